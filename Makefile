@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+NEEDS_MORE := toolchains or docker or postgres or browser or slow
+
+.PHONY: tournament install test test-all lint proto bench
+
+tournament: .venv/installed
+	@$(BIN)/croupier run $(if $(FILE),"$(FILE)")
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest -n 3 -m "not ($(NEEDS_MORE))" $(ARGS)
+
+test-all: .venv/installed-dev
+	$(BIN)/python -m pytest -n 3 $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+
+OUT ?= core
+proto: .venv/installed-dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
+		--python_out=$(OUT) --mypy_out=quiet:$(OUT) proto/croupier/v1/*.proto
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Croupier needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(PIP) --editable . >&2
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(PIP) --editable ".[dev]"
+	@touch .venv/installed $@

@@ -1,0 +1,1 @@
+"""The house bots. Each runs as `python -m croupier_bot.house.NAME`, like anyone's bot."""

@@ -1,0 +1,26 @@
+"""Time limits."""
+
+from dataclasses import dataclass
+
+from croupier.errors import SettingError
+
+_RANGES = {"startup": (0.1, 3600), "move": (0.001, 3600), "bank": (0, 3600)}
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Seconds: to start, for each decision, and in each game's reserve for overruns."""
+
+    startup: float = 10.0
+    move: float = 0.1
+    bank: float = 1.0
+
+    def __post_init__(self) -> None:
+        for key, (least, most) in _RANGES.items():
+            if not least <= (value := getattr(self, key)) <= most:
+                raise SettingError(f"clock.{key}", f"must be {least} to {most} s, not {value}")
+
+    @property
+    def silence(self) -> float:
+        """The most that one decision can take. Silence for longer is a hang."""
+        return self.move + self.bank

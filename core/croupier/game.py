@@ -1,0 +1,77 @@
+"""A game played on a deal's dice, with its history."""
+
+from typing import NamedTuple
+
+from croupier.dice import SPARE, Deal
+from croupier.moves import Move, forfeit_move
+from croupier.rules import Rules
+from croupier.state import Outcome, State
+from croupier.throws import NO_DICE, Roll
+
+
+class RoundStart(NamedTuple):
+    first_move: int
+    prizes: tuple[tuple[int, ...], ...]
+    money: tuple[int, ...]
+
+
+class Game:
+    """Throws the dice itself, so until `state.over` a move is always due."""
+
+    __slots__ = ("_round", "_thrown", "deal", "forfeits", "history", "rounds", "state")
+
+    def __init__(self, rules: Rules, deal: Deal) -> None:
+        self.deal = deal
+        self.state = State(rules, deal.shuffled(rules.deck))
+        self.history: list[tuple[int, Roll | None, Roll, Move]] = []
+        """Seat, roll, neutral roll and move."""
+        self.rounds: list[RoundStart] = []
+        self.forfeits: dict[int, int] = {}
+        """By seat: the index of the first move that was made for it."""
+        self._round = 0
+        self._thrown: list[int] = []
+        self._throw()
+
+    def play(self, move: Move) -> None:
+        """Make one move, and throw for the next."""
+        state = self.state
+        entry = state.seat, state.roll, state.neutral_roll, move
+        state.apply(move)
+        self.history.append(entry)
+        if not state.over:
+            self._throw()
+
+    def forfeit(self) -> None:
+        """The seat to move forfeits. Its moves are left to `play_forfeited`."""
+        self.forfeits[self.state.seat] = len(self.history)
+
+    def play_forfeited(self) -> None:
+        """Move for seats that forfeited, until another is to move or the game is over."""
+        while not self.state.over and self.state.seat in self.forfeits:
+            self.play(forfeit_move(self.state.legal))
+
+    def outcome(self) -> Outcome:
+        return self.state.outcome(self.forfeits)
+
+    def _throw(self) -> None:
+        state = self.state
+        if state.round != self._round:
+            self._start_round()
+        seat = state.seat
+        number = self._thrown[seat]
+        self._thrown[seat] = number + 1
+        if state.rules.neutral_dice:
+            own, neutral = state.to_throw
+            state.throw(
+                self.deal.roll(state.round, seat, number, own),
+                self.deal.roll(state.round, seat, number, neutral, neutral=True),
+            )
+        else:
+            state.throw(self.deal.roll(state.round, seat, number, state.held[seat]))
+
+    def _start_round(self) -> None:
+        state = self.state
+        self._round, self._thrown = state.round, [0] * state.rules.seats
+        self.rounds.append(RoundStart(len(self.history), state.prizes, state.money))
+        if spare := state.rules.neutral_spare:
+            state.throw(NO_DICE, self.deal.roll(state.round, SPARE, 0, spare, neutral=True))

@@ -1,0 +1,55 @@
+"""Users' text: checking names, suggesting spellings, and keeping it inert on output."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from croupier.errors import InputError
+
+MAX_NAME = 64
+
+# Controls, line and paragraph separators, lone surrogates, and the marks that reorder what follows.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def clean_name(name: str) -> str:
+    """A bot's or tournament's name in the one form in which it is stored and compared."""
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 1 <= len(name) <= MAX_NAME:
+        raise InputError(f"a name has 1 to {MAX_NAME} characters, not {len(name)}")
+    if found := _ACTIVE.search(name):
+        raise InputError(f"a name cannot hold the control character U+{ord(found[0]):04X}")
+    return name
+
+
+def printable(text: str) -> str:
+    """The text with all that a terminal would act on spelled out, except newlines and tabs."""
+
+    def spell(found: re.Match[str]) -> str:
+        return found[0] if found[0] in "\n\t" else ascii(found[0])[1:-1]
+
+    return _ACTIVE.sub(spell, text.replace("\r\n", "\n"))
+
+
+def printable_bytes(output: bytes) -> str:
+    return printable(output.decode("utf-8", "backslashreplace"))
+
+
+def spreadsheet_cell(text: str) -> str:
+    """The text, with an apostrophe in front if a spreadsheet would take it for a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """` Did you mean "x"?` for the nearest known word, or nothing if none is near."""
+    folded = {option.casefold(): option for option in known}
+    near = difflib.get_close_matches(word[:100].casefold(), folded, n=1)
+    return f' Did you mean "{folded[near[0]]}"?' if near else ""
+
+
+def not_one_of(word: str, known: Iterable[str]) -> str:
+    """Says that the word is unknown, what is allowed, and what was probably meant."""
+    options = list(known)
+    shown = ", ".join(options[:20]) + (", ..." if len(options) > 20 else "")
+    return f'"{word[:100]}" is not one of: {shown}.{suggestion(word, options)}'

@@ -1,0 +1,134 @@
+"""What a bot is shown when it is to move."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any, Protocol
+
+from croupier.moves import LEGAL_MOVES
+from croupier.rules import Rules
+from croupier.throws import NO_DICE, Roll
+
+
+class TurnFields(Protocol):
+    """The flat fields of the protocol's Turn message."""
+
+    @property
+    def seat(self) -> int: ...
+    @property
+    def round(self) -> int: ...
+    @property
+    def roll(self) -> Sequence[int]: ...
+    @property
+    def neutral_roll(self) -> Sequence[int]: ...
+    @property
+    def held(self) -> Sequence[int]: ...
+    @property
+    def neutral_held(self) -> Sequence[int]: ...
+    @property
+    def board(self) -> Sequence[int]: ...
+    @property
+    def prizes(self) -> Sequence[int]: ...
+    @property
+    def prize_counts(self) -> Sequence[int]: ...
+    @property
+    def money(self) -> Sequence[int]: ...
+    @property
+    def cards_won(self) -> Sequence[int]: ...
+    @property
+    def unseen(self) -> Sequence[int]: ...
+    @property
+    def returned(self) -> Sequence[int]: ...
+
+
+def by_casino(board: Sequence[int], colours: int) -> tuple[tuple[int, ...], ...]:
+    """A flat board as `[casino - 1][colour]`."""
+    return tuple(zip(*[iter(board)] * colours, strict=True))
+
+
+def grouped(items: Sequence[int], sizes: Sequence[int]) -> tuple[tuple[int, ...], ...]:
+    rest = iter(items)
+    return tuple([tuple(islice(rest, size)) for size in sizes])
+
+
+class Turn:
+    """A position with a throw to place: everything public, and nothing else.
+
+    Attributes are unpacked each time that they are read, so a bot pays only for those it uses.
+    """
+
+    __slots__ = ("_fields", "legal", "roll", "rules")
+
+    def __init__(self, rules: Rules, fields: TurnFields) -> None:
+        self._fields = fields
+        self.rules = rules
+        self.roll: Roll = tuple(fields.roll[:])
+        """How many dice show each face: `roll[face - 1]`."""
+        self.legal = LEGAL_MOVES[rules.name][self.roll]
+        """The legal moves, sorted."""
+
+    @property
+    def seat(self) -> int:
+        return self._fields.seat
+
+    @property
+    def round(self) -> int:
+        """From 1."""
+        return self._fields.round
+
+    @property
+    def board(self) -> tuple[tuple[int, ...], ...]:
+        """Dice placed: `board[face - 1][seat]`. Neutral dice come after the last seat."""
+        return by_casino(self._fields.board[:], self.rules.colours)
+
+    @property
+    def prizes(self) -> tuple[tuple[int, ...], ...]:
+        """The cards on each casino, highest first: `prizes[face - 1]`."""
+        return grouped(self._fields.prizes[:], self._fields.prize_counts[:])
+
+    @property
+    def held(self) -> tuple[int, ...]:
+        """By seat: the dice that it may still place this round, those just thrown included."""
+        return tuple(self._fields.held[:])
+
+    @property
+    def neutral_roll(self) -> Roll:
+        """How many of `roll` are neutral."""
+        return tuple(self._fields.neutral_roll[:]) or NO_DICE
+
+    @property
+    def neutral_held(self) -> tuple[int, ...]:
+        """How many of `held` are neutral."""
+        return tuple(self._fields.neutral_held[:]) or (0,) * self.rules.seats
+
+    @property
+    def money(self) -> tuple[int, ...]:
+        return tuple(self._fields.money[:])
+
+    @property
+    def cards_won(self) -> tuple[int, ...]:
+        return tuple(self._fields.cards_won[:])
+
+    @property
+    def unseen(self) -> tuple[int, ...]:
+        """The cards that have not been dealt yet, lowest first."""
+        return tuple(self._fields.unseen[:])
+
+    @property
+    def returned(self) -> tuple[int, ...]:
+        """The cards that went under the pile, in the order in which they follow `unseen`."""
+        return tuple(self._fields.returned[:])
+
+    def to_json(self) -> dict[str, Any]:
+        """Every attribute but `rules`, ready for `json.dumps`."""
+        return {name: getattr(self, name) for name in _ATTRIBUTES} | {
+            "legal": [move._asdict() for move in self.legal]
+        }
+
+    def __repr__(self) -> str:
+        return f"Turn({', '.join(f'{name}={getattr(self, name)}' for name in _ATTRIBUTES)})"
+
+
+_ATTRIBUTES = (
+    *("seat", "round", "roll", "held", "board", "prizes", "money", "cards_won"),
+    *("unseen", "returned", "neutral_roll", "neutral_held"),
+)

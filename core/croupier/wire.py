@@ -1,0 +1,52 @@
+"""Conversions between the domain's types and the protocol's."""
+
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+from croupier.clock import Clock
+from croupier.rules import STANDARD, Rules
+from croupier.v1 import game_pb2
+
+PROTOCOL = 1
+MAX_BATCH = 1024
+MAX_MESSAGE = 1 << 20  # bytes, from a bot or a client
+PLAY_METHOD = "/croupier.v1.PlayService/Play"
+
+FaultKind: TypeAlias = game_pb2.FaultKind.ValueType
+
+
+def rules_to_proto(rules: Rules) -> game_pb2.Rules:
+    return game_pb2.Rules(**asdict(rules))
+
+
+def rules_from_proto(message: game_pb2.Rules) -> Rules:
+    return Rules(
+        name=message.name or STANDARD,
+        seats=message.seats,
+        rounds=message.rounds if message.HasField("rounds") else Rules.rounds,
+        deck=tuple(message.deck),
+        pass_leftovers=message.pass_leftovers,
+        neutral_dice=message.neutral_dice,
+    )
+
+
+def rules_to_json(rules: Rules) -> dict[str, Any]:
+    """The rule set's name under "rules", and the rest under "options"."""
+    options = asdict(rules) | {"deck": list(rules.deck)}
+    return {"rules": options.pop("name"), "options": options}
+
+
+def clock_to_proto(clock: Clock) -> game_pb2.Clock:
+    return game_pb2.Clock(**asdict(clock))
+
+
+def clock_from_proto(message: game_pb2.Clock) -> Clock:
+    return Clock(**{field.name: value for field, value in message.ListFields()})
+
+
+def fault_name(kind: FaultKind) -> str:
+    """Such as "illegal_move"."""
+    return game_pb2.FaultKind.Name(kind).removeprefix("FAULT_KIND_").lower()
+
+
+FAULT_KINDS = {fault_name(kind): kind for kind in game_pb2.FaultKind.values() if kind}

@@ -1,0 +1,1 @@
+"""The referee: gRPC services, clocks and launchers. Internal to Croupier."""

@@ -1,0 +1,1 @@
+"""Tournament files, schedules, the runner, the store and standings. Internal to Croupier."""
