@@ -1,0 +1,162 @@
+"""Bradley-Terry ratings on the Elo scale, with intervals. docs/ratings.md gives the method."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+MEAN_RATING = 1500.0
+
+_ELO = 400 / log(10)  # rating points for each unit of strength, which is in log odds
+_Z = 1.959964  # standard errors to each side of a 95% interval
+_PRIOR_PRECISION = (_ELO / 500) ** 2  # before any game, a rating's standard deviation is 500
+_DOUBT = 1.5  # the worst case weighs as much as this many even deals
+_MAX_STEPS = 200
+
+_Floats = NDArray[np.float64]
+_Ints = NDArray[np.int64]
+
+
+class DealResults(NamedTuple):
+    table: tuple[int, ...]
+    """The bots' indices."""
+    winners: tuple[int, ...]
+    """For each game of the deal: a bit mask over positions in `table`; 0 if nobody won."""
+    deals: int
+    """How many deals ended just so."""
+
+
+class Rating(NamedTuple):
+    """A rating with its 95% interval, and the likely range of its rank, from 1."""
+
+    rating: float
+    low: float
+    high: float
+    best_rank: int
+    worst_rank: int
+
+
+class _Deals(NamedTuple):
+    """Distinct results with the same numbers of seats and games, one a column."""
+
+    bots: _Ints  # [position, result]
+    wins: _Floats  # [position, result], summed over the deal's games
+    deals: _Floats  # [result]
+
+
+def rate(bots: int, results: Iterable[DealResults]) -> list[Rating]:
+    """The ratings of bots 0 to `bots - 1`. The order of the results makes no difference."""
+    groups = _tabulate(results)
+    beat = np.zeros((bots, bots))
+    for group in groups:
+        beat += _sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
+    np.fill_diagonal(beat, 0)
+    strength = _fit(beat)
+    covariance = _covariance(strength, beat, groups)
+
+    own = covariance.diagonal()
+    margins = _Z * _ELO * np.sqrt(own)
+    gap_variance = np.maximum(own[:, None] + own - 2 * covariance, 0)
+    ahead = strength[:, None] - strength > _Z * np.sqrt(gap_variance)
+    ratings = MEAN_RATING + _ELO * strength
+    columns = ratings, ratings - margins, ratings + margins, 1 + ahead.sum(0), bots - ahead.sum(1)
+    return list(map(Rating, *(column.tolist() for column in columns)))
+
+
+def _tabulate(results: Iterable[DealResults]) -> list[_Deals]:
+    """The results that have a winner, merged and sorted so that every sum has one order."""
+    merged: Counter[tuple[tuple[int, ...], tuple[int, ...]]] = Counter()
+    for table, winners, deals in results:
+        if deals and any(winners):
+            merged[table, winners] += deals
+    by_shape = defaultdict(list)
+    for (table, winners), deals in merged.items():
+        by_shape[len(table), len(winners)].append((*table, *winners, deals))
+
+    groups = []
+    for (seats, _), rows in sorted(by_shape.items()):
+        columns = np.array(rows, dtype=np.int64).T
+        columns = columns[:, np.lexsort(columns)]
+        won = np.arange(1 << seats) >> np.arange(seats)[:, None] & 1  # [position, mask]
+        shares = won / np.maximum(won.sum(0), 1)
+        wins = shares[:, columns[seats:-1]].sum(1)
+        groups.append(_Deals(columns[:seats], wins, columns[-1].astype(np.float64)))
+    return groups
+
+
+def _sum_by_pair(bots: int, group: _Deals, left: _Floats, right: _Floats) -> _Floats:
+    """`[a, b]`: the sum, over the deals of both bots, of `left` for a times `right` for b."""
+    pairs = group.bots[:, None] * bots + group.bots
+    products = (left * group.deals)[:, None] * right
+    sums = np.bincount(pairs.ravel(), products.ravel(), bots * bots)
+    return sums.astype(np.float64, copy=False).reshape(bots, bots)
+
+
+def _chances(strength: _Floats) -> _Floats:
+    """`[a, b]`: the chance that a beats b."""
+    return 0.5 + 0.5 * np.tanh((strength[:, None] - strength) / 2)
+
+
+def _information(chances: _Floats, beat: _Floats) -> _Floats:
+    """Minus the Hessian of the log-likelihood."""
+    weights: _Floats = (beat + beat.T) * chances * chances.T
+    return np.diag(weights.sum(1)) - weights
+
+
+def _fit(beat: _Floats) -> _Floats:
+    """The most probable strengths, by Newton's method. The prior makes them sum to zero."""
+    strength = np.zeros(len(beat))
+    prior = _PRIOR_PRECISION * np.eye(len(beat))
+    for _ in range(_MAX_STEPS):
+        chances = _chances(strength)
+        upsets = beat * chances.T
+        gradient = upsets.sum(1) - upsets.sum(0) - _PRIOR_PRECISION * strength
+        step = np.linalg.solve(_information(chances, beat) + prior, gradient)
+        # A step that moves no played pair's log odds by more than 1 always improves the fit.
+        reach = np.abs(step[:, None] - step).max(where=beat > 0, initial=0)
+        strength += step / max(reach, 1)
+        if reach < 1e-7:
+            break
+    return strength
+
+
+def _covariance(strength: _Floats, beat: _Floats, groups: list[_Deals]) -> _Floats:
+    """A sandwich estimate with the deal as its unit, which leans on the worst case in every
+    direction that has little information. Strengths are relative to the bots that played."""
+    bots = len(strength)
+    if not groups:
+        return np.eye(bots) / _PRIOR_PRECISION
+    chances = _chances(strength)
+    scatter = np.zeros((bots, bots))
+    for group in groups:
+        at_table = chances[group.bots[:, None], group.bots]
+        surprise = group.wins * at_table.sum(0) - (at_table * group.wins).sum(1)
+        scatter += _sum_by_pair(bots, group, surprise, surprise)
+
+    information, directions = np.linalg.eigh(_information(chances, beat))
+    information = np.maximum(information, 0)
+    even_deal, worst_ratio = _typical_deal(groups)
+    trust = information / (information + _DOUBT * even_deal)
+    measured = directions.T @ scatter @ directions * np.sqrt(np.outer(trust, trust))
+    assumed = (1 - trust) * worst_ratio * information + _PRIOR_PRECISION
+
+    played = (beat + beat.T).any(1)
+    response = directions / (information + _PRIOR_PRECISION)
+    response[played] -= response[played].sum(0) / max(played.sum(), 1)
+    covariance: _Floats = response @ (measured + np.diag(assumed)) @ response.T
+    return covariance
+
+
+def _typical_deal(groups: list[_Deals]) -> tuple[float, float]:
+    """The information in a deal among equals; and the ratio of variance to information when one
+    bot wins all of a deal's games, which is the most that it can be."""
+    weights = np.concatenate([group.deals * group.wins.sum(0) for group in groups])
+    games = np.concatenate([group.wins.sum(0) for group in groups])
+    seats = np.concatenate([np.full(len(group.deals), len(group.bots)) for group in groups])
+    return (
+        float(np.average(games / 2, weights=weights)),
+        float(np.average(games * seats / 2, weights=weights)),
+    )
