@@ -28,7 +28,7 @@ class State:
     """
 
     __slots__ = (
-        *("_dice", "_legal_moves", "_spare", "_unseen", "cards_won", "held", "legal", "money"),
+        *("cells", "_legal_moves", "_spare", "_unseen", "cards_won", "held", "legal", "money"),
         *("neutral_held", "neutral_roll", "over", "prizes", "returned", "roll", "round", "rules"),
         "seat",
     )
@@ -48,7 +48,7 @@ class State:
         self.returned: tuple[int, ...] = ()
         self.held = bytearray()
         self.neutral_held = bytearray()
-        self._dice = bytearray()  # [(casino - 1) * colours + colour], as on the wire
+        self.cells = bytearray()  # [(casino - 1) * colours + colour], as on the wire
         self._spare = 0
         self._unseen = rules.deck if order is None else tuple(order)
         self._legal_moves = LEGAL_MOVES[rules.name]
@@ -62,7 +62,7 @@ class State:
         state.round, state.seat, state.over, state._spare = turn.round, turn.seat, False, 0
         state.roll, state.neutral_roll, state.legal = turn.roll, turn.neutral_roll, turn.legal
         state.held, state.neutral_held = bytearray(turn.held), bytearray(turn.neutral_held)
-        state._dice = bytearray(chain.from_iterable(turn.board))
+        state.cells = bytearray(chain.from_iterable(turn.board))
         state.prizes, state.money, state.cards_won = turn.prizes, turn.money, turn.cards_won
         state.returned, unseen = turn.returned, turn.unseen
         state._unseen = tuple(rng.sample(unseen, len(unseen))) if rng else unseen
@@ -74,7 +74,7 @@ class State:
         other.round, other.seat, other.over = self.round, self.seat, self.over
         other.roll, other.neutral_roll, other.legal = self.roll, self.neutral_roll, self.legal
         other.held, other.neutral_held = self.held[:], self.neutral_held[:]
-        other._dice, other._unseen, other.returned = self._dice[:], self._unseen, self.returned
+        other.cells, other._unseen, other.returned = self.cells[:], self._unseen, self.returned
         other.prizes, other.money, other.cards_won = self.prizes, self.money, self.cards_won
         return other
 
@@ -83,7 +83,7 @@ class State:
     @property
     def board(self) -> tuple[tuple[int, ...], ...]:
         """Dice placed: `board[face - 1][seat]`. After the game, those of the last round."""
-        return by_casino(self._dice, self.rules.colours)
+        return by_casino(self.cells, self.rules.colours)
 
     @property
     def unseen(self) -> tuple[int, ...]:
@@ -108,7 +108,7 @@ class State:
             neutral_roll=self.neutral_roll,
             held=bytes(self.held),
             neutral_held=bytes(self.neutral_held),
-            board=bytes(self._dice),
+            board=bytes(self.cells),
             prizes=sum(self.prizes, ()),
             prize_counts=tuple(map(len, self.prizes)),
             money=self.money,
@@ -133,7 +133,7 @@ class State:
         if (sum(own), sum(neutral)) != self.to_throw:
             raise ValueError(f"the throw must have {self.to_throw} own and neutral dice")
         if self._spare:
-            self._dice[self.rules.seats :: self.rules.colours] = bytes(neutral)
+            self.cells[self.rules.seats :: self.rules.colours] = bytes(neutral)
             self._spare = 0
         else:
             self.roll, self.neutral_roll = tuple(map(add, own, neutral)), neutral
@@ -156,9 +156,9 @@ class State:
         rules, seat = self.rules, self.seat
         casino = (face - 1) * rules.colours
         if neutral := self.neutral_roll[face - 1]:
-            self._dice[casino + rules.seats] += neutral
+            self.cells[casino + rules.seats] += neutral
             self.neutral_held[seat] -= neutral
-        self._dice[casino + seat] += count - neutral
+        self.cells[casino + seat] += count - neutral
         self.held[seat] = left = self.held[seat] - count
         self.roll, self.legal = None, ()
         if stop or not left or rules.name != STANDARD:
@@ -173,7 +173,7 @@ class State:
         scores = [
             (
                 self.money[seat],
-                self.cards_won[seat] if rules.classic else sum(self._dice[seat :: rules.colours]),
+                self.cards_won[seat] if rules.classic else sum(self.cells[seat :: rules.colours]),
             )
             for seat in seats
         ]
@@ -203,7 +203,7 @@ class State:
         rules, colours = self.rules, self.rules.colours
         money, cards_won, prizes = list(self.money), list(self.cards_won), list(self.prizes)
         for casino, cards in enumerate(prizes):
-            dice = self._dice[casino * colours : (casino + 1) * colours]
+            dice = self.cells[casino * colours : (casino + 1) * colours]
             paid = paid_colours(dice, rules.classic)
             if rules.classic:
                 prizes[casino] = ()
@@ -229,7 +229,7 @@ class State:
             return
         self.seat = self.round % rules.seats
         self.round += 1
-        self._dice = bytearray(CASINOS * rules.colours)
+        self.cells = bytearray(CASINOS * rules.colours)
         self._spare = rules.neutral_spare
         self.neutral_held = bytearray([rules.neutral_per_seat] * rules.seats)
         if rules.shared_pool:

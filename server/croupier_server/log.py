@@ -1,0 +1,53 @@
+"""A bot's output, of which only the end is kept."""
+
+from typing import NamedTuple
+
+from croupier.text import printable_bytes
+
+MAX_LOG = 256 << 10  # bytes for each bot
+_TAIL = 1500  # bytes that go with a fault
+
+
+class Output(NamedTuple):
+    data: bytes = b""
+    dropped: int = 0
+    """How many bytes came before `data`."""
+
+    def then(self, later: "Output") -> "Output":
+        whole = later.data if later.dropped else self.data + later.data
+        kept = whole[-MAX_LOG:]
+        seen = self.dropped + len(self.data) + later.dropped + len(later.data)
+        return Output(kept, seen - len(kept))
+
+    def text(self) -> str:
+        """Safe to show in a terminal."""
+        gap = f"[{self.dropped:,} earlier bytes were not kept]\n" if self.dropped else ""
+        return gap + printable_bytes(self.data)
+
+
+class Log:
+    def __init__(self) -> None:
+        self._data = bytearray()
+        self._dropped = 0
+        self._tail = b""
+
+    def write(self, data: bytes) -> None:
+        self._data += data
+        self._tail = (self._tail + data[-_TAIL:])[-_TAIL:]
+        if (excess := len(self._data) - MAX_LOG) > 0:
+            del self._data[:excess]
+            self._dropped += excess
+
+    def note(self, text: str) -> None:
+        """A line from the referee, among the bot's own."""
+        newline = "" if self._tail[-1:] in (b"", b"\n") else "\n"
+        self.write(f"{newline}[croupier] {text}\n".encode(errors="backslashreplace"))
+
+    def tail(self) -> str:
+        return printable_bytes(self._tail)
+
+    def take(self) -> Output:
+        """What has come since the last call."""
+        output = Output(bytes(self._data), self._dropped)
+        self._data, self._dropped = bytearray(), 0
+        return output
