@@ -1,0 +1,3 @@
+from croupier_app.cli import main
+
+main()

@@ -1,0 +1,112 @@
+"""Reads a TOML file however an editor saved it."""
+
+import codecs
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from croupier.errors import InputError
+
+MAX_BYTES = 1 << 20
+MAX_DEPTH = 8
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Strings and comments, which are left as they are, or else something to tidy.
+_TOKEN = re.compile(
+    r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*'''
+    r"|(?P<space>[\u00a0\u2000-\u200b\u202f\u3000\ufeff\x1a])|\b(?P<truth>(?i:true|false))\b",
+    re.DOTALL,
+)
+_HINTS = (
+    (r"[“”‘’„]", 'Use straight quotes ("), not curly ones.'),
+    (r'"[^"]*\\', "A backslash in double quotes starts an escape: use / or single quotes."),
+    (r"^\s*\[bots\]", "Each bot starts with [[bots]], in double brackets."),
+    (r"^\s*\w+\s*:", "Write key = value, with an equals sign."),
+    (r"=\s*\d+,\d", "Write numbers with a decimal point and no commas."),
+    (r"=\s*[^\W\d]", "Text goes in double quotes."),
+)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The file's content, with every key in lower case and with underscores."""
+    try:
+        with path.open("rb") as file:
+            return parse_toml(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_toml(data: bytes) -> dict[str, Any]:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MiB")
+    text = _TOKEN.sub(_tidied, re.sub(r"\r+\n?", _newlines, _decoded(data)))
+    try:
+        return dict(_folded(tomllib.loads(text), 0))
+    except RecursionError:
+        raise InputError(f"is nested more than {MAX_DEPTH} deep") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"is not valid TOML: {error}.{_hint(text, str(error))}") from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("has a number with too many digits") from None
+
+
+def _decoded(data: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and data[:2].count(0) == 1:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise InputError(f"line {line} is not UTF-8 or UTF-16 text: save it as UTF-8") from None
+
+
+def _newlines(found: re.Match[str]) -> str:
+    return "\n" if found[0].endswith("\n") else "\n" * len(found[0])
+
+
+def _tidied(found: re.Match[str]) -> str:
+    return " " if found["space"] else found[0].lower() if found["truth"] else found[0]
+
+
+def _hint(text: str, error: str) -> str:
+    lines = text.split("\n")
+    found = re.search(r"at line (\d+)", error)
+    line = lines[int(found[1]) - 1] if found else lines[-1]
+    if "overwrite" in error:
+        return " A key is given twice: is a [[bots]] line missing above it?"
+    return next((f" {hint}" for pattern, hint in _HINTS if re.search(pattern, line[:500])), "")
+
+
+def _folded(value: Any, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, list):
+        return [_folded(item, depth + 1) for item in value]
+    if not isinstance(value, dict):
+        return value
+    table: dict[str, Any] = {}
+    for written, item in value.items():
+        key = re.sub(r"[-\s]+", "_", written.strip().lower())
+        if key in table:
+            # [[Bots]] beside [[bots]]: the order of entries means nothing, so they can be joined.
+            if not all(_is_tables(each) for each in (item, table[key])):
+                raise InputError(f"{key}: is given twice, in different spellings")
+            table[key] += _folded(item, depth + 1)
+        else:
+            table[key] = _folded(item, depth + 1)
+    return table
+
+
+def _is_tables(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
