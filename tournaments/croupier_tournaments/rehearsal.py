@@ -1,0 +1,102 @@
+"""Games in which one process of a bot plays every seat, stopped at its first fault."""
+
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from croupier.dice import Deal, keyed
+from croupier.turn import Turn
+from croupier_server.launched import LaunchedLane
+from croupier_server.live_game import Answer, LiveGame, Offence
+from croupier_server.match import Match, spec_of
+
+_SECRET = bytes(32)  # the same dice every time, so that an author can meet a fault again
+
+
+class Finding(NamedTuple):
+    offence: Offence
+    log_tail: str
+    turn: Turn | None = None
+    """The position at fault. None if the bot played every turn when given them one at a time."""
+
+
+@dataclass
+class Pace:
+    """The time that a bot was charged."""
+
+    moves: int = 0
+    seconds: float = 0.0
+    slowest: float = 0.0
+
+    def add(self, seconds: float) -> None:
+        self.moves += 1
+        self.seconds += seconds
+        self.slowest = max(self.slowest, seconds)
+
+
+class Rehearsal(Match):
+    """Nothing is recorded, so it does not matter that the process sees all of a deal."""
+
+    def __init__(self, lane: LaunchedLane, pace: Pace) -> None:
+        spec = spec_of(lane.terms, {lane.name: ""})
+        super().__init__(spec, _SECRET, {lane.name: [lane]}, lambda *_: None)
+        self.lane, self.pace = lane, pace
+        self.finding: Finding | None = None
+        self.seconds = 0.0
+        self._enough = 0.0
+        self._open = 0
+        self._deals = count()
+        lane.join(self)
+
+    @property
+    def cut_short(self) -> bool:
+        return self.finding is not None or self.seconds > self._enough
+
+    async def rehearse(self, games: int, seconds: float = float("inf")) -> None:
+        """Play that many games at once, and drop them once the bot has used `seconds`."""
+        self._open, self._enough = games, self.seconds + seconds
+        self._wake.clear()
+        lanes = [self.lane] * self.terms.rules.seats
+        for _ in range(games):
+            label = str(number := next(self._deals))
+            _Game(self, Deal(keyed(_SECRET, label)), label, number, 0, lanes).advance()
+        await self._wake.wait()
+        if self._error:
+            raise self._error
+
+    def found(self, offence: Offence, turn: Turn | None = None) -> None:
+        self.finding = self.finding or Finding(offence, self.lane.log.tail(), turn)
+        self.out[self.lane.name] = offence  # so that the lane starts no other process
+        self._wake.set()
+
+    def count_restart(self, name: str, offence: Offence) -> None:
+        self.found(offence)
+
+    def put_out(self, name: str, offence: Offence, why: str) -> None:
+        self.found(offence)
+
+    def finish(self, game: LiveGame) -> None:
+        if game.state.over:
+            outcome = game.outcome()
+            game.tell_bots(outcome.money, outcome.winners)
+        self._open -= 1
+        if not self._open:
+            self._wake.set()
+
+
+class _Game(LiveGame):
+    match: Rehearsal
+
+    def answer(self, answer: Answer, seconds: float) -> None:
+        self.match.seconds += seconds
+        self.match.pace.add(seconds)
+        super().answer(answer, seconds)
+
+    def fault(self, offence: Offence, with_log: bool = True) -> None:
+        self.match.found(offence, self.state.turn())
+
+    def advance(self) -> None:
+        if self.match.cut_short:
+            self.match.finish(self)
+        else:
+            super().advance()
