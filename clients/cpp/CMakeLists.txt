@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.18)
+project(bot CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++ protobuf)
+find_program(PROTOC protoc REQUIRED)
+find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
+
+set(schemas ${PROJECT_SOURCE_DIR}/proto/croupier/v1/game.proto
+            ${PROJECT_SOURCE_DIR}/proto/croupier/v1/play.proto)
+set(stubs croupier/v1/game.pb.cc croupier/v1/play.pb.cc croupier/v1/play.grpc.pb.cc)
+list(TRANSFORM stubs PREPEND ${PROJECT_BINARY_DIR}/)
+add_custom_command(
+  OUTPUT ${stubs}
+  COMMAND ${PROTOC} -I ${PROJECT_SOURCE_DIR}/proto --cpp_out=. --grpc_out=.
+          --plugin=protoc-gen-grpc=${GRPC_PLUGIN} ${schemas}
+  DEPENDS ${schemas}
+  VERBATIM)
+
+add_library(croupier STATIC croupier/client.cc croupier/games.cc ${stubs})
+target_include_directories(croupier PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR})
+target_link_libraries(croupier PRIVATE PkgConfig::GRPC)
+
+add_executable(bot bot.cc)
+target_compile_options(bot PRIVATE -Wall)
+target_link_libraries(bot PRIVATE croupier)

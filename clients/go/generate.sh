@@ -1,0 +1,12 @@
+#!/bin/sh
+# Generates the gRPC stubs in wire/, with the plugins that go.mod pins.
+set -eu
+
+messages=$(go tool -n protoc-gen-go)
+service=$(go tool -n protoc-gen-go-grpc)
+options=module=bot,Mcroupier/v1/game.proto=bot/wire,Mcroupier/v1/play.proto=bot/wire
+
+protoc -I proto \
+	--plugin=protoc-gen-go="$messages" --go_out="$options:." \
+	--plugin=protoc-gen-go-grpc="$service" --go-grpc_out="$options:." \
+	croupier/v1/game.proto croupier/v1/play.proto

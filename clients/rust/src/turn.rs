@@ -1,0 +1,117 @@
+//! What a bot is shown. Seats count from 0; faces and casinos count from 1.
+
+use crate::wire;
+
+pub use wire::Rules;
+
+/// Time limits, in seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    pub startup: f64,
+    /// The allowance for each decision.
+    pub per_move: f64,
+    /// The reserve for overruns in each game.
+    pub bank: f64,
+}
+
+/// Place `count` dice that show `face` on that casino, then end the turn if `stop`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Move {
+    pub face: usize,
+    pub count: u32,
+    pub stop: bool,
+}
+
+/// A position with a throw to place: everything public, and nothing else.
+#[derive(Clone, Debug)]
+pub struct Turn<'a> {
+    pub rules: &'a Rules,
+    pub seat: usize,
+    /// From 1.
+    pub round: u32,
+    /// How many dice show each face: `roll[face - 1]`.
+    pub roll: Vec<u32>,
+    /// Sorted by face, then count, then stop. There is at least one.
+    pub legal: Vec<Move>,
+    /// Dice placed: `board[face - 1][seat]`. Neutral dice come after the last seat.
+    pub board: Vec<Vec<u32>>,
+    /// The cards on each casino, highest first: `prizes[face - 1]`.
+    pub prizes: Vec<Vec<i64>>,
+    /// By seat: the dice that it may still place this round, those just thrown included.
+    pub held: Vec<u32>,
+    /// By seat.
+    pub money: Vec<i64>,
+    /// By seat.
+    pub cards_won: Vec<u32>,
+    /// The cards that have not been dealt yet, lowest first.
+    pub unseen: Vec<i64>,
+    /// The cards that went under the pile, in the order in which they follow `unseen`.
+    pub returned: Vec<i64>,
+    /// How many of `roll` are neutral.
+    pub neutral_roll: Vec<u32>,
+    /// How many of `held` are neutral.
+    pub neutral_held: Vec<u32>,
+}
+
+/// How a game ended.
+#[derive(Clone, Debug)]
+pub struct GameResult {
+    /// By seat.
+    pub money: Vec<i64>,
+    pub winners: Vec<usize>,
+    /// The reason, if this bot forfeited.
+    pub fault: Option<String>,
+}
+
+impl From<wire::Clock> for Clock {
+    fn from(clock: wire::Clock) -> Self {
+        Self {
+            startup: clock.startup(),
+            per_move: clock.r#move(),
+            bank: clock.bank(),
+        }
+    }
+}
+
+impl<'a> Turn<'a> {
+    pub(crate) fn new(rules: &'a Rules, mut turn: wire::Turn) -> Self {
+        let legal = (0..turn.legal_faces.len()).map(|i| Move {
+            face: turn.legal_faces[i] as usize,
+            count: turn.legal_counts[i],
+            stop: turn.legal_stops[i],
+        });
+        let board = turn.board.chunks(turn.board.len() / 6).map(Vec::from);
+        let mut cards = turn.prizes.into_iter();
+        let counts = turn.prize_counts.into_iter();
+        let prizes = counts.map(|count| cards.by_ref().take(count as usize).collect());
+        turn.neutral_roll.resize(6, 0);
+        turn.neutral_held.resize(turn.held.len(), 0);
+        Self {
+            rules,
+            seat: turn.seat as usize,
+            round: turn.round,
+            roll: turn.roll,
+            legal: legal.collect(),
+            board: board.collect(),
+            prizes: prizes.collect(),
+            held: turn.held,
+            money: turn.money,
+            cards_won: turn.cards_won,
+            unseen: turn.unseen,
+            returned: turn.returned,
+            neutral_roll: turn.neutral_roll,
+            neutral_held: turn.neutral_held,
+        }
+    }
+}
+
+impl From<wire::Result> for GameResult {
+    fn from(result: wire::Result) -> Self {
+        let forfeited = result.fault != 0;
+        Self {
+            money: result.money,
+            winners: result.winners.iter().map(|&seat| seat as usize).collect(),
+            fault: forfeited.then_some(result.fault_message),
+        }
+    }
+}
