@@ -55,12 +55,13 @@ def rate(bots: int, results: Iterable[DealResults]) -> list[Rating]:
         beat += _sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
     np.fill_diagonal(beat, 0)
     strength = _fit(beat)
-    covariance = _covariance(strength, beat, groups)
+    linked = _linked(beat)
+    covariance = _covariance(strength, beat, groups, linked)
 
     own = covariance.diagonal()
     margins = _Z * _ELO * np.sqrt(own)
     gap_variance = np.maximum(own[:, None] + own - 2 * covariance, 0)
-    ahead = strength[:, None] - strength > _Z * np.sqrt(gap_variance)
+    ahead = linked & (strength[:, None] - strength > _Z * np.sqrt(gap_variance))
     ratings = MEAN_RATING + _ELO * strength
     columns = ratings, ratings - margins, ratings + margins, 1 + ahead.sum(0), bots - ahead.sum(1)
     return list(map(Rating, *(column.tolist() for column in columns)))
@@ -95,6 +96,18 @@ def _sum_by_pair(bots: int, group: _Deals, left: _Floats, right: _Floats) -> _Fl
     return sums.astype(np.float64, copy=False).reshape(bots, bots)
 
 
+def _linked(beat: _Floats) -> NDArray[np.bool_]:
+    """`[a, b]`: whether a chain of results leads from a to b."""
+    met = beat + beat.T > 0
+    island = np.full(len(beat), -1)
+    for bot in range(len(beat)):
+        reached = np.array([bot]) if island[bot] < 0 else np.array([], dtype=np.int64)
+        while len(reached):
+            island[reached] = bot
+            reached = np.flatnonzero(met[reached].any(0) & (island < 0))
+    return np.equal.outer(island, island)
+
+
 def _chances(strength: _Floats) -> _Floats:
     """`[a, b]`: the chance that a beats b."""
     return 0.5 + 0.5 * np.tanh((strength[:, None] - strength) / 2)
@@ -123,18 +136,30 @@ def _fit(beat: _Floats) -> _Floats:
     return strength
 
 
-def _covariance(strength: _Floats, beat: _Floats, groups: list[_Deals]) -> _Floats:
-    """A sandwich estimate with the deal as its unit, which leans on the worst case in every
-    direction that has little information. Strengths are relative to the bots that played."""
-    bots = len(strength)
-    if not groups:
-        return np.eye(bots) / _PRIOR_PRECISION
+def _covariance(
+    strength: _Floats, beat: _Floats, groups: list[_Deals], linked: NDArray[np.bool_]
+) -> _Floats:
+    """The covariance of the strengths, relative to the mean of the bots that have a result."""
+    if not beat.any():
+        return np.eye(len(beat)) / _PRIOR_PRECISION
+    # Nothing says how two islands compare, so each is as uncertain as one new bot, however large.
+    offsets = linked * (1 - 1 / linked.sum(1)) / _PRIOR_PRECISION
+    covariance: _Floats = _sandwich(strength, beat, groups) + offsets
+    played = (beat + beat.T).any(1)
+    covariance[played] -= covariance[played].mean(0)
+    covariance[:, played] -= covariance[:, played].mean(1, keepdims=True)
+    return covariance
+
+
+def _sandwich(strength: _Floats, beat: _Floats, groups: list[_Deals]) -> _Floats:
+    """The covariance that the scatter between deals implies. Scatter is zero after a few ties or a
+    clean sweep, so in each direction with little information the worst case takes its place."""
     chances = _chances(strength)
-    scatter = np.zeros((bots, bots))
+    scatter = np.zeros_like(beat)
     for group in groups:
         at_table = chances[group.bots[:, None], group.bots]
         surprise = group.wins * at_table.sum(0) - (at_table * group.wins).sum(1)
-        scatter += _sum_by_pair(bots, group, surprise, surprise)
+        scatter += _sum_by_pair(len(beat), group, surprise, surprise)
 
     information, directions = np.linalg.eigh(_information(chances, beat))
     information = np.maximum(information, 0)
@@ -142,10 +167,7 @@ def _covariance(strength: _Floats, beat: _Floats, groups: list[_Deals]) -> _Floa
     trust = information / (information + _DOUBT * even_deal)
     measured = directions.T @ scatter @ directions * np.sqrt(np.outer(trust, trust))
     assumed = (1 - trust) * worst_ratio * information + _PRIOR_PRECISION
-
-    played = (beat + beat.T).any(1)
     response = directions / (information + _PRIOR_PRECISION)
-    response[played] -= response[played].sum(0) / max(played.sum(), 1)
     covariance: _Floats = response @ (measured + np.diag(assumed)) @ response.T
     return covariance
 

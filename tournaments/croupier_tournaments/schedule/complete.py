@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from operator import lt
 
+from croupier_tournaments.schedule.reuse import grouped_for_reuse
 from croupier_tournaments.schedule.tables import Group, Table, as_table
 
 _Box = tuple[range, ...]
@@ -32,11 +33,13 @@ def gauntlet(
 
 def _tables(field: Sequence[str], box: _Box, resident: int) -> Iterator[Table]:
     if not all(box):
-        return
-    tiles = [box] if len(field) <= resident else _split(box, _resident_widths(box, resident))
-    for tile in tiles:
-        for group in _z_order(tile):
-            yield as_table(group, field)
+        return iter(())
+    all_fit = len(field) <= resident
+    tiles = [box] if all_fit else _split(box, _resident_widths(box, resident))
+    tables = (as_table(group, field) for tile in tiles for group in _z_order(tile))
+    # With more seats, a tile is only some of the tables that its bots can make. Taking the others
+    # too cuts the starts of 20 bots at five seats, 8 resident, from 6,090 to 1,959.
+    return tables if all_fit or len(box) == 2 else grouped_for_reuse(tables, resident)
 
 
 def _resident_widths(box: _Box, resident: int) -> list[int]:

@@ -87,9 +87,8 @@ def _try_swap(groups: list[Group], tally: Tally, at: int, bot: int, other_at: in
     here, there = groups[at], groups[other_at]
     if bot in there:
         return
-    staying = [other for other in here if other != bot and other not in there]
     for guest in there:
-        if guest in here or swap_cost(tally, bot, staying, guest, here, there) > 0:
+        if guest in here or _swap_cost(tally, bot, here, guest, there) > 0:
             continue
         new_here, new_there = replaced(here, bot, guest), replaced(there, guest, bot)
         if tally.uses[new_here] < tally.uses[here] and tally.uses[new_there] < tally.uses[there]:
@@ -98,9 +97,9 @@ def _try_swap(groups: list[Group], tally: Tally, at: int, bot: int, other_at: in
             return
 
 
-def swap_cost(
-    tally: Tally, bot: int, staying: list[int], guest: int, here: Group, there: Group
-) -> int:
+def _swap_cost(tally: Tally, bot: int, here: Group, guest: int, there: Group) -> int:
+    """Half of what swapping `bot` and `guest` adds to the sum of squares."""
+    staying = [other for other in here if other != bot and other not in there]
     hosts = [other for other in there if other != guest and other not in here]
     gained = tally.meetings(guest, staying) + tally.meetings(bot, hosts)
     lost = tally.meetings(bot, staying) + tally.meetings(guest, hosts)
