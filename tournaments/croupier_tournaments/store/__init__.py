@@ -1,0 +1,11 @@
+"""The database of tournaments and their games: SQLite, or PostgreSQL by URL."""
+
+from croupier_tournaments.store.games import Games, StoredGame
+from croupier_tournaments.store.logs import Logs
+from croupier_tournaments.store.tournaments import Entry, Stage, Tournament
+
+__all__ = ["Entry", "Stage", "Store", "StoredGame", "Tournament"]
+
+
+class Store(Games, Logs):
+    """Use as `with Store.open(db) as store`. Any thread may use it."""

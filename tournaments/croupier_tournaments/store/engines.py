@@ -1,0 +1,70 @@
+"""From what a user gives as --db to an engine."""
+
+import os
+import sqlite3
+import time
+from pathlib import Path
+
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from croupier.errors import InputError
+
+_BUSY_SECONDS = 60
+
+
+def url_of(db: str) -> URL:
+    if "://" not in db:
+        return URL.create("sqlite", database=str(Path(db).expanduser().resolve()))
+    try:
+        url = make_url(db)
+    except (ArgumentError, ValueError):
+        raise InputError("--db: write a URL as postgresql://USER:PASSWORD@HOST:PORT/NAME") from None
+    if url.get_backend_name() == "sqlite" and url.database:
+        return url_of(url.database)
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise InputError(f"--db takes a file or a postgresql:// URL, not {url.drivername}://")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def file_of(url: URL) -> Path | None:
+    return Path(url.database or "") if url.drivername == "sqlite" else None
+
+
+def engine_for(url: URL, create: bool) -> Engine:
+    """On SQLite it begins no transaction by itself: `Database` says which kind it wants."""
+    if (file := file_of(url)) is None:
+        try:
+            return create_engine(url, pool_pre_ping=True, max_overflow=-1)
+        except ImportError:
+            raise InputError('PostgreSQL needs an extra: pip install ".[postgres]"') from None
+    if file.is_dir():
+        raise InputError(f"{file} is a folder: --db names a file")
+    if not file.exists():
+        if not create:
+            raise InputError(f"there is no database at {file}: `croupier run` makes one")
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))  # it holds the secret
+        except OSError as error:
+            raise InputError(f"cannot create {file}: {error.strerror}") from None
+    arguments = {"timeout": _BUSY_SECONDS, "isolation_level": None}
+    engine = create_engine(url, connect_args=arguments, max_overflow=-1)
+    event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA foreign_keys = ON"))
+    return engine
+
+
+def allow_readers_while_writing(file: Path) -> None:
+    """The mode is kept in the file. SQLite does not wait for a lock to change it, so this does."""
+    connection = sqlite3.connect(file)
+    try:
+        for tries_left in reversed(range(_BUSY_SECONDS * 10)):
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
+                    raise
+                time.sleep(0.1)
+    finally:
+        connection.close()

@@ -1,0 +1,142 @@
+"""Matches in the store: adding played deals, and reading what they sum to."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from croupier.errors import CroupierError
+from croupier_tournaments import spans
+from croupier_tournaments.played import GameRow, Played
+from croupier_tournaments.spans import Spans
+from croupier_tournaments.store.schema import matches, tournaments
+from croupier_tournaments.store.tournaments import (
+    Entry,
+    Stage,
+    Tournament,
+    Tournaments,
+    read_entries,
+    read_stages,
+)
+from croupier_tournaments.tally import Tally
+
+_FIND = select(matches).where(
+    *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))
+)
+_CREATE = insert(matches).returning(matches.c.id)
+_CHANGE = update(matches).where(matches.c.id == bindparam("match"))
+
+
+class StoredMatch(NamedTuple):
+    id: int
+    stage: str
+    lineup: tuple[Entry, ...]
+    """In order of name, which is the order of a Tally's positions."""
+    counts: bool
+    """Whether the standings include it."""
+    deals: int
+    played: Spans
+    tally: Tally
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple([entry.name for entry in self.lineup])
+
+
+class Sums(NamedTuple):
+    """All that standings are made from, as of one moment."""
+
+    entries: list[Entry]
+    stages: list[Stage]
+    matches: Sequence[tuple[str, str, int, str, str]]
+    """The columns stage, lineup, deals, scores and outcomes."""
+
+
+class Matches(Tournaments):
+    def add(self, tournament: Tournament, parts: Iterable[Played]) -> int:
+        """Stores each part that is not there yet, and returns how many games that was."""
+        marks = ", ".join(["?" if self.file else "%s"] * (1 + len(GameRow._fields)))
+        statement = f"INSERT INTO games (match_id, {', '.join(GameRow._fields)}) VALUES ({marks})"
+        rows: list[tuple[object, ...]] = []
+        with self.writing() as connection:
+            revealed = select(tournaments.c.revealed).where(tournaments.c.id == tournament.id)
+            if connection.scalar(revealed):
+                raise CroupierError(f'"{tournament.name}" is closed: its secret was revealed')
+            ids = {(e.name, e.version): e.id for e in read_entries(connection, tournament)}
+            for part in parts:
+                lineup = " ".join([str(ids[bot]) for bot in part.lineup])
+                if match := _extend_match(connection, tournament, lineup, part):
+                    rows += [(match, *game) for game in sorted(part.games)]
+            if rows:
+                connection.exec_driver_sql(statement, rows)  # Core's insert takes twice as long
+        return len(rows)
+
+    def played(self, tournament: Tournament, stage: str) -> dict[tuple[str, ...], Spans]:
+        """The deal numbers that each table of current versions has played."""
+        which = matches.c.tournament_id == tournament.id, matches.c.stage == stage
+        with self.reading() as connection:
+            names = {str(e.id): e.name for e in read_entries(connection, tournament) if e.current}
+            rows = connection.execute(select(matches.c.lineup, matches.c.played).where(*which))
+            return {
+                tuple([names[id] for id in lineup.split()]): spans.from_text(played)
+                for lineup, played in rows
+                if names.keys() >= set(lineup.split())
+            }
+
+    def matches(self, tournament: Tournament, bot: str | None = None) -> list[StoredMatch]:
+        """All, or those of any version of one bot. The order does not depend on that of play."""
+        with self.reading() as connection:
+            entries = {str(entry.id): entry for entry in read_entries(connection, tournament)}
+            stages = read_stages(connection, tournament)
+            query = select(matches).where(matches.c.tournament_id == tournament.id)
+            rows = connection.execute(query).all()
+        counted = {s.name: {e.id for e in counted_in(s, entries.values())} for s in stages}
+        found = []
+        for id, _, stage, ids, played, deals, scores, outcomes, detail in rows:
+            lineup = tuple([entries[each] for each in ids.split()])
+            if bot is None or any(entry.name == bot for entry in lineup):
+                counts = all(entry.id in counted.get(stage, ()) for entry in lineup)
+                tally = Tally.from_columns(scores, outcomes, detail)
+                found.append(
+                    StoredMatch(id, stage, lineup, counts, deals, spans.from_text(played), tally)
+                )
+        order = {stage.name: at for at, stage in enumerate(stages)}
+        return sorted(found, key=lambda m: (order.get(m.stage, len(order)), m.names, m.id))
+
+    def sums(self, tournament: Tournament) -> Sums:
+        columns = [matches.c[name] for name in ("stage", "lineup", "deals", "scores", "outcomes")]
+        with self.reading() as connection:
+            rows = connection.execute(
+                select(*columns).where(matches.c.tournament_id == tournament.id)
+            )
+            found = list(map(tuple, rows))
+            return Sums(
+                read_entries(connection, tournament), read_stages(connection, tournament), found
+            )
+
+
+def counted_in(stage: Stage, entries: Iterable[Entry]) -> list[Entry]:
+    """The entries whose games against each other count in the stage, in order of name."""
+    entrants = None if stage.entrants is None else set(stage.entrants)
+    inside = [e for e in entries if e.counts and (entrants is None or e.name in entrants)]
+    return sorted(inside, key=lambda entry: entry.name) if stage.position is not None else []
+
+
+def _extend_match(
+    connection: Connection, tournament: Tournament, lineup: str, part: Played
+) -> int | None:
+    """The id of the part's match. None if the part was stored before."""
+    key = {"tournament_id": tournament.id, "stage": part.stage, "lineup": lineup}
+    tally, played = part.tally, spans.joined([part.numbers])
+    if row := connection.execute(_FIND, key).first():
+        before = spans.from_text(row.played)
+        if list(spans.missing(before, part.numbers)) != [part.numbers]:
+            return None
+        tally = Tally.from_columns(row.scores, row.outcomes, row.detail)
+        tally.merge(part.tally)
+        played = spans.joined([*before, part.numbers])
+    values = {"played": spans.to_text(played), "deals": sum(map(len, played)), **tally.to_columns()}
+    if row is None:
+        return int(connection.execute(_CREATE, key | values).scalar_one())
+    connection.execute(_CHANGE, values | {"match": row.id})
+    return int(row.id)

@@ -1,0 +1,97 @@
+"""The tables as they are today. Each change to them needs a revision in migrations/versions."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+tournaments = Table(
+    "tournaments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("edition", Integer, nullable=False),  # from 1; `run --fresh` starts the next
+    Column("settings", JSON, nullable=False),  # what cannot change once games are played
+    Column("secret", LargeBinary, nullable=False),
+    Column("commitment", Text, nullable=False),
+    Column("revealed", Boolean, nullable=False),
+    Column("runs", Integer, nullable=False),
+    Column("last_run", Double, nullable=False),  # Unix time
+    UniqueConstraint("name", "edition", name="one_edition"),
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tournament_id", ForeignKey("tournaments.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    Column("current", Boolean, nullable=False),  # this version is the one entered
+    Column("disqualified", Boolean, nullable=False),
+    Column("no_start", Text, nullable=False),  # why it could not start, if it could not
+    UniqueConstraint("tournament_id", "name", "version", name="one_entry"),
+)
+
+stages = Table(
+    "stages",
+    metadata,
+    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("position", Integer),  # null while the stage does not count
+    Column("format", Text, nullable=False),
+    Column("entrants", JSON(none_as_null=True)),  # names; null for every entry
+    Column("heats", JSON, nullable=False),  # the tables drawn so far, for formats that draw them
+    Column("finished", Boolean, nullable=False),
+)
+
+# One for each table of bots' versions in a stage. All but the key is derived from its games.
+matches = Table(
+    "matches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("tournament_id", ForeignKey("tournaments.id"), nullable=False),
+    Column("stage", Text, nullable=False),
+    Column("lineup", Text, nullable=False),  # entries' ids, in order of their names
+    Column("played", Text, nullable=False),  # spans of deal numbers
+    Column("deals", Integer, nullable=False),
+    Column("scores", Text, nullable=False),  # these three are a Tally
+    Column("outcomes", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    UniqueConstraint("tournament_id", "stage", "lineup", name="one_match"),
+)
+
+games = Table(
+    "games",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("match_id", ForeignKey("matches.id"), nullable=False),
+    Column("number", Integer, nullable=False),  # this and the rest are a GameRow
+    Column("rotation", SmallInteger, nullable=False),
+    Column("deal", Text, nullable=False, index=True),
+    Column("won", SmallInteger, nullable=False),
+    Column("faulted", SmallInteger, nullable=False),
+    Column("record", LargeBinary, nullable=False),
+    UniqueConstraint("match_id", "number", "rotation", name="one_game"),
+)
+
+logs = Table(
+    "logs",
+    metadata,
+    Column("entry_id", ForeignKey("entries.id"), primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+    Column("dropped", BigInteger, nullable=False),
+)

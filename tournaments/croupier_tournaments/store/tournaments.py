@@ -1,0 +1,211 @@
+"""Tournaments in the store: their terms, who is entered, and their stages."""
+
+import time
+import unicodedata
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, insert, select, update
+
+from croupier.clock import Clock
+from croupier.dice import commitment, new_secret
+from croupier.errors import InputError
+from croupier.rules import Rules
+from croupier.text import not_one_of
+from croupier_tournaments.store.database import Database
+from croupier_tournaments.store.schema import entries, matches, stages, tournaments
+
+
+@dataclass(frozen=True)
+class Tournament:
+    id: int
+    name: str
+    edition: int
+    rules: Rules
+    clock: Clock
+    seed: int | None = field(repr=False)
+    secret: bytes = field(repr=False)
+    commitment: str
+    revealed: bool
+    """The secret is public, so no more games may be played."""
+    runs: int
+    last_run: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One version of a bot in a tournament."""
+
+    id: int
+    name: str
+    version: str
+    current: bool
+    disqualified: bool
+    no_start: str
+
+    @property
+    def counts(self) -> bool:
+        return self.current and not (self.disqualified or self.no_start)
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    position: int | None
+    """From 0. None while it does not count: it was not reached, or is no longer in the file."""
+    format: str
+    entrants: list[str] | None = None
+    """None for every entry."""
+    heats: list[dict[str, Any]] = field(default_factory=list)
+    finished: bool = False
+
+
+class Tournaments(Database):
+    def tournaments(self) -> list[Tournament]:
+        """The one that was run last comes last."""
+        order = tournaments.c.last_run, tournaments.c.id
+        with self.reading() as connection:
+            return list(map(_tournament, connection.execute(select(tournaments).order_by(*order))))
+
+    def find_tournament(self, name: str) -> Tournament | None:
+        """The newest edition of that name."""
+        query = select(tournaments).where(tournaments.c.name == name)
+        with self.reading() as connection:
+            row = connection.execute(query.order_by(tournaments.c.edition.desc())).first()
+        return _tournament(row) if row else None
+
+    def tournament(self, name: str | None = None) -> Tournament:
+        """By a user's word: NAME, NAME@EDITION, or None for the latest."""
+        if not (every := self.tournaments()):
+            raise InputError(f"{self.where} holds no tournament: `croupier run` plays one")
+        if name is None:
+            return every[-1]
+        editions = {f"{each.name}@{each.edition}": each for each in every}
+        newest = {each.name: each for each in sorted(every, key=lambda each: each.edition)}
+        if found := _look_up(name, editions | newest):
+            return (editions | newest)[found]
+        raise InputError(f"tournament {not_one_of(name, newest)}")
+
+    def create_tournament(
+        self, name: str, rules: Rules, clock: Clock, seed: int | None = None
+    ) -> Tournament:
+        """The next edition of that name, with a secret of its own."""
+        secret = new_secret(seed)
+        newest = select(func.max(tournaments.c.edition)).where(tournaments.c.name == name)
+        with self.writing() as connection:
+            values = insert(tournaments).values(
+                name=name,
+                edition=(connection.scalar(newest) or 0) + 1,
+                settings={"rules": asdict(rules), "clock": asdict(clock), "seed": seed},
+                secret=secret,
+                commitment=commitment(secret),
+                revealed=False,
+                runs=0,
+                last_run=time.time(),
+            )
+            return _tournament(connection.execute(values.returning(tournaments)).one())
+
+    def begin_run(self, tournament: Tournament) -> Tournament:
+        """Makes it the latest, and counts the run."""
+        return self._change(tournament, runs=tournaments.c.runs + 1, last_run=time.time())
+
+    def reveal(self, tournament: Tournament) -> Tournament:
+        """The caller holds its claim, so that no game is in play."""
+        return self._change(tournament, revealed=True)
+
+    def has_games(self, tournament: Tournament, stage: str | None = None) -> bool:
+        query = select(matches.c.id).where(matches.c.tournament_id == tournament.id)
+        if stage is not None:
+            query = query.where(matches.c.stage == stage)
+        with self.reading() as connection:
+            return connection.scalar(query.limit(1)) is not None
+
+    def entries(self, tournament: Tournament) -> list[Entry]:
+        """Every version that was ever entered, oldest first."""
+        with self.reading() as connection:
+            return read_entries(connection, tournament)
+
+    def bot_name(self, tournament: Tournament, name: str) -> str:
+        """The stored name that a user means."""
+        known = dict.fromkeys(entry.name for entry in self.entries(tournament))
+        if found := _look_up(name, known):
+            return found
+        raise InputError(f"bot {not_one_of(name, known)}")
+
+    def enter(self, tournament: Tournament, versions: Mapping[str, str]) -> None:
+        """Makes these versions, by bot name, the only current ones."""
+        with self.writing() as connection:
+            known = read_entries(connection, tournament)
+            for entry in known:
+                if entry.current != (current := versions.get(entry.name) == entry.version):
+                    change = update(entries).where(entries.c.id == entry.id)
+                    connection.execute(change.values(current=current))
+            barred = {entry.name for entry in known if entry.disqualified}
+            common = {"tournament_id": tournament.id, "current": True, "no_start": ""}
+            if new := sorted(versions.items() - {(entry.name, entry.version) for entry in known}):
+                rows = [
+                    common | {"name": n, "version": v, "disqualified": n in barred} for n, v in new
+                ]
+                connection.execute(insert(entries), rows)
+
+    def set_no_start(self, tournament: Tournament, name: str, reason: str) -> None:
+        """A bot with a reason is left out of the standings. An empty one lets it back in."""
+        which = entries.c.tournament_id == tournament.id, entries.c.name == name, entries.c.current
+        with self.writing() as connection:
+            connection.execute(update(entries).where(*which).values(no_start=reason))
+
+    def disqualify(self, tournament: Tournament, name: str, disqualified: bool = True) -> None:
+        """Holds for every version of the bot, later ones too."""
+        which = entries.c.tournament_id == tournament.id, entries.c.name == name
+        with self.writing() as connection:
+            connection.execute(update(entries).where(*which).values(disqualified=disqualified))
+
+    def stages(self, tournament: Tournament) -> list[Stage]:
+        with self.reading() as connection:
+            return read_stages(connection, tournament)
+
+    def save_stage(self, tournament: Tournament, stage: Stage) -> None:
+        which = stages.c.tournament_id == tournament.id, stages.c.name == stage.name
+        with self.writing() as connection:
+            if not connection.execute(update(stages).where(*which).values(vars(stage))).rowcount:
+                connection.execute(
+                    insert(stages).values(tournament_id=tournament.id, **vars(stage))
+                )
+
+    def count_only_stages(self, tournament: Tournament, names: Collection[str]) -> None:
+        which = stages.c.tournament_id == tournament.id, stages.c.name.not_in(names)
+        with self.writing() as connection:
+            connection.execute(update(stages).where(*which).values(position=None))
+
+    def _change(self, tournament: Tournament, **values: object) -> Tournament:
+        change = update(tournaments).where(tournaments.c.id == tournament.id).values(values)
+        with self.writing() as connection:
+            return _tournament(connection.execute(change.returning(tournaments)).one())
+
+
+def read_entries(connection: Connection, tournament: Tournament) -> list[Entry]:
+    columns = [entries.c[name] for name in Entry.__annotations__]
+    query = select(*columns).where(entries.c.tournament_id == tournament.id)
+    return [Entry(*row) for row in connection.execute(query.order_by(entries.c.id))]
+
+
+def read_stages(connection: Connection, tournament: Tournament) -> list[Stage]:
+    """Those that count come first, in order."""
+    columns = [stages.c[name] for name in Stage.__annotations__]
+    query = select(*columns).where(stages.c.tournament_id == tournament.id)
+    order = stages.c.position.nulls_last(), stages.c.name
+    return [Stage(*row) for row in connection.execute(query.order_by(*order))]
+
+
+def _tournament(row: Row[Any]) -> Tournament:
+    values = row._asdict()
+    settings = values.pop("settings")
+    rules, clock = Rules(**settings["rules"]), Clock(**settings["clock"])
+    return Tournament(**values, rules=rules, clock=clock, seed=settings["seed"])
+
+
+def _look_up(word: str, known: Collection[str]) -> str | None:
+    word = unicodedata.normalize("NFC", word).strip()
+    alike = [name for name in known if name.casefold() == word.casefold()]
+    return word if word in alike else alike[0] if len(alike) == 1 else None
