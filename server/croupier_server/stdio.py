@@ -11,8 +11,10 @@ from dataclasses import asdict
 from croupier.dice import Deal, new_secret
 from croupier.game import Game
 from croupier.moves import Move
+from croupier.v1.game_pb2 import FAULT_KIND_EXCEPTION
 from croupier_server.launch import Process
 from croupier_server.link import Link
+from croupier_server.live_game import Answer, Offence
 
 MAX_LINE = 1 << 16  # bytes
 _PRACTICE = 0  # the id of the game that is played to learn that the bot has started
@@ -70,7 +72,7 @@ class Bridge:
         return json.dumps(head | game.state.turn().to_json()).encode() + b"\n"
 
 
-def _parse(line: bytes) -> Move | None:
+def _parse(line: bytes) -> Answer | None:
     try:
         reply = json.loads(line)
     except (ValueError, RecursionError):
@@ -78,4 +80,7 @@ def _parse(line: bytes) -> Move | None:
     match reply:
         case {"face": int(face), "count": int(count)} if reply.get("stop", False) in (False, True):
             return Move(int(face), int(count), bool(reply.get("stop")))
+        case {"error": str(error)}:
+            # JSON can spell a lone surrogate, which a record cannot hold.
+            return Offence(FAULT_KIND_EXCEPTION, error.encode(errors="replace").decode()[-2000:])
     return None
