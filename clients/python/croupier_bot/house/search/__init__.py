@@ -1,0 +1,1 @@
+"""How `expert` plays where there is no exact solution. These modules load NumPy."""

@@ -1,0 +1,33 @@
+"""From money to the chance of winning the game."""
+
+from functools import lru_cache
+from math import sqrt
+
+import numpy as np
+
+from croupier import Rules, Turn
+from croupier_bot.solver.chance import Floats
+
+_ROUND_SPREAD = 0.8  # how far a round moves one seat against another, in average cards
+_LEAST_SPREAD = 0.05
+_CARD_BONUS = 0.001  # so that money still decides once the game is as good as won or lost
+
+
+@lru_cache(maxsize=4)
+def average_card(rules: Rules) -> float:
+    return sum(rules.deck) / len(rules.deck)
+
+
+def outlook(turn: Turn, takings: Floats, doubt: float = 0) -> Floats:
+    """A rough chance that the mover wins the game, if this round pays `takings[..., seat]`.
+
+    `doubt` is how uncertain the takings themselves are, in rounds. The less play is left, the more
+    only the closest rival counts.
+    """
+    rules = turn.rules
+    spread = max(_ROUND_SPREAD * sqrt(rules.rounds - turn.round + doubt), _LEAST_SPREAD)
+    cards = (takings + turn.money) / average_card(rules)
+    scores = cards / spread
+    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    chance: Floats = weights[..., turn.seat] / weights.sum(axis=-1)
+    return chance + _CARD_BONUS * cards[..., turn.seat]

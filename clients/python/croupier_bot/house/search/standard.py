@@ -1,0 +1,49 @@
+"""Three or more seats of "standard": an exact plan for the turn, against modelled later seats."""
+
+import numpy as np
+
+from croupier import Turn
+from croupier_bot.house.search.outlook import outlook
+from croupier_bot.solver.chance import Floats, Ints
+from croupier_bot.solver.plan import Plan, placements
+
+# The model of a later seat.
+_PRIZE_POWER = 1.5  # how strongly it prefers a bigger card
+_RESISTANCE = 1.0  # each die on top of a casino divides that casino's appeal by e to this power
+_USEFUL_DICE = 8.0  # how many of its dice go into taking casinos
+_TIED = 0.17  # the share of challenged casinos that end in a tie
+_DOUBT = 0.25  # what it leaves uncertain, in rounds
+
+
+def plan_turn(turn: Turn) -> Plan:
+    """The plan for the seat to move. It serves for the rest of that seat's turn."""
+    rules, seat = turn.rules, turn.seat
+    board = np.array(turn.board)
+    dice = turn.held[seat] + int(board[:, seat].sum())
+    # A plan places every die, so `pass_leftovers` leaves none for a later seat.
+    later = 0 if rules.pass_leftovers else (turn.round - 2 - seat) % rules.seats
+    prizes = np.array([sum(cards) for cards in turn.prizes], float)
+
+    endings = placements(dice).full
+    boards = np.repeat(board[None], len(endings), axis=0)
+    boards[:, :, seat] = endings
+    top = boards.max(axis=2)
+    leads = boards == top[:, :, None]
+    leads &= leads.sum(axis=2, keepdims=True) == 1
+
+    kept = np.exp(-later * _challenges(top, prizes))
+    takings = np.einsum("ec,ecs->es", kept * prizes, leads)
+    taken = ((1 - kept) * prizes).sum(axis=1) * (1 - _TIED)
+    for step in range(1, later + 1):
+        takings[:, (seat + step) % rules.seats] = taken / later
+    return Plan(dice, outlook(turn, takings, _DOUBT * later))
+
+
+def _challenges(top: Ints, prizes: Floats) -> Floats:
+    """The rate at which one later seat reaches each casino's `top` count: `[ending][casino - 1]`.
+
+    It shares its dice out by appeal, so a casino is safer while others are easier or richer.
+    """
+    appeal = (prizes / prizes.max()) ** _PRIZE_POWER * np.exp(-_RESISTANCE * top) + 1e-9
+    rates: Floats = appeal * _USEFUL_DICE / (appeal * (top + 1)).sum(axis=1, keepdims=True)
+    return rates

@@ -1,0 +1,89 @@
+"""One round of two-seat "standard", solved for the expected difference in money."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from croupier import Move, Rules, Turn
+from croupier.rules import CASINOS, DICE, STANDARD
+from croupier_bot.solver.chance import reuse_memory
+from croupier_bot.solver.plan import Plan, placements, with_move
+from croupier_bot.solver.replies import Replies
+
+_LAYOUTS_KEPT = 2048  # 50 MB. The usual deck gives 3,253 layouts, many of them rarely.
+
+
+def solvable(rules: Rules) -> bool:
+    return rules.name == STANDARD and rules.seats == 2
+
+
+class Solver:
+    """Values are the mover's money less its rival's, in this round, if both play their best.
+
+    `prizes` and a seat's dice have one number for each casino. Best play never needs to stop: a
+    further die cannot lower the payout at its casino, and with `pass_leftovers` it is kept from
+    the rival as well.
+    """
+
+    def __init__(self, dice: int = DICE, *, pass_leftovers: bool = False) -> None:
+        reuse_memory()
+        self._dice = dice
+        self._replies = None if pass_leftovers else Replies(dice)
+        self._opening = lru_cache(_LAYOUTS_KEPT)(self._solve_opening)
+
+    def first(self, prizes: Sequence[int]) -> Plan:
+        """The first mover's plan, which allows for the second's best reply."""
+        order = sorted(range(CASINOS), key=prizes.__getitem__)
+        return self._opening(tuple(sorted(prizes))).reordered(order)
+
+    def second(self, prizes: Sequence[int], rival: Sequence[int]) -> Plan:
+        """The second mover's plan, once the first has left its dice at `rival`."""
+        dice = self._dice if self._replies else self._dice - sum(rival)
+        leads = np.sign(placements(dice).full - rival)
+        return Plan(dice, (leads @ np.array(prizes)).astype(float))
+
+    def plan(self, turn: Turn) -> Plan:
+        """The plan for the seat to move. It serves for the rest of that seat's turn."""
+        if _moves_first(turn):
+            return self.first(_prizes(turn))
+        return self.second(_prizes(turn), dice_of(turn, 1 - turn.seat))
+
+    def move_value(self, turn: Turn, move: Move, plan: Plan) -> float:
+        """The value of any legal move, a stop included. `plan` is the turn's plan."""
+        placed = with_move(dice_of(turn, turn.seat), move)
+        if not move.stop:
+            return plan.value(placed)
+        if _moves_first(turn):
+            return -self.second(_prizes(turn), placed).value()
+        return float(np.sign(np.subtract(placed, dice_of(turn, 1 - turn.seat))) @ _prizes(turn))
+
+    def loss(self, turn: Turn, move: Move, plan: Plan) -> tuple[float, Move]:
+        """How much less the move is worth than the best one, and the best one."""
+        best = plan.best(dice_of(turn, turn.seat), turn.legal)
+        loss = self.move_value(turn, best, plan) - self.move_value(turn, move, plan)
+        return (loss if loss > plan.tolerance else 0.0), best
+
+    def _solve_opening(self, prizes: tuple[int, ...]) -> Plan:
+        payoffs = (np.sign(placements(self._dice).full) @ np.array(prizes)).astype(float)
+        if self._replies:
+            payoffs -= self._replies.gains(np.array(prizes, float))
+        return Plan(self._dice, payoffs)
+
+
+@lru_cache(maxsize=2)
+def shared_solver(pass_leftovers: bool) -> Solver:
+    """The process's solver for real games, so that they share solved layouts."""
+    return Solver(pass_leftovers=pass_leftovers)
+
+
+def dice_of(turn: Turn, seat: int) -> list[int]:
+    return [casino[seat] for casino in turn.board]
+
+
+def _moves_first(turn: Turn) -> bool:
+    return turn.seat == (turn.round - 1) % 2
+
+
+def _prizes(turn: Turn) -> list[int]:
+    return [sum(cards) for cards in turn.prizes]

@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import pytest
+
+from croupier import Move, Rules
+from croupier.dice import Deal
+from croupier.game import Game
+from croupier_bot.bot import new_bot
+from croupier_bot.house.blocker import Blocker
+from croupier_bot.house.expert import Expert
+from croupier_bot.house.greedy import Greedy
+from croupier_bot.house.random import RandomBot
+from croupier_bot.house.rollout import Rollout
+from croupier_server.program import HOUSE_BOTS
+
+BOTS = {
+    "random": RandomBot,
+    "greedy": Greedy,
+    "blocker": Blocker,
+    "rollout": Rollout,
+    "expert": Expert,
+}
+EVERY_TABLE = [
+    *(
+        Rules(name, seats)
+        for name in ("standard", "single-throw", "classic")
+        for seats in range(2, 6)
+    ),
+    *(Rules(seats=seats, pass_leftovers=True) for seats in range(2, 6)),
+    *(Rules("classic", seats, neutral_dice=True) for seats in range(2, 5)),
+]
+CARDS = (10_000, 20_000, 30_000, 40_000, 50_000, 100_000)
+
+
+def label(rules):
+    return f"{rules.name}-{rules.seats}" + "-option" * (rules.pass_leftovers or rules.neutral_dice)
+
+
+def test_every_house_bot_is_tested():
+    assert BOTS.keys() == HOUSE_BOTS.keys()
+
+
+@pytest.mark.parametrize("name", BOTS)
+@pytest.mark.parametrize("rules", EVERY_TABLE, ids=label)
+def test_play_is_legal_and_repeats(play_game, rules, name):
+    rules = replace(rules, rounds=2)
+    table = [BOTS[name]] + [RandomBot] * (rules.seats - 1)
+    assert play_game(rules, table, 1).history == play_game(rules, table, 1).history
+
+
+@pytest.mark.parametrize("name", BOTS)
+@pytest.mark.parametrize(
+    ("rule_set", "seats"), [("standard", 2), ("standard", 3), ("single-throw", 3)]
+)
+def test_extreme_cards_and_empty_casinos_are_played(play_game, rule_set, seats, name):
+    rules = Rules(rule_set, seats, deck=(1, 1, 2, 7, 10**6, 10**12, 10**12))
+    game = play_game(rules, [BOTS[name]] * seats, 2)
+    assert () in game.rounds[-1].prizes
+    assert sum(game.state.money) > 0
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(seats=3), Rules("classic", rounds=1)], ids=label)
+def test_expert_plays_interleaved_games_as_it_plays_them_alone(play_game, rules):
+    alone = [play_game(rules, [Expert] * rules.seats, number) for number in range(3)]
+    games = [Game(rules, Deal(game.deal.key)) for game in alone]
+    bots = {g: [new_bot(Expert, g.deal.seed(seat)) for seat in range(rules.seats)] for g in games}
+    while waiting := [game for game in games if not game.state.over]:
+        for game in waiting:
+            game.play(bots[game][game.state.seat].act(game.state.turn()))
+    assert [game.history for game in games] == [game.history for game in alone]
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_an_expert_that_starts_in_mid_turn_chooses_the_same(play_game, seats):
+    rules = Rules(seats=seats, rounds=1)
+    played = play_game(rules, [Expert] * seats, 3)
+    game = Game(rules, played.deal)
+    for *_, move in played.history:
+        assert new_bot(Expert, 0).act(game.state.turn()) == move
+        game.play(move)
+
+
+def test_greedy_takes_the_most_money_for_a_die(position):
+    turn = position(Rules(deck=CARDS), CARDS, [], (3, 0, 0, 2, 3, 0))
+    assert new_bot(Greedy, 0).act(turn) == Move(5, 1)
+
+
+def test_blocker_values_a_tie_that_denies_a_rival_and_greedy_does_not(position):
+    rival = [((0, 0, 0, 0, 0, 8), Move(6, 1, True))]
+    turn = position(Rules(deck=CARDS), CARDS, rival, (0, 7, 0, 0, 0, 1))
+    assert new_bot(Blocker, 0).act(turn) == Move(6, 1)
+    assert new_bot(Greedy, 0).act(turn) == Move(2, 1)
+
+
+def test_random_reaches_every_legal_move(position):
+    turn, bot = position(Rules(), Rules().deck, [], (2, 0, 3, 0, 0, 3)), new_bot(RandomBot, 0)
+    assert {bot.act(turn) for _ in range(300)} == set(turn.legal)
+
+
+@pytest.mark.parametrize("bot", [Rollout, Expert])
+def test_a_search_takes_the_only_move_that_wins(position, bot):
+    # The last move of the game: anything less than both sixes leaves 100,000 unwon.
+    rival = [((0, 0, 0, 0, 0, 8), Move(6, 1))]
+    turn = position(Rules("single-throw", rounds=1, deck=CARDS), CARDS, rival, (0, 0, 0, 0, 5, 2))
+    assert new_bot(bot, 0).act(turn) == Move(6, 2)
+
+
+@pytest.mark.parametrize(
+    ("rules", "deals", "least"),
+    [(Rules(), 10, 0.75), (Rules(seats=4), 10, 0.5), (Rules("classic"), 12, 0.6)],
+    ids=["standard-2", "standard-4", "classic-2"],
+)
+def test_expert_beats_blocker(play_game, rules, deals, least):
+    wins = 0
+    for number in range(deals):
+        for seat in range(rules.seats):
+            table = [Expert if other == seat else Blocker for other in range(rules.seats)]
+            wins += play_game(rules, table, number).outcome().winners == (seat,)
+    assert wins / (deals * rules.seats) >= least
