@@ -1,0 +1,5 @@
+"""Bots that come as files: reading, freezing, building and registering them."""
+
+from croupier_tournaments.submissions.programs import image_program, program_at
+
+__all__ = ["image_program", "program_at"]
