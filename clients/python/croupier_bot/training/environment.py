@@ -1,0 +1,142 @@
+"""The rules behind PettingZoo's agent-environment cycle."""
+
+from operator import index
+from random import Random
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from croupier import Rules, State, Turn
+from croupier.text import not_one_of
+from croupier.throws import FACES, NO_DICE
+from croupier_bot.training.actions import action_count, move_of
+from croupier_bot.training.observations import Observation, seen_from
+
+_REWARDS = ("win", "money")
+_RENDER_MODES = ("ansi", "human")
+
+
+class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
+    """Agent "seat_N" plays seat N. The environment throws the dice, so a step is a move."""
+
+    def __init__(self, rules: Rules, reward: str, render_mode: str | None) -> None:
+        super().__init__()
+        if not isinstance(rules, Rules):
+            raise TypeError(f'rules must be a Rules, as in Rules("classic"), not {rules!r}')
+        if reward not in _REWARDS:
+            raise ValueError(f"reward: {not_one_of(str(reward), _REWARDS)}")
+        if render_mode not in (None, *_RENDER_MODES):
+            raise ValueError(f"render_mode: {not_one_of(str(render_mode), _RENDER_MODES)}")
+        self.metadata = {
+            "name": "las_vegas_v0",
+            "render_modes": list(_RENDER_MODES),
+            "is_parallelizable": False,
+        }
+        self.render_mode = render_mode
+        self.possible_agents = [f"seat_{seat}" for seat in range(rules.seats)]
+        self.observation_spaces = {a: _observation_space(rules) for a in self.possible_agents}
+        self.action_spaces: dict[str, spaces.Space[Any]] = {
+            agent: spaces.Discrete(action_count(rules)) for agent in self.possible_agents
+        }
+        self._rules = rules
+        self._reward = reward
+        self._rng = Random()
+        self._game: State | None = None
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Starts a game. A seed fixes this game's chance, and that of the games after it."""
+        if seed is not None:
+            self._rng.seed(index(seed))
+        self._game = State(self._rules, self._rng.sample(self._rules.deck, len(self._rules.deck)))
+        self.agents = self.possible_agents[:]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._move_on()
+
+    def observe(self, agent: str) -> Observation:
+        return seen_from(self.possible_agents.index(agent), self._state)
+
+    def turn(self) -> Turn:
+        """The position as a tournament bot is shown it, so that any `Bot` can take a seat."""
+        return self._state.turn()
+
+    def step(self, action: SupportsIndex | None) -> None:
+        """An action that the mask forbids raises `IllegalMoveError`, and changes nothing."""
+        state = self._state
+        if state.over:
+            if not self.agents:
+                raise RuntimeError("the game is over: call reset() to start another")
+            self._was_dead_step(action)
+            return
+        if action is None:
+            raise ValueError("None is an action only for an agent whose game is over")
+        money = state.money
+        state.apply(move_of(state.turn(), action))
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self.rewards = dict(zip(self.agents, self._rewards_since(money), strict=True))
+        self._accumulate_rewards()
+        self._move_on()
+
+    def render(self) -> str | None:
+        if self.render_mode == "human":
+            print(_drawn(self._state), end="\n\n")
+        return _drawn(self._state) if self.render_mode == "ansi" else None
+
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo asks for this wherever there is `render`."""
+
+    @property
+    def _state(self) -> State:
+        if self._game is None:
+            raise RuntimeError("there is no game yet: call reset() first")
+        return self._game
+
+    def _move_on(self) -> None:
+        state = self._state
+        if state.over:
+            self.terminations = dict.fromkeys(self.agents, True)
+            for agent, money in zip(self.agents, state.money, strict=True):
+                self.infos[agent] = {"money": money}
+        else:
+            state.throw_random(self._rng)
+        self.agent_selection: str = self.agents[state.seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def _rewards_since(self, money: tuple[int, ...]) -> list[float]:
+        state, seats = self._state, self._rules.seats
+        if self._reward == "win":
+            winners = state.outcome().winners if state.over else ()
+            return [1 / len(winners) if seat in winners else 0.0 for seat in range(seats)]
+        takings = [new - old for new, old in zip(state.money, money, strict=True)]
+        rivals = [(sum(takings) - own) / (seats - 1) for own in takings]
+        return [(a - b) / self._rules.deck[-1] for a, b in zip(takings, rivals, strict=True)]
+
+
+def _observation_space(rules: Rules) -> spaces.Space[Any]:
+    example = seen_from(0, State(rules))
+    return spaces.Dict(
+        observation=spaces.Box(0, 1, example["observation"].shape, np.float32),
+        action_mask=spaces.Box(0, 1, example["action_mask"].shape, np.int8),
+    )
+
+
+def _drawn(state: State) -> str:
+    stage = "game over" if state.over else f"round {state.round}, seat {state.seat} to move"
+    lines = [f"{stage}; money {list(state.money)}", "casino  thrown  placed           cards"]
+    for face, thrown, dice, cards in zip(
+        FACES, state.roll or NO_DICE, state.board, state.prizes, strict=True
+    ):
+        lines.append(f"{face:<8}{thrown:<8}{list(dice)!s:<17}{list(cards)}")
+    return "\n".join(lines)
