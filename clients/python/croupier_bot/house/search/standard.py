@@ -7,11 +7,12 @@ from croupier_bot.house.search.outlook import outlook
 from croupier_bot.solver.chance import Floats, Ints
 from croupier_bot.solver.plan import Plan, placements
 
-# The model of a later seat.
-_PRIZE_POWER = 1.5  # how strongly it prefers a bigger card
-_RESISTANCE = 1.0  # each die on top of a casino divides that casino's appeal by e to this power
-_USEFUL_DICE = 8.0  # how many of its dice go into taking casinos
-_TIED = 0.17  # the share of challenged casinos that end in a tie
+# The model of a later seat. All but the last were fitted by maximum likelihood to 900 games of
+# `expert`, `blocker` and `greedy` at 3 to 5 seats.
+_PRIZE_POWER = 0.75  # how strongly it prefers a bigger card
+_RESISTANCE = 0.95  # each die on top of a casino divides that casino's appeal by e to this power
+_EFFORT = 11.5  # scales the rates: a rate times the dice that it takes, summed over the casinos
+_TIED = 0.22  # the share of challenged casinos that end in a tie
 _DOUBT = 0.25  # what it leaves uncertain, in rounds
 
 
@@ -45,5 +46,5 @@ def _challenges(top: Ints, prizes: Floats) -> Floats:
     It shares its dice out by appeal, so a casino is safer while others are easier or richer.
     """
     appeal = (prizes / prizes.max()) ** _PRIZE_POWER * np.exp(-_RESISTANCE * top) + 1e-9
-    rates: Floats = appeal * _USEFUL_DICE / (appeal * (top + 1)).sum(axis=1, keepdims=True)
+    rates: Floats = appeal * _EFFORT / (appeal * (top + 1)).sum(axis=1, keepdims=True)
     return rates
