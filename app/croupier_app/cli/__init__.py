@@ -7,7 +7,25 @@ import typer
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import printable
-from croupier_app.cli import new
+from croupier_app.cli import (
+    bots,
+    compare,
+    disqualify,
+    export,
+    games,
+    images,
+    init,
+    logs,
+    new,
+    play,
+    replay,
+    reveal,
+    run,
+    standings,
+    submit,
+    tournaments,
+    verify,
+)
 
 app = typer.Typer(
     help="A gRPC tournament engine for the dice game Las Vegas.",
@@ -18,7 +36,23 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+app.command()(init.init)
+app.command()(run.run)
+app.command()(standings.standings)
+app.command()(export.export)
+app.command()(verify.verify)
+app.command()(reveal.reveal)
+app.command()(disqualify.disqualify)
+app.command()(logs.logs)
+app.command()(tournaments.tournaments)
 app.command()(new.new)
+app.command()(compare.compare)
+app.command()(games.games)
+app.command()(replay.replay)
+app.command()(play.play)
+app.command()(submit.submit)
+app.command()(bots.bots)
+app.add_typer(images.app, name="images")
 
 
 def _show_version(wanted: bool) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from croupier_server.program import Limits
 
 BOT_FOLDER = "/bot"
-USER = "65534:65534"
+USER = 65534
 TMP_MB = 64
 SHARED_MEMORY_MB = 16
 OPEN_FILES = 4096
@@ -51,7 +51,7 @@ class Box:
         }
         config: dict[str, Any] = {
             "Image": self.image,
-            "User": USER,
+            "User": f"{USER}:{USER}",
             "Hostname": "bot",
             "Env": [f"{key}={value}" for key, value in environment.items()],
             "Labels": dict(labels),
@@ -69,7 +69,7 @@ class Box:
     def _confinement(self, volumes: Iterable[str]) -> dict[str, Any]:
         memory = self.limits.memory_mb << 20
         scratch = {
-            place: f"exec,nosuid,nodev,mode=1777,size={size}m,nr_inodes={size * _FILES_PER_MB}"
+            place: f"exec,uid={USER},gid={USER},size={size}m,nr_inodes={size * _FILES_PER_MB}"
             for place, size in self.scratch_mb.items()
         }
         covered = {place: "ro,size=4k" for place in volumes if place not in self.mounts}

@@ -83,14 +83,14 @@ owner = _Owner()
 def _remove(container: str) -> None:
     for attempts_left in reversed(range(50)):
         try:
-            return engine().remove_container(container, v=True, force=True)
+            engine().remove_container(container, v=True, force=True)
+            return
         except APIError as error:
             if error.status_code == 404:
-                return None
+                return
             if error.status_code != 409 or not attempts_left:  # 409: another is removing it
                 raise
             time.sleep(0.2)
-    return None
 
 
 def reap(owner_id: str) -> None:

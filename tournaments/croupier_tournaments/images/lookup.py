@@ -9,6 +9,7 @@ from croupier.errors import InputError
 from croupier.text import not_one_of
 from croupier_server.sandbox import engine, engine_errors
 from croupier_tournaments.kits import LANGUAGES
+from croupier_tournaments.submissions.manifest import clean_language
 
 PREFIX = "croupier-"
 
@@ -26,6 +27,11 @@ class Listed(NamedTuple):
     language: str
     id: str | None
     size: int = 0
+
+
+def short_id(image_id: str) -> str:
+    """As `docker images` shows it."""
+    return image_id.removeprefix("sha256:")[:12]
 
 
 def tag_for(language: str) -> str:
@@ -76,11 +82,16 @@ def runnable_image(image: str) -> str:
     return str(facts["Id"])
 
 
-def substitute(language: str, image: str) -> None:
-    """From now on, the language's submissions are built and run in this image."""
+def substitute(language: str, image: str) -> str:
+    """From now on the language's submissions use this image. Returns the language's usual name."""
+    try:
+        language = clean_language(language)
+    except InputError as error:
+        raise InputError(f"language: {error}") from None
     facts = _existing(image)
     with engine_errors("tag an image"):
         engine().tag(facts["Id"], *tag_for(language).split(":"))
+    return language
 
 
 def language_images() -> list[Listed]:
@@ -92,5 +103,5 @@ def language_images() -> list[Listed]:
     for image in images:
         for tag in image["RepoTags"] or ():
             if named := re.fullmatch(tag_for("(.+)"), tag):
-                found[named[1]] = Listed(named[1], image["Id"], image["Size"])
+                found[named[1]] = Listed(named[1], short_id(image["Id"]), image["Size"])
     return list(found.values())

@@ -37,7 +37,7 @@ def built(bot: Frozen, sandbox: bool, seconds: float | None = None) -> Built:
     manifest = bot.manifest
     image = image_id = None
     if sandbox:
-        from croupier_tournaments.images import language_image
+        from croupier_tournaments.images.lookup import language_image
 
         image, image_id = language_image(manifest.language)
     slot = slot_for(bot.digest, (image_id or "host") if manifest.build else "as it is")

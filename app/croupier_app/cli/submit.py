@@ -1,0 +1,69 @@
+"""`croupier submit`: take bots in, and register those that pass."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from croupier_app.cli.check import Sandbox
+from croupier_app.cli.options import DEFAULT_DB, Db
+
+if TYPE_CHECKING:
+    from croupier_tournaments.submissions.submission import Submission
+
+
+def submit(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...",
+            help="A bot's folder, .zip, .tar.gz or lone Python file; or a folder of archives.",
+        ),
+    ],
+    name: Annotated[
+        str | None, typer.Option(help="For one entry: its name, in place of bot.toml's.")
+    ] = None,
+    name_from_file: Annotated[
+        bool, typer.Option("--name-from-file", help="Name each bot after its file or folder.")
+    ] = False,
+    tournament: Annotated[
+        Path | None,
+        typer.Option("--for", metavar="FILE", help="Check on this tournament file's terms only."),
+    ] = None,
+    sandbox: Annotated[
+        Sandbox, typer.Option(case_sensitive=False, help='"none" is for code that you trust.')
+    ] = Sandbox.DOCKER,
+    build_seconds: Annotated[
+        float | None, typer.Option(min=1, max=86_400, metavar="S", help="The limit for a build.")
+    ] = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Unpack, build, check and register bots. Exits with 1 if any is refused."""
+    from croupier_app.cli.output import note
+    from croupier_tournaments.store import Store
+    from croupier_tournaments.submissions.batch import entries_at, submit_all
+    from croupier_tournaments.submissions.pipeline import intake_for
+
+    entries = entries_at(paths, name, name_from_file)
+    intake = intake_for(tournament, sandbox is Sandbox.DOCKER, build_seconds)
+    width = max(len(entry.path.name) for entry in entries)
+    refused = 0
+    with Store.open(db, create=True) as store:
+        for submission in submit_all(store, entries, intake):
+            show_row(submission, width)
+            refused += not submission.accepted
+    note(f"{len(entries) - refused} accepted, {refused} refused")
+    if refused:
+        raise typer.Exit(1)
+
+
+def show_row(submission: "Submission", width: int = 0) -> None:
+    from textwrap import indent
+
+    from croupier_app.cli.output import say
+
+    result = "accepted" if submission.accepted else "REFUSED"
+    row = f"{result:8}  {submission.source:{width}}  {submission.version:12}  {submission.name}"
+    say(row.rstrip())
+    if not submission.accepted:
+        say(indent(submission.explanation, " " * 10))

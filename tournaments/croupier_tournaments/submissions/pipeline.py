@@ -1,0 +1,91 @@
+"""Takes a submission in: unpack, build, check, register."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from croupier.clock import Clock
+from croupier.errors import InputError
+from croupier.rules import Rules
+from croupier.text import clean_name, printable
+from croupier_server.program import Limits
+from croupier_server.sandbox import engine
+from croupier_tournaments.check import check
+from croupier_tournaments.images.lookup import MissingImageError
+from croupier_tournaments.settings import load
+from croupier_tournaments.store.database import Database
+from croupier_tournaments.submissions.build_command import BuildError
+from croupier_tournaments.submissions.building import built, frozen
+from croupier_tournaments.submissions.content import Content
+from croupier_tournaments.submissions.reading import Upload, read_bot
+from croupier_tournaments.submissions.registry import Registry
+from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.tournament_file import TournamentFile
+
+
+@dataclass(frozen=True)
+class Intake:
+    """The terms on which submissions are built and checked."""
+
+    clock: Clock = field(default_factory=Clock)
+    limits: Limits = field(default_factory=Limits)
+    rules: Rules | None = None
+    """None to check under every rule set and number of seats."""
+    sandbox: bool = True
+    build_seconds: float | None = None
+
+
+def intake_for(tournament: Path | None, sandbox: bool, build_seconds: float | None) -> Intake:
+    """With a tournament file, its rules, clock and limits. Raises if the sandbox has no engine."""
+    intake = Intake(sandbox=sandbox, build_seconds=build_seconds)
+    if tournament:
+        terms = load(TournamentFile, tournament).terms()
+        intake = replace(intake, clock=terms.clock, limits=terms.limits, rules=terms.rules)
+    if sandbox:
+        engine()
+    return intake
+
+
+def submit(
+    store: Database, source: Path | Upload, name: str | None = None, intake: Intake | None = None
+) -> Submission:
+    """Blocks until the submission is recorded, accepted or not. Any thread may call this.
+
+    `name` takes the place of the one in bot.toml. Only a failure of this machine or its engine
+    raises (CroupierError or OSError); then nothing is recorded, and the call can be repeated.
+    What cannot be unpacked is recorded only if `name` says whose it is.
+    """
+    intake = intake or Intake()
+    name = None if name is None else clean_name(name)
+    label = label_of(source)
+    try:
+        content = read_bot(source)
+    except InputError as error:
+        refusal = Submission(name or "", label, failed_step="unpack", problem=printable(str(error)))
+        return Registry(store).record(refusal, None) if name else refusal
+    manifest = content.manifest
+    entry = Submission(name or manifest.name, label, content.digest, manifest.language)
+    return Registry(store).record(_tried(entry, content, intake), content)
+
+
+def label_of(source: Path | Upload) -> str:
+    if isinstance(source, Upload):
+        filename = source.filename
+    else:
+        filename = Path(os.path.normpath(source.absolute())).name
+    return " ".join(printable(filename[-200:]).split())
+
+
+def _tried(entry: Submission, content: Content, intake: Intake) -> Submission:
+    try:
+        bot = frozen(content, entry.name, origin=entry.name)
+        program, log = built(bot, intake.sandbox, intake.build_seconds)
+    except MissingImageError as error:
+        return replace(entry, failed_step="image", problem=str(error))
+    except BuildError as error:
+        problem = printable(error.problem)
+        return replace(entry, failed_step="build", problem=problem, build_log=error.log)
+    steps = tuple(check(program, intake.clock, intake.limits, rules=intake.rules))
+    entry = replace(entry, build_log=log, steps=steps)
+    failed = next((step for step in steps if not step.passed), None)
+    return replace(entry, failed_step=failed.name, problem=failed.detail) if failed else entry

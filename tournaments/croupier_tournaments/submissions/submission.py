@@ -1,0 +1,71 @@
+"""What became of one submission."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from croupier_tournaments.check import Step
+from croupier_tournaments.submissions.build_command import with_log_tail
+from croupier_tournaments.submissions.content import VERSION_DIGITS
+
+
+@dataclass(frozen=True)
+class Submission:
+    """Its text is safe to show in a terminal."""
+
+    name: str
+    """Empty if it could not be unpacked and no name was given."""
+    source: str
+    """The name of the file or folder."""
+    digest: str | None = None
+    language: str = ""
+    failed_step: str | None = None
+    """One of "unpack", "name", "image" and "build", or a step of the check."""
+    problem: str = ""
+    build_log: str = ""
+    steps: tuple[Step, ...] = ()
+    time: float = field(default_factory=time.time)
+    withdrawn: bool = False
+    id: int | None = None
+    """Rises with each submission. None if it was not recorded."""
+
+    @property
+    def accepted(self) -> bool:
+        return self.failed_step is None
+
+    @property
+    def version(self) -> str:
+        """Empty if it could not be unpacked."""
+        return (self.digest or "")[:VERSION_DIGITS]
+
+    @property
+    def result(self) -> str:
+        if not self.accepted:
+            return f"refused at {self.failed_step}"
+        return "withdrawn" if self.withdrawn else "accepted"
+
+    @property
+    def explanation(self) -> str:
+        """Why it was refused, with the end of the build log if that is the place to look."""
+        log = self.build_log if self.failed_step == "build" else ""
+        return with_log_tail(f"{self.failed_step}: {self.problem}", log)
+
+    @property
+    def when(self) -> datetime:
+        return datetime.fromtimestamp(int(self.time), UTC)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "version": self.version,
+            "language": self.language,
+            "source": self.source,
+            "time": self.when.isoformat(),
+            "accepted": self.accepted,
+            "withdrawn": self.withdrawn,
+            "failed_step": self.failed_step,
+            "problem": self.problem,
+            "build_log": self.build_log,
+            "steps": [step._asdict() for step in self.steps],
+        }
