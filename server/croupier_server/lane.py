@@ -30,6 +30,8 @@ class Lane(ABC):
         self.queue: deque[LiveGame] = deque()
         self.results: deque[bytes] = deque(maxlen=_MAX_RESULTS)
         self.closing = False
+        self.hurried = False
+        """On closing, the bot gets no time to exit by itself."""
         self.failures_in_a_row = 0
         """Since the last game that it finished without a fault."""
         self._suspects: deque[LiveGame] = deque()  # the head of `queue`: they go one at a time

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from croupier.v1.game_pb2 import (
     FAULT_KIND_CRASH,
@@ -52,9 +52,9 @@ class LaunchedLane(Lane):
     async def started(self) -> Offence | None:
         if self.link and self.link.ready:
             return None
-        self._start_report = report = asyncio.get_running_loop().create_future()
+        self._start_report = asyncio.get_running_loop().create_future()
         self._supervise_if_idle()
-        return await report
+        return await self._start_report
 
     async def close(self) -> None:
         self.closing = True
@@ -141,9 +141,10 @@ class LaunchedLane(Lane):
     async def _watch(self, link: Link, process: Process) -> Offence | None:
         ended = asyncio.create_task(process.wait())
         try:
-            await asyncio.wait([ended, link.failure, self._closed], return_when="FIRST_COMPLETED")
+            events: list[asyncio.Future[Any]] = [ended, link.failure, self._closed]
+            await asyncio.wait(events, return_when="FIRST_COMPLETED")
             if self.closing:
-                if link.ready and not link.open:
+                if link.ready and not (link.open or self.hurried):
                     await self._patiently(ended, process)
                     self.exit = ended.result() if ended.done() else None
                 return None

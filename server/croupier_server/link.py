@@ -90,14 +90,16 @@ class Link:
         if self.failure.done() or not self._within_limits():
             return
         if not ids:
-            return self.breach("sent a Moves message with no move in it")
+            self.breach("sent a Moves message with no move in it")
+            return
         if len(self.open.keys() & ids) != len(ids):
             stray = next((game for game in ids if game not in self.open), None)
-            return self.breach(
+            self.breach(
                 "answered the same turn twice"
                 if stray is None
                 else f"answered game {stray}, in which it has no open turn"
             )
+            return
         self._unjudged += zip(map(self.open.pop, ids), answers, strict=True)
         self._unjudged_seconds += self._meter.take()
         self._overdue_ticks = 0

@@ -6,6 +6,7 @@ from croupier.text import printable_bytes
 
 MAX_LOG = 256 << 10  # bytes for each bot
 _TAIL = 1500  # bytes that go with a fault
+_NOTE = "[croupier] "
 
 
 class Output(NamedTuple):
@@ -41,10 +42,11 @@ class Log:
     def note(self, text: str) -> None:
         """A line from the referee, among the bot's own."""
         newline = "" if self._tail[-1:] in (b"", b"\n") else "\n"
-        self.write(f"{newline}[croupier] {text}\n".encode(errors="backslashreplace"))
+        self.write(f"{newline}{_NOTE}{text}\n".encode(errors="backslashreplace"))
 
-    def tail(self) -> str:
-        return printable_bytes(self._tail)
+    def tail(self, notes: bool = True) -> str:
+        lines = printable_bytes(self._tail).splitlines(keepends=True)
+        return "".join(line for line in lines if notes or not line.startswith(_NOTE))
 
     def take(self) -> Output:
         """What has come since the last call."""

@@ -66,7 +66,8 @@ def play_service(admit: Admit, hello_seconds: float | None = None) -> grpc.Gener
 async def _serve(link: Link, welcome: Welcome, context: Context) -> None:
     conversation = asyncio.create_task(_converse(link, welcome, context))
     try:
-        await asyncio.wait([conversation, link.failure], return_when="FIRST_COMPLETED")
+        events: list[asyncio.Future[Any]] = [conversation, link.failure]
+        await asyncio.wait(events, return_when="FIRST_COMPLETED")
         if conversation.done() and (error := conversation.exception()):
             link.lane.abort(error)
     finally:

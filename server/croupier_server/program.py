@@ -37,6 +37,10 @@ def house_program(name: str, house: str) -> Program:
     return Program(name, f"{house}-{HOUSE_BOTS[house]}", command)
 
 
+def remote_program(name: str) -> Program:
+    return Program(name, "remote", remote=True)
+
+
 _RANGES = {
     "memory_mb": (16, 1 << 20),
     "processes": (1, 1 << 16),

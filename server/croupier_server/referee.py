@@ -31,7 +31,9 @@ class Referee:
         self._watchdog = asyncio.create_task(self._watch())
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, error: object, *_: object) -> None:
+        for lane in self._lanes if error else ():
+            lane.hurried = True
         try:
             await self.close(*self._lanes)
             for launcher in self._launchers.values():

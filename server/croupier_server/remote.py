@@ -36,7 +36,7 @@ class RemoteLane(Lane):
         self.closing = True
         self.wake()
         if link := self.link:
-            if link.ready and not link.open:
+            if link.ready and not (link.open or self.hurried):
                 await asyncio.wait([link.failure], timeout=_GOODBYE_SECONDS)
             link.fail(HUNG_UP)
 

@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Coroutine, Iterator
+from concurrent.futures import Future
 from contextlib import aclosing
 from functools import cache
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -19,6 +20,11 @@ def _loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="croupier-background", daemon=True).start()
     return loop
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    with _lock:
+        return asyncio.run_coroutine_threadsafe(work, _loop())
 
 
 def iterate(source: AsyncGenerator[T, None]) -> Iterator[T]:
@@ -40,13 +46,11 @@ def iterate(source: AsyncGenerator[T, None]) -> Iterator[T]:
         task.add_done_callback(end)
         return task
 
-    with _lock:
-        loop = _loop()
-    task = asyncio.run_coroutine_threadsafe(start(), loop).result()
+    task = submit(start()).result()
     try:
         while entry := items.get():
             yield entry[0]
         task.result()
     finally:
-        loop.call_soon_threadsafe(task.cancel)
+        task.get_loop().call_soon_threadsafe(task.cancel)
         ended.wait()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from croupier.errors import CroupierError
 from croupier_tournaments import spans
@@ -70,6 +70,11 @@ class Matches(Tournaments):
             if rows:
                 connection.exec_driver_sql(statement, rows)  # Core's insert takes twice as long
         return len(rows)
+
+    def stored_games(self, tournament: Tournament) -> int:
+        query = select(func.sum(matches.c.deals)).where(matches.c.tournament_id == tournament.id)
+        with self.reading() as connection:
+            return int(connection.scalar(query) or 0) * tournament.rules.seats
 
     def played(self, tournament: Tournament, stage: str) -> dict[tuple[str, ...], Spans]:
         """The deal numbers that each table of current versions has played."""

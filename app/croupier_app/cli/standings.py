@@ -1,0 +1,39 @@
+"""`croupier standings`."""
+
+import sys
+from enum import StrEnum, auto
+from typing import Annotated
+
+import typer
+
+from croupier_app.cli.options import DEFAULT_DB, Db, TournamentName
+
+
+class Format(StrEnum):
+    TABLE = auto()
+    JSON = auto()
+    CSV = auto()
+
+
+def standings(
+    db: Db = DEFAULT_DB,
+    tournament: TournamentName = None,
+    format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.TABLE,
+    stage: Annotated[str | None, typer.Option(metavar="NAME", help="Only this stage.")] = None,
+) -> None:
+    """Show the standings, also while the tournament runs."""
+    from croupier_app.cli.output import print_json
+    from croupier_app.terminal.standings import show_standings
+    from croupier_tournaments.standings import standings
+    from croupier_tournaments.standings_csv import standings_csv
+    from croupier_tournaments.store import Store
+
+    with Store.open(db) as store:
+        table = standings(store, store.tournament(tournament), stage)
+    match format:
+        case Format.TABLE:
+            show_standings(table)
+        case Format.JSON:
+            print_json(table.to_json())
+        case Format.CSV:
+            sys.stdout.buffer.write(standings_csv(table).encode())

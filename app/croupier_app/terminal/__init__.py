@@ -1,0 +1,1 @@
+"""Drawing games in a terminal, and reading a person's moves."""

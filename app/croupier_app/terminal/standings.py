@@ -1,0 +1,69 @@
+"""Standings as tables in the terminal."""
+
+import shlex
+from collections import Counter, defaultdict
+
+from croupier_app.cli.output import note, print_table, say
+from croupier_tournaments.standings import Standing, Standings
+from croupier_tournaments.store import Store
+
+_HEAD_TO_HEAD = 12  # bots
+
+
+def show_standings(standings: Standings) -> None:
+    tournament, rules = standings.tournament, standings.tournament.rules
+    say(
+        f"{tournament.name}: {rules.name}, {rules.seats} seats, {standings.games:,} games"
+        f"{'' if standings.finished else ' so far'}, "
+        f"ranked by {standings.ranked_by.replace('_', ' ')}\n"
+    )
+    staged = len(standings.stages) > 1
+    headings = [">#", "Bot", ">Games", ">Wins", ">Money", ">Rating", ">95% range", ">Ranks"]
+    print_table(
+        [*headings, ">Faults", ">ms/move", *["Stage"] * staged],
+        ([*_cells(row), *[row.stage] * staged] for row in standings.rows),
+    )
+    if standings.games:
+        _show_head_to_head(standings)
+    for name, reason in standings.excluded.items():
+        say(f'\nNot ranked: "{name}" ({reason})')
+
+
+def _cells(row: Standing) -> list[object]:
+    return [
+        row.rank,
+        row.name,
+        f"{row.games:,}",
+        f"{row.win_share:.1%}",
+        f"{row.mean_money:,.0f}",
+        f"{row.rating:.0f}",
+        f"{row.rating_low:.0f}..{row.rating_high:.0f}",
+        row.best_rank if row.best_rank == row.worst_rank else f"{row.best_rank}-{row.worst_rank}",
+        f"{row.faults:,}",
+        f"{1000 * row.seconds / max(row.decisions, 1):.2f}",
+    ]
+
+
+def _show_head_to_head(standings: Standings) -> None:
+    names = [row.name for row in standings.rows[:_HEAD_TO_HEAD]]
+    top = f" of the first {len(names)}" if len(names) < len(standings.rows) else ""
+    say(f"\nHead to head{top}: the row's share of the games that it or the column won\n")
+    rows = []
+    for number, name in enumerate(names, 1):
+        met = standings.head_to_head[name]
+        rows.append([number, name, *(f"{met[o].score:.0%}" if o in met else "-" for o in names)])
+    print_table([">", "Bot", *(f">{number + 1}" for number in range(len(names)))], rows)
+
+
+def show_faults(store: Store, standings: Standings) -> None:
+    if not any(row.faults for row in standings.rows):
+        return
+    kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for match in store.matches(standings.tournament):
+        for name, more in zip(match.names, match.tally.fault_kinds, strict=True):
+            if match.counts and more:
+                kinds[name] += more
+    note("")
+    for name, counts in sorted(kinds.items()):
+        listed = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
+        note(f'Faults of "{name}": {listed}. See: croupier logs {shlex.quote(name)}')

@@ -1,0 +1,18 @@
+"""Computes for ever. Given N, only in games whose seed divides by N."""
+
+import sys
+
+from croupier_bot import Bot, run
+
+EVERY = int(sys.argv[1]) if sys.argv[1:] else 1
+
+
+class Hang(Bot):
+    def act(self, turn):
+        if self.seed % EVERY == 0:
+            while True:
+                pass
+        return turn.legal[0]
+
+
+run(Hang)

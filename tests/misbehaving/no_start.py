@@ -1,0 +1,5 @@
+"""Ends before it connects."""
+
+import sys
+
+sys.exit("ImportError: no module named 'model'")

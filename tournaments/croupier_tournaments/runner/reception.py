@@ -1,0 +1,70 @@
+"""A worker inside the runner, with a port at which remote entrants dial in."""
+
+import asyncio
+from collections.abc import Iterable
+from concurrent.futures import Future
+from contextlib import AsyncExitStack
+
+from croupier_server.listen import HELLO_SECONDS, Endpoint, public_server
+from croupier_server.play_service import play_service
+from croupier_server.program import Terms
+from croupier_server.referee import Referee
+from croupier_server.remote import RemoteLane
+from croupier_tournaments import background
+from croupier_tournaments.runner.pool import Pool
+from croupier_tournaments.runner.task import Logs, Report, Task
+from croupier_tournaments.runner.worker import Worker
+
+
+class Reception(Pool):
+    """Plays every table that has a remote bot, since that bot has one connection for them all."""
+
+    workers = 1
+
+    def __init__(self, endpoint: Endpoint, terms: Terms, max_processes: int) -> None:
+        self.max_processes, self._terms = max_processes, terms
+        self._lanes: dict[str, RemoteLane] = {}
+        self._stack = AsyncExitStack()
+        self._one_task = asyncio.Lock()
+        self._futures: set[Future[Report]] = set()
+        background.submit(self._open(endpoint)).result()
+
+    def invite(self, names: Iterable[str]) -> dict[str, str]:
+        """The tokens of those that have none yet."""
+
+        async def invite() -> dict[str, str]:
+            new = {n: self._referee.remote(n, self._terms) for n in names if n not in self._lanes}
+            self._lanes |= new
+            return {name: lane.token for name, lane in new.items()}
+
+        return background.submit(invite()).result()
+
+    def wait_for_all(self) -> None:
+        for lane in self._lanes.values():
+            background.submit(lane.started()).result()
+
+    def submit(self, task: Task) -> Future[Report]:
+        self._futures.add(future := background.submit(self._perform(task)))
+        future.add_done_callback(self._futures.discard)
+        return future
+
+    def finish(self) -> Logs:
+        return background.submit(self._worker.close()).result()
+
+    def close(self) -> None:
+        for future in list(self._futures):
+            future.cancel()
+        background.submit(self._stack.aclose()).result()
+
+    async def _open(self, endpoint: Endpoint) -> None:
+        self._referee = Referee()
+        service = play_service(self._referee.door.admit, HELLO_SECONDS)
+        server, self.address = public_server(endpoint, [service])
+        await server.start()
+        self._stack.push_async_callback(server.stop, 1)
+        await self._stack.enter_async_context(self._referee)
+        self._worker = Worker(self._referee, self.max_processes, self._lanes)
+
+    async def _perform(self, task: Task) -> Report:
+        async with self._one_task:
+            return await self._worker.perform(task)

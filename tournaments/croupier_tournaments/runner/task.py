@@ -1,0 +1,46 @@
+"""What the runner gives a worker, and what it gets back."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from croupier.v1.match_pb2 import MatchSpec
+from croupier_server.log import Output
+from croupier_server.program import Program, Terms
+from croupier_tournaments.played import Played
+
+Logs = dict[tuple[str, str], Output]
+"""By name and version."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """Parts of matches to play all at once, so that a bot's batches span tables."""
+
+    terms: Terms
+    programs: Mapping[str, Program]
+    """The bots that it needs, by name. With no parts, they are only started."""
+    parts: tuple[MatchSpec, ...] = ()
+    secret: bytes = field(default=b"", repr=False)
+    run: int = 0
+    """Differs each time that a tournament is run, for the fresh deals of remote bots."""
+    retries: int = 0
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def games(self) -> int:
+        return sum(part.deals * len(part.seats) for part in self.parts)
+
+
+@dataclass
+class Report:
+    parts: list[Played] = field(default_factory=list)
+    no_starts: dict[str, str] = field(default_factory=dict)
+    """For a task with no parts: why each bot that did not start did not."""
+    logs: Logs = field(default_factory=dict)
+    seconds: float = 0.0
+
+
+def merge_logs(logs: Logs, later: Logs) -> None:
+    for bot, output in later.items():
+        logs[bot] = logs.get(bot, Output()).then(output)
