@@ -19,7 +19,7 @@ _BLOCK = 1 << 19  # throws times positions worked on at once, so that they stay 
 
 def reuse_memory() -> None:
     """Once glibc has freed a block this large, it keeps smaller ones and stops asking the kernel
-    for fresh pages. That takes a layout from 44 ms to 14.
+    for fresh pages. That takes a layout from 52 ms to 31.
     """
     np.empty(30 << 20, np.uint8)
 

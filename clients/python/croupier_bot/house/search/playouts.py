@@ -13,7 +13,8 @@ from croupier_bot.house.search.casinos import casinos
 from croupier_bot.house.search.outlook import average_card, outlook
 from croupier_bot.solver.chance import Floats, Ints
 
-_PLAYOUTS = 512  # for each legal move
+_MOST_PLAYOUTS = 512  # for each legal move
+_MOST_DICE = 36_000  # that all of a decision's playouts place: this bounds its work
 
 # A throw is packed into one number, four bits for each face's count.
 _SHIFTS = 4 * np.arange(CASINOS)[:, None]
@@ -21,7 +22,8 @@ _SHIFTS = 4 * np.arange(CASINOS)[:, None]
 
 def best_by_playouts(turn: Turn, rng: Random) -> Move:
     """The move whose playouts leave the best chance of winning the game."""
-    takings = Playouts(turn, turn.legal, _PLAYOUTS).finish(rng)
+    copies = min(_MOST_PLAYOUTS, _MOST_DICE // (len(turn.legal) * sum(turn.held)))
+    takings = Playouts(turn, turn.legal, copies).finish(rng)
     return turn.legal[int(outlook(turn, takings).mean(axis=1).argmax())]
 
 
