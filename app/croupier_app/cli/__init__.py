@@ -8,7 +8,9 @@ import typer
 from croupier.errors import CroupierError, InputError
 from croupier.text import printable
 from croupier_app.cli import (
+    analyze,
     bots,
+    check,
     compare,
     disqualify,
     export,
@@ -46,10 +48,12 @@ app.command()(disqualify.disqualify)
 app.command()(logs.logs)
 app.command()(tournaments.tournaments)
 app.command()(new.new)
+app.command()(check.check)
 app.command()(compare.compare)
 app.command()(games.games)
 app.command()(replay.replay)
 app.command()(play.play)
+app.command()(analyze.analyze)
 app.command()(submit.submit)
 app.command()(bots.bots)
 app.add_typer(images.app, name="images")
