@@ -105,7 +105,8 @@ def _linked(beat: _Floats) -> NDArray[np.bool_]:
         while len(reached):
             island[reached] = bot
             reached = np.flatnonzero(met[reached].any(0) & (island < 0))
-    return np.equal.outer(island, island)
+    linked: NDArray[np.bool_] = island[:, None] == island
+    return linked
 
 
 def _chances(strength: _Floats) -> _Floats:
@@ -116,7 +117,8 @@ def _chances(strength: _Floats) -> _Floats:
 def _information(chances: _Floats, beat: _Floats) -> _Floats:
     """Minus the Hessian of the log-likelihood."""
     weights: _Floats = (beat + beat.T) * chances * chances.T
-    return np.diag(weights.sum(1)) - weights
+    information: _Floats = np.diag(weights.sum(1)) - weights
+    return information
 
 
 def _fit(beat: _Floats) -> _Floats:

@@ -1,0 +1,37 @@
+"""`croupier play`: a person against bots."""
+
+from typing import Annotated
+
+import typer
+
+from croupier_app.cli import game_options
+from croupier_app.cli.options import DEFAULT_DB, Db
+
+
+def play(
+    bots: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[BOT]...",
+            help="1 to 4 opponents: house bots, folders or commands. By default, greedy.",
+        ),
+    ] = None,
+    seat: Annotated[int, typer.Option(metavar="N", help="Your seat. Seat 0 starts.")] = 0,
+    rules: game_options.RuleSet = "standard",
+    rounds: game_options.Rounds = 4,
+    deck: game_options.Deck = "",
+    pass_leftovers: game_options.PassLeftovers = False,
+    neutral_dice: game_options.NeutralDice = False,
+    seed: game_options.Seed = None,
+    sandbox: game_options.SandboxOption = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Play a game yourself against bots, to learn it."""
+    from croupier_app.cli.output import console
+    from croupier_app.terminal.playing import play_at_terminal
+    from croupier_tournaments.friendly import Friendly
+
+    bots = bots or ["greedy"]
+    chosen = game_options.rules_of(rules, len(bots) + 1, rounds, deck, pass_leftovers, neutral_dice)
+    programs = game_options.programs_of(bots, sandbox, db)
+    play_at_terminal(console(), Friendly(chosen, programs, seat, seed))

@@ -1,0 +1,41 @@
+"""Money, dice, moves and rules in words."""
+
+from collections.abc import Sequence
+
+from croupier.moves import Move
+from croupier.rules import Rules
+from croupier.throws import FACES
+from croupier.turn import Turn
+
+
+def money(amount: int) -> str:
+    return f"${amount // 1000:,}k" if amount and amount % 1000 == 0 else f"${amount:,}"
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def throw(turn: Turn) -> str:
+    """Such as "11 3 66666". Neutral dice are in brackets."""
+    groups = [
+        str(face) * (shown - neutral) + (f"({str(face) * neutral})" if neutral else "")
+        for face, shown, neutral in zip(FACES, turn.roll, turn.neutral_roll, strict=True)
+    ]
+    return " ".join(filter(None, groups))
+
+
+def placing(move: Move) -> str:
+    return f"{move.count} on {move.face}{', stop' if move.stop else ''}"
+
+
+def rules_in_words(rules: Rules) -> str:
+    options = ["custom deck"] * rules.custom_deck
+    options += ["pass_leftovers"] * rules.pass_leftovers + ["neutral_dice"] * rules.neutral_dice
+    return ", ".join([rules.name, f"{rules.seats} seats", counted(rules.rounds, "round"), *options])
+
+
+def who_won(names: Sequence[str], winners: Sequence[int]) -> str:
+    if len(winners) == 1:
+        return f"Winner: {names[winners[0]]} (seat {winners[0]})"
+    return "Shared win: " + ", ".join(names[s] for s in winners) if winners else "Nobody won"

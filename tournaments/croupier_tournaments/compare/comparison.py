@@ -1,0 +1,182 @@
+"""Runs a comparison."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from croupier.dice import new_secret
+from croupier.errors import CroupierError
+from croupier.record import game_id
+from croupier.wire import fault_name, rules_to_json
+from croupier_server.program import Program, Terms
+from croupier_tournaments.compare.keeping import Keeper
+from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
+from croupier_tournaments.played import GameRow, unpack
+from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.runner.pool import Pool
+from croupier_tournaments.runner.task import Report
+from croupier_tournaments.schedule import Table
+from croupier_tournaments.sprt import Sprt
+from croupier_tournaments.store import Store
+from croupier_tournaments.tally import WHOLE_WIN
+from croupier_tournaments.tournament_file import FIRST_STAGE
+
+UNDECIDED = "undecided"
+
+
+@dataclass
+class Faults:
+    """One bot's faults of one kind, with the first as an example."""
+
+    bot: str
+    kind: str
+    game: str
+    message: str
+    count: int = 0
+
+
+class Comparison:
+    """Deals count in a fixed order, so with a seed the result does not depend on the workers.
+
+    The attributes hold the result so far, also if `play` is interrupted.
+    """
+
+    def __init__(
+        self,
+        new: Program,
+        old: Program,
+        field: Sequence[Program],
+        terms: Terms,
+        test: Sprt,
+        seed: int | None = None,
+    ) -> None:
+        self.bots, self.terms, self.test = {NEW: new, OLD: old}, terms, test
+        self.seed = secrets.randbits(63) if seed is None else seed
+        self.pairing = pair(new, old, field, terms.rules.seats, self.seed)
+        self.deals = {"won": 0, "tied": 0, "lost": 0}
+        self.faults: dict[tuple[str, str], Faults] = {}
+        self.kept: list[str] = []
+        """The tournaments that hold the games."""
+        self._wins = {NEW: 0, OLD: 0}
+
+    @property
+    def verdict(self) -> str:
+        return str(self.test.decision or UNDECIDED)
+
+    @property
+    def games(self) -> int:
+        return self.test.deals * self.terms.rules.seats * len(self.pairing.sides)
+
+    def win_share(self, role: str) -> float:
+        return self._wins[role] / WHOLE_WIN / max(1, self.test.deals * self.terms.rules.seats)
+
+    def play(
+        self,
+        pool: Pool,
+        max_deals: int,
+        store: Store | None = None,
+        progress: Callable[[], None] = lambda: None,
+        warn: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        """Until the test decides. Games are still in play then, so the caller closes the pool."""
+        pairing = self.pairing
+        dispatcher = Dispatcher(pool, self.terms, new_secret(self.seed), self.seed, warn=warn)
+        for side in pairing.sides:
+            _require_start(dispatcher, side)
+        feeds = []
+        for side in reversed(pairing.sides):  # so that the new bot's tournament is the latest
+            reports = dispatcher.play(side.programs, FIRST_STAGE, pairing.demands(max_deals))
+            keeper = Keeper(store, side, self.terms, self.seed) if store else None
+            feeds.append(_Feed(side, reports, keeper))
+        keepers = [feed.keeper for feed in feeds if feed.keeper]
+        self.kept = [keeper.name for keeper in reversed(keepers)]
+        try:
+            while self.test.decision is None and self.test.deals < max_deals:
+                table, number = pairing.place(self.test.deals)
+                for feed in feeds:
+                    while (table, number) not in feed.waiting:
+                        progress()
+                        feed.receive()
+                self._count(table, [(feed, feed.waiting.pop((table, number))) for feed in feeds])
+        finally:
+            for keeper in keepers:
+                keeper.finish()
+
+    def to_json(self) -> dict[str, Any]:
+        test = self.test
+        elo, low, high = test.difference
+        return {
+            "verdict": self.verdict,
+            "elo": round(elo, 2),
+            "elo_low": round(low, 2),
+            "elo_high": round(high, 2),
+            **{
+                role: {"name": bot.name, "version": bot.version, "win_share": self.win_share(role)}
+                for role, bot in self.bots.items()
+            },
+            "field": self.pairing.field,
+            "games": self.games,
+            "deals": test.deals,
+            **{f"deals_{how}": count for how, count in self.deals.items()},
+            "faults": list(map(asdict, self.faults.values())),
+            "test": {
+                key: getattr(test, key)
+                for key in ("elo0", "elo1", "alpha", "beta", "llr", "bounds")
+            },
+            **rules_to_json(self.terms.rules),
+            "seed": self.seed,
+            "tournaments": self.kept,
+        }
+
+    def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> None:
+        wins = {}
+        for feed, games in sides:
+            for name, role in feed.side.roles.items():
+                bit = 1 << table.index(name)
+                wins[role] = sum(WHOLE_WIN // g.won.bit_count() for g in games if g.won & bit)
+                self._wins[role] += wins[role]
+            for game in games:
+                if game.faulted:
+                    self._count_faults(feed.side, game)
+            if feed.keeper:
+                feed.keeper.add(table, games)
+        lead = wins[NEW] - wins[OLD]
+        self.deals["won" if lead > 0 else "lost" if lead else "tied"] += 1
+        self.test.add(0.5 + lead / (2 * WHOLE_WIN * len(table)))
+
+    def _count_faults(self, side: Side, game: GameRow) -> None:
+        record = unpack(game.record)
+        for fault in record.faults:
+            name, kind = record.seats[fault.seat], fault_name(fault.kind)
+            bot = side.roles.get(name) or f"{name} (field)"
+            first = Faults(bot, kind, game_id(record), fault.message)
+            self.faults.setdefault((bot, kind), first).count += 1
+
+
+class _Feed:
+    """A side's deals, which wait here until it is their turn to count."""
+
+    def __init__(self, side: Side, reports: Iterator[Report], keeper: Keeper | None) -> None:
+        self.side, self.keeper, self._reports = side, keeper, reports
+        self.waiting: defaultdict[tuple[Table, int], list[GameRow]] = defaultdict(list)
+
+    def receive(self) -> None:
+        report = next(self._reports)
+        for part in report.parts:
+            table = tuple([name for name, _ in part.lineup])
+            for game in map(GameRow._make, part.games):
+                self.waiting[table, game.number].append(game)
+        if self.keeper:
+            self.keeper.save(report.logs)
+
+
+def _require_start(dispatcher: Dispatcher, side: Side) -> None:
+    """A bot that cannot start would lose every game, which says nothing of its strength."""
+    for report in dispatcher.start(
+        bot for bot in side.programs.values() if bot.folder or bot.image
+    ):
+        for name, reason in report.no_starts.items():
+            who = f"the {side.roles[name]} bot" if name in side.roles else f'"{name}"'
+            raise CroupierError(f"{who} {reason}")

@@ -1,0 +1,35 @@
+"""Finds one stored game, and sums a game up."""
+
+from contextlib import suppress
+from typing import Any
+
+from croupier.errors import InputError
+from croupier.record import game_id
+from croupier.v1.match_pb2 import GameRecord
+from croupier.wire import fault_name
+from croupier_tournaments.store import Store, Tournament
+
+
+def find_game(store: Store, id: str, name: str | None) -> tuple[GameRecord, Tournament]:
+    """In the tournament of that name, or else in the latest that has it."""
+    if name is not None:
+        return store.game(id, tournament := store.tournament(name)), tournament
+    for tournament in reversed(store.tournaments()):
+        with suppress(InputError):
+            return store.game(id, tournament), tournament
+    return store.game(id), store.tournament()  # raises, with the reason
+
+
+def summary(record: GameRecord) -> dict[str, Any]:
+    """For the bot's author: unlike an export, it has the faults' messages."""
+    return {
+        "game": game_id(record),
+        "seats": record.seats[:],
+        "money": record.money[:],
+        "winners": record.winners[:],
+        "moves": len(record.movers),
+        "faults": [
+            {"seat": fault.seat, "kind": fault_name(fault.kind), "message": fault.message}
+            for fault in record.faults
+        ],
+    }

@@ -1,0 +1,57 @@
+"""A game between a person and bots. Nothing is stored."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+from croupier.dice import Deal, keyed, new_secret
+from croupier.errors import InputError
+from croupier.game import Game
+from croupier.moves import Move, forfeit_move
+from croupier.rules import Rules
+from croupier.state import Outcome
+from croupier.turn import Turn
+from croupier.v1.match_pb2 import Fault
+from croupier_server.live_game import Offence
+from croupier_server.program import Program, Terms
+from croupier_tournaments.consultant import Consultant
+from croupier_tournaments.narration import Step, play_step
+
+PERSON = "you"
+
+
+class Friendly:
+    """The person has `seat`, and the bots fill the others in order."""
+
+    def __init__(self, rules: Rules, bots: Sequence[Program], seat: int, seed: int | None) -> None:
+        if not 0 <= seat < rules.seats:
+            raise InputError(f"--seat: must be 0 to {rules.seats - 1}, not {seat}")
+        self._bots = dict(zip([s for s in range(rules.seats) if s != seat], bots, strict=True))
+        self.rules = rules
+        self._game = Game(rules, Deal(keyed(new_secret(seed), "friendly")))
+        self.names = [PERSON if s == seat else self._bots[s].name for s in range(rules.seats)]
+
+    def play(self, person: Callable[[Turn], Move], watch: Callable[[Step], None]) -> None:
+        """`person` must return a legal move. A bot that fails forfeits, as in a tournament."""
+        game, state = self._game, self._game.state
+        with ExitStack() as stack:
+            bots = {
+                seat: stack.enter_context(Consultant(program, Terms(self.rules), game.deal))
+                for seat, program in self._bots.items()
+            }
+            while not state.over:
+                seat = state.seat
+                if seat in game.forfeits:
+                    watch(play_step(game, forfeit_move(state.legal), forced=True))
+                    continue
+                answer = bots[seat].ask(state) if seat in bots else person(state.turn())
+                if isinstance(answer, Offence):
+                    fault = Fault(seat=seat, kind=answer.kind, message=answer.message)
+                    game.forfeit()
+                    watch(play_step(game, forfeit_move(state.legal), forced=True, fault=fault))
+                else:
+                    watch(play_step(game, answer))
+            for bot in bots.values():
+                bot.tell(game.outcome())
+
+    def outcome(self) -> Outcome:
+        return self._game.outcome()

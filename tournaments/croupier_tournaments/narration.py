@@ -1,0 +1,62 @@
+"""A game told move by move, for drawing."""
+
+from collections.abc import Iterator
+from operator import sub
+from typing import NamedTuple
+
+from croupier.dice import Deal
+from croupier.errors import InputError
+from croupier.game import Game
+from croupier.moves import Move
+from croupier.record import forced_moves, recorded_moves
+from croupier.state import State
+from croupier.turn import Turn
+from croupier.v1.match_pb2 import Fault, GameRecord
+from croupier.wire import rules_from_proto
+
+
+class Step(NamedTuple):
+    number: int
+    """Which of the game's moves this is, from 1."""
+    turn: Turn
+    move: Move
+    forced: bool
+    """Whether the referee made the move for a seat that had forfeited."""
+    fault: Fault | None
+    """Set if the seat forfeited at this very move."""
+    payouts: tuple[int, ...] | None
+    """By seat, if the move ended a round."""
+
+    @property
+    def board(self) -> tuple[tuple[int, ...], ...]:
+        """After the move, and before any payout clears it."""
+        face, count, _ = self.move
+        neutral = self.turn.neutral_roll[face - 1]
+        board = [list(casino) for casino in self.turn.board]
+        board[face - 1][self.turn.seat] += count - neutral
+        board[face - 1][-1] += neutral
+        return tuple(map(tuple, board))
+
+
+def play_step(game: Game, move: Move, forced: bool = False, fault: Fault | None = None) -> Step:
+    state = game.state
+    number, turn = len(game.history) + 1, state.turn()
+    game.play(move)
+    ended = state.over or state.round != turn.round
+    payouts = tuple(map(sub, state.money, turn.money)) if ended else None
+    return Step(number, turn, move, forced, fault, payouts)
+
+
+def narrate(record: GameRecord) -> Iterator[tuple[State, Step]]:
+    """Each move of a recorded game, with the position before it."""
+    game = Game(rules_from_proto(record.rules), Deal(record.key))
+    faults = {fault.move: fault for fault in record.faults}
+    moves = zip(recorded_moves(record), forced_moves(record), strict=True)
+    for index, (move, forced) in enumerate(moves):
+        yield game.state.copy(), play_step(game, move, forced, faults.get(index))
+
+
+def step_at(record: GameRecord, number: int) -> Step:
+    if not 1 <= number <= len(record.movers):
+        raise InputError(f"--move: this game has moves 1 to {len(record.movers)}, not {number}")
+    return next(step for _, step in narrate(record) if step.number == number)

@@ -1,0 +1,59 @@
+"""Shows a recorded game's positions to a bot, to see what it chooses now."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from croupier.clock import Clock
+from croupier.dice import Deal
+from croupier.errors import InputError
+from croupier.state import Outcome
+from croupier.v1.match_pb2 import GameRecord
+from croupier.wire import rules_from_proto
+from croupier_server.live_game import Answer, Offence
+from croupier_server.program import Program, Terms
+from croupier_tournaments.consultant import Consultant
+from croupier_tournaments.narration import Step, narrate, step_at
+
+
+class Choice(NamedTuple):
+    step: Step
+    answer: Answer
+
+    @property
+    def differs(self) -> bool:
+        return self.step.fault is not None or self.answer != self.step.move
+
+
+def seat_to_review(record: GameRecord, name: str, seat: int | None, move: int | None) -> int:
+    """The seat asked for; or else that of the move, or of the bot with that name."""
+    names = list(record.seats)
+    if move is not None:
+        mover = step_at(record, move).turn.seat
+        if seat not in (None, mover):
+            raise InputError(f"move {move} was seat {mover}'s, not seat {seat}'s")
+        return mover
+    if seat is None and name in names:
+        return names.index(name)
+    if seat is None or not 0 <= seat < len(names):
+        seats = ", ".join(f"{number} ({name})" for number, name in enumerate(names))
+        raise InputError(f"--seat: say whose positions the bot gets: {seats}")
+    return seat
+
+
+def second_look(
+    record: GameRecord, program: Program, clock: Clock, seat: int, move: int | None = None
+) -> Iterator[Choice]:
+    """The bot's answer to each turn that the seat was asked, or just to `move`, up to a fault.
+
+    The game follows the record whatever the bot answers. The bot gets the seed that the seat had,
+    and is told `clock` but not held to it.
+    """
+    terms = Terms(rules_from_proto(record.rules), clock)
+    with Consultant(program, terms, Deal(record.key), debug=True) as bot:
+        for state, step in narrate(record):
+            asked = step.turn.seat == seat and (step.fault is not None or not step.forced)
+            if asked if move is None else step.number == move:
+                yield (choice := Choice(step, bot.ask(state)))
+                if isinstance(choice.answer, Offence):
+                    return
+        bot.tell(Outcome(tuple(record.money), tuple(record.winners)))
