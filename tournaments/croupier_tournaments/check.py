@@ -22,7 +22,7 @@ from croupier_tournaments.rehearsal import Finding, Pace, Rehearsal
 _PROCESSES_AT_ONCE = 4
 _LOG_LINES = 15
 # A quick bot plays all of these games. A slow one stops once it has used the seconds beside them.
-_GAMES_ALONE, _SECONDS_ALONE = 3, 0.1
+_GAMES_ALONE, _SECONDS_ALONE = 3, 0.2
 _GAMES_AT_ONCE, _SECONDS_AT_ONCE = 64, 1.0
 
 _FIXES = {
@@ -162,13 +162,14 @@ class _Check:
             yield Step("handshake", True, said)
 
     async def _alone(self, rehearsal: Rehearsal) -> Step | None:
+        rehearsal.allow(_SECONDS_ALONE)
         for _ in range(_GAMES_ALONE):
             await rehearsal.rehearse(1)
             if finding := rehearsal.finding:
                 rules = rehearsal.terms.rules
                 name = _OWN_STEPS.get(finding.offence.kind, f"rules {rules.name}")
                 return self._fault(name, rules, finding)
-            if rehearsal.seconds > _SECONDS_ALONE:
+            if rehearsal.time_is_up:
                 break
         return None
 
@@ -184,7 +185,8 @@ class _Check:
             return failure
 
     async def _batches(self, rehearsal: Rehearsal) -> Step:
-        await rehearsal.rehearse(_GAMES_AT_ONCE, _SECONDS_AT_ONCE)
+        rehearsal.allow(_SECONDS_AT_ONCE)
+        await rehearsal.rehearse(_GAMES_AT_ONCE)
         finding = rehearsal.finding
         await self._end(rehearsal)
         if not finding:
@@ -226,6 +228,7 @@ class _Check:
 
 
 def _failed(name: str, problem: str, fix: str, log_tail: str) -> Step:
-    lines = log_tail.splitlines()[-_LOG_LINES:]
+    note = f"[croupier] {problem}"
+    lines = [line for line in log_tail.splitlines() if line != note][-_LOG_LINES:]
     log = ["The end of its log:", *(f"  {line}" for line in lines)] if lines else []
     return Step(name, False, printable("\n".join([problem, f"Fix: {fix}", *log])))

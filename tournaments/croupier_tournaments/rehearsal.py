@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import count
+from time import monotonic
 from typing import NamedTuple
 
 from croupier.dice import Deal, keyed
@@ -11,6 +12,7 @@ from croupier_server.live_game import Answer, LiveGame, Offence
 from croupier_server.match import Match, spec_of
 
 _SECRET = bytes(32)  # the same dice every time, so that an author can meet a fault again
+_WALL_FACTOR = 4  # short sleeps are not charged, so wall time ends a rehearsal too
 
 
 class Finding(NamedTuple):
@@ -42,19 +44,25 @@ class Rehearsal(Match):
         super().__init__(spec, _SECRET, {lane.name: [lane]}, lambda *_: None)
         self.lane, self.pace = lane, pace
         self.finding: Finding | None = None
-        self.seconds = 0.0
-        self._enough = 0.0
-        self._open = 0
+        self.seconds_left = self._deadline = 0.0
+        self._open, self._may_drop = 0, False
         self._deals = count()
         lane.join(self)
 
+    def allow(self, seconds: float) -> None:
+        self.seconds_left, self._deadline = seconds, monotonic() + _WALL_FACTOR * seconds
+
+    @property
+    def time_is_up(self) -> bool:
+        return self.seconds_left < 0 or monotonic() > self._deadline
+
     @property
     def cut_short(self) -> bool:
-        return self.finding is not None or self.seconds > self._enough
+        return self.finding is not None or (self._may_drop and self.time_is_up)
 
-    async def rehearse(self, games: int, seconds: float = float("inf")) -> None:
-        """Play that many games at once, and drop them once the bot has used `seconds`."""
-        self._open, self._enough = games, self.seconds + seconds
+    async def rehearse(self, games: int) -> None:
+        """Play that many games at once. One is played to its end; more end when time is up."""
+        self._open, self._may_drop = games, games > 1
         self._wake.clear()
         lanes = [self.lane] * self.terms.rules.seats
         for _ in range(games):
@@ -88,7 +96,7 @@ class _Game(LiveGame):
     match: Rehearsal
 
     def answer(self, answer: Answer, seconds: float) -> None:
-        self.match.seconds += seconds
+        self.match.seconds_left -= seconds
         self.match.pace.add(seconds)
         super().answer(answer, seconds)
 

@@ -1,11 +1,18 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 DEFAULT_DB = "croupier.db"
+
+
+class Sandbox(StrEnum):
+    DOCKER = "docker"
+    NONE = "none"
+
 
 Db = Annotated[
     str,

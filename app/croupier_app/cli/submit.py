@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier_app.cli.check import Sandbox
-from croupier_app.cli.options import DEFAULT_DB, Db
+from croupier_app.cli.options import DEFAULT_DB, Db, Sandbox
 
 if TYPE_CHECKING:
     from croupier_tournaments.submissions.submission import Submission

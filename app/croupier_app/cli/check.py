@@ -1,0 +1,74 @@
+"""`croupier check`: test a bot before it enters a tournament."""
+
+from typing import Annotated
+
+import typer
+
+from croupier_app.cli import game_options
+from croupier_app.cli.options import DEFAULT_DB, Db
+
+
+def check(
+    bot: Annotated[
+        str,
+        typer.Argument(
+            metavar="BOT",
+            help="A folder or archive with a bot.toml, a command in quotes, or a bot's name.",
+        ),
+    ],
+    rules: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="standard, single-throw or classic."),
+    ] = None,
+    seats: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="2 to 5."),
+    ] = None,
+    rounds: game_options.Rounds = 4,
+    deck: game_options.Deck = "",
+    pass_leftovers: game_options.PassLeftovers = False,
+    neutral_dice: game_options.NeutralDice = False,
+    startup: Annotated[float, typer.Option(metavar="S", help="Seconds to get ready.")] = 10.0,
+    move: Annotated[float, typer.Option(metavar="S", help="Seconds for each decision.")] = 0.1,
+    bank: Annotated[float, typer.Option(metavar="S", help="Each game's reserve.")] = 1.0,
+    memory_mb: Annotated[int, typer.Option(metavar="MB", help="The memory limit.")] = 1024,
+    sandbox: game_options.SandboxOption = None,
+    stdio: Annotated[
+        bool, typer.Option("--stdio", help="The command plays by lines of JSON, not by gRPC.")
+    ] = False,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Build a bot and test it, step by step. Exits with 1 if a step fails.
+
+    It plays every rule set and seat count, unless an option sets the rules or the seats.
+    """
+    from dataclasses import replace
+    from textwrap import indent
+
+    from croupier.clock import Clock
+    from croupier.rules import Rules
+    from croupier_app.cli.output import note, say
+    from croupier_server.program import Limits
+    from croupier_tournaments import check as conformance
+
+    clock, limits = Clock(startup, move, bank), Limits(memory_mb=memory_mb)
+    count = Rules.seats if seats is None else seats
+    chosen = game_options.rules_of(
+        rules or Rules.name, count, rounds, deck, pass_leftovers, neutral_dice
+    )
+    only = chosen if rules or seats or chosen != Rules() else None
+    [program] = game_options.programs_of([bot], sandbox, db)
+    if stdio:
+        program = replace(program, protocol="stdio")
+    failed = []
+    for step in conformance.check(program, clock, limits, rules=only):
+        head, _, rest = step.detail.partition("\n")
+        say(f"{'ok' if step.passed else 'FAILED':6}  {step.name:18}  {head}")
+        if rest:
+            say(indent(rest, " " * 8))
+        if not step.passed:
+            failed.append(step.name)
+    if failed:
+        note(f"{program.name} failed: {', '.join(failed)}")
+        raise typer.Exit(1)
+    note(f"{program.name} passed every step")
