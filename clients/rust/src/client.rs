@@ -118,7 +118,7 @@ impl<B: Bot> Session<B> {
 
     fn set_up(&mut self, welcome: wire::Welcome) {
         self.games.get_or_insert_with(|| {
-            let rules = welcome.rules.clone().unwrap_or_default();
+            let rules = welcome.rules.clone().unwrap_or_default().into();
             Games::set_up(rules, welcome.clock.unwrap_or_default().into())
         });
         (self.welcome, self.lost_at) = (welcome, None);

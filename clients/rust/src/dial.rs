@@ -52,11 +52,9 @@ impl Trusted {
             CertificateDer::pem_file_iter(path)?.collect::<Result<_, _>>()?;
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.iter().cloned());
-        let crypto = rustls::crypto::ring::default_provider();
         Ok(Self {
             certificates,
-            usual: WebPkiServerVerifier::builder_with_provider(roots.into(), crypto.into())
-                .build()?,
+            usual: WebPkiServerVerifier::builder(roots.into()).build()?,
         })
     }
 }

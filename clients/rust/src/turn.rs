@@ -2,7 +2,18 @@
 
 use crate::wire;
 
-pub use wire::Rules;
+/// What holds for every game that a process plays.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// "standard", "single-throw" or "classic".
+    pub name: String,
+    pub seats: u32,
+    pub rounds: u32,
+    /// Every card in the game, lowest first.
+    pub deck: Vec<i64>,
+    pub pass_leftovers: bool,
+    pub neutral_dice: bool,
+}
 
 /// Time limits, in seconds.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +72,19 @@ pub struct GameResult {
     pub winners: Vec<usize>,
     /// The reason, if this bot forfeited.
     pub fault: Option<String>,
+}
+
+impl From<wire::Rules> for Rules {
+    fn from(rules: wire::Rules) -> Self {
+        Self {
+            rounds: rules.rounds(),
+            name: rules.name,
+            seats: rules.seats,
+            deck: rules.deck,
+            pass_leftovers: rules.pass_leftovers,
+            neutral_dice: rules.neutral_dice,
+        }
+    }
 }
 
 impl From<wire::Clock> for Clock {

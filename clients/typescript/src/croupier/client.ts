@@ -1,7 +1,7 @@
 /** The bot's end of the play stream. */
 
 import { Readable } from "node:stream";
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 
 import { StatusObject, status } from "@grpc/grpc-js";
 
@@ -68,22 +68,20 @@ class Session {
     const stream = client.play();
     const inbox = new Readable({ objectMode: true, read() {} });
     let ending: StatusObject | undefined;
-    let wake = () => {};
     stream.on("data", (response) => inbox.push(response));
     stream.on("error", () => {}); // The status follows.
     stream.on("status", (last) => {
       ending = last;
-      wake();
       // Responses that came before the status may not have been handed over yet.
-      setImmediate(() => inbox.push(null));
+      setImmediate().then(() => inbox.push(null));
     });
 
-    // Node has one thread, so a message leaves only while the bot waits for it to be written.
-    const send = (request: PlayRequest) =>
-      new Promise<void>((resolve) => {
-        wake = resolve;
-        ending ? resolve() : stream.write(request, resolve);
-      });
+    // Node has one thread, so a message leaves only when the event loop gets a turn. The write's
+    // own callback comes too soon for that: gRPC calls it once the message is in its buffer.
+    const send = async (request: PlayRequest) => {
+      if (!ending) stream.write(request);
+      await setImmediate();
+    };
 
     await send({ hello: { token: this.token, protocol: PROTOCOL, resume: this.welcome?.resume } });
     for await (const { welcome, batch } of inbox as AsyncIterable<PlayResponse__Output>) {

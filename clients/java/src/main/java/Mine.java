@@ -2,8 +2,8 @@ import croupier.Bot;
 import croupier.Client;
 import croupier.Clock;
 import croupier.Move;
+import croupier.Rules;
 import croupier.Turn;
-import croupier.v1.Rules;
 
 /** One object plays one game, so its fields belong to that game. */
 public final class Mine implements Bot {

@@ -5,7 +5,6 @@ import croupier.v1.PlayRequest;
 import croupier.v1.PlayResponse;
 import croupier.v1.PlayServiceGrpc;
 import croupier.v1.Ready;
-import croupier.v1.Rules;
 import croupier.v1.Welcome;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -116,8 +115,9 @@ public final class Client {
     if (games == null) {
       croupier.v1.Clock limits = terms.getClock();
       Clock clock = new Clock(limits.getStartup(), limits.getMove(), limits.getBank());
-      setup.accept(terms.getRules(), clock);
-      games = new Games(newBot, terms.getRules(), clock);
+      Rules rules = Rules.of(terms.getRules());
+      setup.accept(rules, clock);
+      games = new Games(newBot, rules, clock);
     }
   }
 

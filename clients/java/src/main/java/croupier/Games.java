@@ -2,7 +2,6 @@ package croupier;
 
 import com.google.common.base.Throwables;
 import croupier.v1.Moves;
-import croupier.v1.Rules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package croupier;
 
-import croupier.v1.Rules;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,7 +68,7 @@ public record Turn(
         longs(turn.getUnseenList()),
         longs(turn.getReturnedList()),
         Arrays.copyOf(ints(turn.getNeutralRollList()), CASINOS),
-        Arrays.copyOf(ints(turn.getNeutralHeldList()), rules.getSeats()));
+        Arrays.copyOf(ints(turn.getNeutralHeldList()), rules.seats()));
   }
 
   private static int[] ints(List<Integer> numbers) {

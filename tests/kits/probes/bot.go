@@ -1,0 +1,63 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"bot/croupier"
+)
+
+var (
+	pause time.Duration
+	rules croupier.Rules
+	bit   = map[bool]int{true: 1}
+)
+
+type probe struct {
+	seed  uint32
+	turns int
+}
+
+func setup(given croupier.Rules, clock croupier.Clock) {
+	milliseconds, _ := strconv.Atoi(os.Getenv("PROBE_PAUSE_MS"))
+	pause = time.Duration(milliseconds) * time.Millisecond
+	time.Sleep(50 * pause)
+	rules = given
+	fmt.Fprintln(os.Stderr, "set up", math.Round(1000*clock.Move))
+}
+
+func mix[N int | int64](total int64, numbers ...N) int64 {
+	for _, number := range numbers {
+		total = (31*total + int64(number)) % 1_000_003
+	}
+	return total
+}
+
+func (p *probe) Act(turn *croupier.Turn) croupier.Move {
+	time.Sleep(pause)
+	if p.turns++; p.turns == 3 && p.seed%4 == 0 && pause == 0 {
+		panic("third turn")
+	}
+	total := mix(mix(0, int(p.seed), len(rules.Name), rules.Seats, rules.Rounds), rules.Deck...)
+	total = mix(total, bit[rules.PassLeftovers], bit[rules.NeutralDice], turn.Seat, turn.Round)
+	total = mix(total, turn.Roll[:]...)
+	for casino, dice := range turn.Board {
+		total = mix(mix(mix(total, dice...), turn.Prizes[casino]...), 0)
+	}
+	total = mix(mix(mix(total, turn.Held...), turn.Money...), turn.CardsWon...)
+	total = mix(total, slices.Concat(turn.Unseen, turn.Returned)...)
+	total = mix(total, slices.Concat(turn.NeutralRoll[:], turn.NeutralHeld)...)
+	return turn.Legal[int(total)%len(turn.Legal)]
+}
+
+func (p *probe) End(result croupier.Result) {
+	fmt.Fprintln(os.Stderr, "end", p.seed, result.Money[0], len(result.Winners), bit[result.Fault != ""])
+}
+
+func main() {
+	croupier.Run(setup, func(seed uint32) croupier.Bot { return &probe{seed: seed} })
+}
