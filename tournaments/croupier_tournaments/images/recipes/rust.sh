@@ -4,7 +4,7 @@ mkdir -p "$OUT/rust/bin" "$OUT/rust/lib/rustlib"
 cp "$sysroot/bin/cargo" "$sysroot/bin/rustc" "$OUT/rust/bin"
 cp -P "$sysroot"/lib/librustc_driver* "$sysroot"/lib/libLLVM* "$OUT/rust/lib"
 cp -R "$sysroot/lib/rustlib/$platform" "$OUT/rust/lib/rustlib"
-cargo vendor --quiet --locked --respect-source-config "$OUT/crates" >/dev/null
+cargo vendor --quiet --respect-source-config "$OUT/crates" >/dev/null
 cat >"$OUT/cargo.toml" <<'END'
 [source.crates-io]
 replace-with = "image"
