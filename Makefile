@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 NEEDS_MORE := toolchains or docker or postgres or browser or slow
 
-.PHONY: tournament install test test-all lint proto bench
+.PHONY: test-images tournament install test test-all lint proto bench
 
 tournament: .venv/installed
 	@$(BIN)/croupier run $(if $(FILE),"$(FILE)")
@@ -15,6 +15,10 @@ test: .venv/installed-dev
 
 test-all: .venv/installed-dev
 	$(BIN)/python -m pytest -n 3 $(ARGS)
+
+# Builds every language's image and plays its kit, in the sandbox and out of it.
+test-images: .venv/installed-dev
+	EVERY_IMAGE=1 $(BIN)/python -m pytest tests/sandbox/test_kits_in_docker.py $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

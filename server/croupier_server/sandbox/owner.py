@@ -74,7 +74,9 @@ class _Owner:
 
     def _dismiss(self, reaper: "subprocess.Popen[bytes]") -> None:
         with suppress(OSError, subprocess.TimeoutExpired):
-            reaper.communicate(b"" if self.containers else b"all removed", timeout=30)
+            for name in list(self.containers):
+                self.remove(name)
+            reaper.communicate(b"all removed", timeout=10)
 
 
 owner = _Owner()

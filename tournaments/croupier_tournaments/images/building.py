@@ -35,11 +35,12 @@ _TOOLS = {
     "typescript": "node:22-bookworm-slim",
     "go": "golang:1.26-bookworm",
     "rust": "rust:1-slim-bookworm",
-    "java": "maven:3-eclipse-temurin-17",
+    "java": "maven:3.8-eclipse-temurin-17",  # as Debian's: 3.9 would fetch fewer files
 }
 _PYTHON_PACKAGES = ("grpcio", "protobuf", "numpy")
 _SDK = ("croupier", "croupier_bot")
 _LABEL = "croupier.recipe"
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 _FETCH_STAGE = """\
 FROM {tools} AS fetch
@@ -57,8 +58,8 @@ _WARM = """\
 set -eu
 cd /bot
 HOME=/tmp {}
-mkdir -p /opt/croupier/warm
-for folder; do cp -a --parents "$folder" /opt/croupier/warm; done
+mkdir -p /opt/croupier/warm/bot /opt/croupier/warm/tmp
+for folder; do mv "$folder" "/opt/croupier/warm$folder"; done
 find /opt/croupier/warm ! -perm -o=r -exec chmod a+rX {{}} +
 cd /
 find /bot /tmp -mindepth 1 -delete
@@ -226,7 +227,7 @@ def _build(
             forcerm=True,
             decode=True,
         ):
-            text = event.get("stream", "")
+            text = _COLOUR.sub("", event.get("stream", ""))
             log.write(text.encode(errors="replace"))
             if text.startswith("Step "):
                 say(f"{language}: {' '.join(text.split())[:80]}")

@@ -19,6 +19,7 @@ from croupier.errors import InputError
 from croupier_tournaments.submissions.members import (
     EXPANSION_FROM,
     MAX_ARCHIVE,
+    MAX_DEPTH,
     MAX_EXPANSION,
     MAX_PATH,
     MAX_UNPACKED,
@@ -91,7 +92,8 @@ def _damage_worded() -> Iterator[None]:
 
 def _without(members: list[Member], skip: Callable[[Parts], bool]) -> Iterator[Member]:
     for member in members:
-        if not any(skip(member.path[: end + 1]) for end in range(len(member.path))):
+        depth = min(len(member.path), MAX_DEPTH)
+        if not any(skip(member.path[: end + 1]) for end in range(depth)):
             yield member
 
 

@@ -40,7 +40,7 @@ def built(bot: Frozen, sandbox: bool, seconds: float | None = None) -> Built:
         from croupier_tournaments.images.lookup import language_image
 
         image, image_id = language_image(manifest.language)
-    slot = slot_for(bot.digest, (image_id or "host") if manifest.build else "as it is")
+    slot = slot_for(bot.digest, image_id or "host")
     folder, log = slot / "bot", slot / "log"
     with locked(slot):
         if not (log.exists() and folder.is_dir()):  # the log comes last, so it marks a whole build

@@ -10,6 +10,7 @@ from croupier_tournaments.submissions.members import (
     Member,
     Parts,
     check_entries,
+    check_files,
     check_length,
     is_absolute,
     shown,
@@ -32,6 +33,7 @@ class _Tree:
         self._steps = 0
         for member in members:
             check_length(member.path)
+            check_files(len(self._members) + 1)
             if self._members.setdefault(member.path, member) is not member:
                 raise InputError(f"holds {shown(member.path)} twice")
             for end, name in enumerate(member.path):

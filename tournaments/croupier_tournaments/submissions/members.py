@@ -70,6 +70,11 @@ def check_length(path: Parts) -> None:
         )
 
 
+def check_files(count: int) -> None:
+    if count > MAX_FILES:
+        raise InputError(f"has more than the limit of {MAX_FILES:,} files")
+
+
 def check_entries(count: int) -> None:
     if count > MAX_ENTRIES:
         raise InputError(f"has more than the limit of {MAX_ENTRIES:,} entries")

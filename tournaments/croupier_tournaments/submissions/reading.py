@@ -20,11 +20,11 @@ from croupier_tournaments.submissions.manifest import (
 )
 from croupier_tournaments.submissions.members import (
     MAX_ARCHIVE,
-    MAX_FILES,
     MAX_SIZE,
     Listing,
     Member,
     Parts,
+    check_files,
     shown,
 )
 
@@ -96,11 +96,11 @@ def _content(listing: Listing, exact: bool) -> Content:
         outside = path[: len(root)] != root[: len(path)]
         return outside or is_litter(path[-1]) or path[len(root) :] in left_out
 
-    inside = [
+    inside = (
         member._replace(path=(MANIFEST,) if member.path == found.path else member.path[len(root) :])
         for member in listing(no_part)
         if len(member.path) > len(root)
-    ]
+    )
     files = {"/".join(member.path): member for member in _within_limits(without_links(inside))}
     return Content({name: mended(name, member.read()) for name, member in files.items()})
 
@@ -155,8 +155,7 @@ def _within_limits(members: Iterable[Member]) -> list[Member]:
             raise InputError(f"{shown(member.path)} is a device, pipe or socket, not a file")
         kept.append(member)
         size += member.size
-        if len(kept) > MAX_FILES:
-            raise InputError(f"has more than the limit of {MAX_FILES:,} files")
+        check_files(len(kept))
         if size > MAX_SIZE:
             raise InputError(f"its files come to more than the limit of {MAX_SIZE >> 20} MiB")
     return kept
