@@ -72,7 +72,6 @@ def compare(
     from croupier_tournaments.compare.comparison import Comparison
     from croupier_tournaments.runner.pool import LocalPool
     from croupier_tournaments.sprt import Sprt
-    from croupier_tournaments.store import Store
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     field = field or []
@@ -85,7 +84,11 @@ def compare(
         with ExitStack() as stack:
             pool = stack.enter_context(LocalPool(workers))
             pool.warm_up()
-            store = stack.enter_context(Store.open(db, create=True)) if keep else None
+            store = None
+            if keep:
+                from croupier_tournaments.store import Store
+
+                store = stack.enter_context(Store.open(db, create=True))
             comparison.play(pool, max_deals, store, stack.enter_context(progress(test)), note)
         status = _EXIT_STATUS[comparison.verdict]
     except KeyboardInterrupt:
@@ -93,6 +96,6 @@ def compare(
     if format is Format.json:
         print_json(comparison.to_json())
     else:
-        show_result(comparison)
+        show_result(comparison, new, old)
     show_notes(comparison)
     raise typer.Exit(status)

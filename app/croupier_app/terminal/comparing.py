@@ -44,14 +44,15 @@ def _status(test: Sprt) -> str:
     return f"Stronger? {gauge} {counted(test.deals, 'deal')}, {elo:+.0f} ({low:+.0f}..{high:+.0f})"
 
 
-def show_result(comparison: Comparison) -> None:
+def show_result(comparison: Comparison, new: str, old: str) -> None:
+    """`new` and `old` are as the user wrote them: two versions of a bot share its name."""
     test, (elo, low, high) = comparison.test, comparison.test.difference
     say(f"Rules:   {rules_in_words(comparison.terms.rules)}; seed {comparison.seed}")
     if comparison.pairing.field:
         say(f"Field:   {', '.join(comparison.pairing.field)}")
-    for role, bot in comparison.bots.items():
+    for (role, bot), written in zip(comparison.bots.items(), (new, old), strict=True):
         share = comparison.win_share(role)
-        say(f"{role.title() + ':':8} {bot.name} ({bot.version}) won {share:.1%} of its games")
+        say(f"{role.title() + ':':8} {written} ({bot.version}) won {share:.1%} of its games")
     split = ", ".join(f"{how} {count:,}" for how, count in comparison.deals.items())
     say(f"Deals:   {test.deals:,} ({counted(comparison.games, 'game')}); the new bot {split}")
     if comparison.faults:

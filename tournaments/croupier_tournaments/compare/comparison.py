@@ -4,14 +4,13 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from croupier.dice import new_secret
 from croupier.errors import CroupierError
 from croupier.record import game_id
 from croupier.wire import fault_name, rules_to_json
 from croupier_server.program import Program, Terms
-from croupier_tournaments.compare.keeping import Keeper
 from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
 from croupier_tournaments.played import GameRow, unpack
 from croupier_tournaments.runner.dispatch import Dispatcher
@@ -19,9 +18,12 @@ from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Report
 from croupier_tournaments.schedule import Table
 from croupier_tournaments.sprt import Sprt
-from croupier_tournaments.store import Store
 from croupier_tournaments.tally import WHOLE_WIN
 from croupier_tournaments.tournament_file import FIRST_STAGE
+
+if TYPE_CHECKING:  # SQLAlchemy is slow to load, and only kept games need it
+    from croupier_tournaments.compare.keeping import Keeper
+    from croupier_tournaments.store import Store
 
 UNDECIDED = "undecided"
 
@@ -76,7 +78,7 @@ class Comparison:
         self,
         pool: Pool,
         max_deals: int,
-        store: Store | None = None,
+        store: "Store | None" = None,
         progress: Callable[[], None] = lambda: None,
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
@@ -88,7 +90,7 @@ class Comparison:
         feeds = []
         for side in reversed(pairing.sides):  # so that the new bot's tournament is the latest
             reports = dispatcher.play(side.programs, FIRST_STAGE, pairing.demands(max_deals))
-            keeper = Keeper(store, side, self.terms, self.seed) if store else None
+            keeper = self._keeper(store, side) if store else None
             feeds.append(_Feed(side, reports, keeper))
         keepers = [feed.keeper for feed in feeds if feed.keeper]
         self.kept = [keeper.name for keeper in reversed(keepers)]
@@ -130,6 +132,11 @@ class Comparison:
             "tournaments": self.kept,
         }
 
+    def _keeper(self, store: "Store", side: Side) -> "Keeper":
+        from croupier_tournaments.compare.keeping import Keeper
+
+        return Keeper(store, side, self.terms, self.seed)
+
     def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> None:
         wins = {}
         for feed, games in sides:
@@ -158,7 +165,7 @@ class Comparison:
 class _Feed:
     """A side's deals, which wait here until it is their turn to count."""
 
-    def __init__(self, side: Side, reports: Iterator[Report], keeper: Keeper | None) -> None:
+    def __init__(self, side: Side, reports: Iterator[Report], keeper: "Keeper | None") -> None:
         self.side, self.keeper, self._reports = side, keeper, reports
         self.waiting: defaultdict[tuple[Table, int], list[GameRow]] = defaultdict(list)
 

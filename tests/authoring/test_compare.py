@@ -1,0 +1,144 @@
+import json
+import signal
+from collections import Counter, defaultdict
+
+import pytest
+
+from authoring.sample_bots import FAILS_IN_ROUND_2, LAST, write_bot
+from croupier_server.program import Terms, house_program
+from croupier_tournaments.compare.comparison import Comparison
+from croupier_tournaments.compare.pairing import pair
+from croupier_tournaments.sprt import Sprt
+from helpers import by_name, croupier, export, standings, start
+
+STRONGER, NOT_STRONGER, UNDECIDED = 0, 3, 4
+QUICK = "--seed", 1, "--workers", 1, "--format", "json"
+
+
+def compare(*args, status, cwd=None):
+    return json.loads(croupier("compare", *QUICK, *args, status=status, cwd=cwd).stdout)
+
+
+def shares_by_deal(games, name):
+    shares = Counter()
+    for game in games:
+        won = game["seats"].index(name) in game["winners"]
+        shares[game["deal"]] += won and 1 / len(game["winners"]) / len(game["seats"])
+    return shares
+
+
+def test_a_far_better_bot_is_stronger_promptly_and_nothing_is_stored(tmp_path):
+    done = croupier("compare", "greedy", "random", "--seed", 1, "--workers", 1, cwd=tmp_path)
+    assert "Deals:   53 (106 games); the new bot won 53, tied 0, lost 0" in done.stdout
+    assert "Elo:     +693 (95% interval +430 to +1192)" in done.stdout
+    assert "Verdict: stronger." in done.stdout
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_far_worse_bot_is_not_stronger_promptly():
+    result = compare("random", "greedy", status=NOT_STRONGER)
+    assert (result["verdict"], result["deals"]) == ("not stronger", 50)
+    assert result["elo_low"] < result["elo"] < result["elo_high"] < 0
+
+
+@pytest.mark.parametrize("flags", [(), ("--seats", 3, "--rules", "single-throw")])
+def test_identical_bots_tie_every_deal_and_end_promptly(flags):
+    result = compare("random", "random", *flags, status=NOT_STRONGER)
+    assert (result["deals"], result["deals_tied"], result["elo"]) == (50, 50, 0)
+
+
+def test_the_verdict_follows_from_the_kept_games_whatever_the_workers(tmp_path):
+    args = "blocker", "greedy", "--rounds", 1
+    result = compare(*args, "--keep", status=STRONGER, cwd=tmp_path)
+    assert result["tournaments"] == ["compare@1"]
+    assert compare(*args, "--workers", 2, status=STRONGER) == result | {"tournaments": []}
+
+    test = Sprt()
+    for share in shares_by_deal(export(tmp_path), "new").values():
+        assert test.decision is None
+        test.add(share)
+    assert (test.decision, test.llr) == ("stronger", pytest.approx(result["test"]["llr"]))
+    table = standings(tmp_path)
+    assert table["finished"] and table["games"] == result["games"]
+    assert by_name(table)["new"]["win_share"] == pytest.approx(result["new"]["win_share"])
+    croupier("verify", cwd=tmp_path)
+
+
+def test_without_a_seed_one_is_drawn_and_reported():
+    bot = house_program("random", "random")
+    first, second = (Comparison(bot, bot, [], Terms(), Sprt()).to_json() for _ in range(2))
+    assert first["seed"] != second["seed"]
+
+
+def test_against_a_field_both_get_the_same_deals_and_no_process_sees_one_twice(tmp_path):
+    act = f"""
+if not hasattr(self, "begun"):
+    self.begun = True
+    assert self.seed not in (seen := globals().setdefault("seen", set()))
+    seen.add(self.seed)
+{LAST}"""
+    write_bot(tmp_path, "watchful", act)
+    field = "--field", "watchful.py", "--field", "random", "--seats", 2
+    flags = "--max-deals", 9, "--keep", "--rounds", 1
+    result = compare("greedy", "random", *field, *flags, status=UNDECIDED, cwd=tmp_path)
+    assert (result["verdict"], result["deals"]) == ("undecided", 9)
+    assert (result["faults"], result["field"], result["games"]) == ([], ["watchful", "random"], 36)
+    new, old = (export(tmp_path, "--tournament", name) for name in result["tournaments"])
+    assert [(g["game"], g["seats"]) for g in new] == [(g["game"], g["seats"]) for g in old]
+    ours, theirs = (shares_by_deal(games, "candidate") for games in (new, old))
+    assert result["deals_won"] == sum(ours[deal] > theirs[deal] for deal in ours) > 0
+    assert result["new"]["win_share"] == pytest.approx(ours.total() / 9)
+    assert result["old"]["win_share"] == pytest.approx(theirs.total() / 9)
+
+
+@pytest.mark.parametrize(("field", "seats"), [(0, 2), (0, 5), (1, 4), (3, 3), (8, 5)])
+@pytest.mark.parametrize("deals", [1, 7, 200])
+def test_the_deals_that_are_played_are_those_that_count(field, seats, deals):
+    bot = house_program("candidate", "random")
+    pairing = pair(bot, bot, [bot] * field, seats, seed=1)
+    assert all(len(set(table)) == seats for table in pairing.tables)
+    played = defaultdict(list)
+    for table, numbers in pairing.demands(deals):
+        played[table] += numbers
+    places = [(table, number) for table, numbers in played.items() for number in numbers]
+    assert sorted(places) == sorted(map(pairing.place, range(deals)))
+
+
+def test_faults_are_reported_and_can_be_replayed(tmp_path):
+    bot = write_bot(tmp_path, "flaky", FAILS_IN_ROUND_2)
+    flags = "--max-deals", 3, "--keep", "--workers", 1
+    done = croupier("compare", bot, "random", *flags, status=UNDECIDED, cwd=tmp_path)
+    assert "Faults:  new: 3 exception" in done.stdout
+    assert "KeyError" in done.stderr
+    game = done.stderr.partition("in game ")[2][:18]
+    assert "0 new forfeits" in croupier("replay", game, cwd=tmp_path).stdout
+
+
+def test_a_bot_that_does_not_start_gets_no_verdict():
+    done = croupier("compare", "greedy", "python -c 'import absent'", *QUICK, status=1)
+    assert "the old bot exited with status 1" in done.stderr
+    assert "No module named 'absent'" in done.stderr
+    assert not done.stdout
+
+
+def test_an_interrupt_gives_the_result_so_far_and_keeps_its_games(tmp_path):
+    endless = "--elo1", 0.001, "--max-deals", 10**6, "--keep"
+    with start("compare", "random", "random", *QUICK, *endless, cwd=tmp_path) as process:
+        assert process.stderr.readline().startswith("Stronger? no [")
+        process.send_signal(signal.SIGINT)
+        result = json.loads(process.communicate()[0])
+    assert (process.returncode, result["verdict"]) == (130, "undecided")
+    assert standings(tmp_path)["games"] > 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "problem"),
+    [
+        ("gredy random", 'Did you mean "greedy"'),
+        ("greedy random --elo1 0", "must be above elo0"),
+        ("greedy random --seats 6", "2 to 5"),
+        ("greedy random" + " --field random" * 9, "at most 8"),
+    ],
+)
+def test_a_bad_call_is_refused(flags, problem):
+    assert problem in croupier("compare", *flags.split(), status=2).stderr
