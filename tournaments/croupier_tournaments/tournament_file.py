@@ -103,7 +103,7 @@ class BotEntry(Settings):
     registered: bool | str = False
     remote: bool = False
     protocol: Annotated[Literal["grpc", "stdio"], Keyword] = "grpc"
-    files: list[str] = []
+    files: list[str] = Field(default=[])
     sandbox: Sandbox | None = None
 
     @model_validator(mode="after")
@@ -130,8 +130,8 @@ class TournamentFile(Schedule, GameSettings):
     seed: Annotated[int, Field(ge=-(1 << 63), lt=1 << 63)] | None = None
     sandbox: Sandbox | None = None
     all_registered: bool = False
-    stages: Annotated[list[LaterStage], Field(max_length=20)] = []
-    bots: Annotated[list[BotEntry], Field(max_length=MAX_BOTS)] = []
+    stages: list[LaterStage] = Field(default=[], max_length=20)
+    bots: list[BotEntry] = Field(default=[], max_length=MAX_BOTS)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

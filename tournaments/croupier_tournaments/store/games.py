@@ -95,7 +95,9 @@ class Games(Matches):
         if tournament:
             query = query.join(matches).where(matches.c.tournament_id == tournament.id)
         with self.reading() as connection:
-            records = dict(connection.execute(query.order_by(games.c.id)).tuples().all())
+            records = {
+                row.deal: row.record for row in connection.execute(query.order_by(games.c.id))
+            }
         if len(records) != 1:
             raise InputError(f"{self.where} has {len(records) or 'no'} games that match {found[0]}")
         return unpack(*records.values())
