@@ -105,11 +105,11 @@ class Endpoint:
 
 
 def public_server(
-    endpoint: Endpoint, services: Sequence[grpc.GenericRpcHandler]
+    endpoint: Endpoint, services: Sequence[grpc.GenericRpcHandler], max_streams: int = MAX_STREAMS
 ) -> tuple[grpc.aio.Server, str]:
     """A server that is bound and not yet started, and the address for bots to dial."""
     server = grpc.aio.server(
-        handlers=services, options=_OPTIONS + _PUBLIC, maximum_concurrent_rpcs=MAX_STREAMS
+        handlers=services, options=_OPTIONS + _PUBLIC, maximum_concurrent_rpcs=max_streams
     )
     try:
         if endpoint.certificate and endpoint.key:

@@ -3,8 +3,9 @@
 import asyncio
 import hashlib
 import secrets
+from collections.abc import Collection
+from typing import TYPE_CHECKING
 
-from croupier.v1.game_pb2 import FAULT_KIND_CRASH
 from croupier.v1.play_pb2 import Hello, Welcome
 from croupier_server.lane import Lane
 from croupier_server.link import Link
@@ -12,6 +13,9 @@ from croupier_server.live_game import Offence
 from croupier_server.meter import RefereeTime
 from croupier_server.play_service import HUNG_UP, RefusalError, same_token
 from croupier_server.program import Terms
+
+if TYPE_CHECKING:
+    from croupier_server.match import Match
 
 _GOODBYE_SECONDS = 2.0
 
@@ -26,49 +30,93 @@ class RemoteLane(Lane):
         self.token = secrets.token_hex(24)
         self._time = time
         self._resume = ""
-        self._arrived = asyncio.Event()
-        self._away_since: float | None = None
+        self._present = asyncio.Event()
+        self._seated = False
+        self._away: tuple[float, Offence] | None = None  # since when, and why
+
+    @property
+    def present(self) -> bool:
+        """It is ready, or has begun to play: from then on only the grace period waits for it."""
+        return self._present.is_set()
 
     async def started(self) -> None:
-        await self._arrived.wait()
+        await self._present.wait()
 
     async def close(self) -> None:
         self.closing = True
+        self.queue.clear()
+        self._suspects.clear()
         self.wake()
         if link := self.link:
             if link.ready and not (link.open or self.hurried):
                 await asyncio.wait([link.failure], timeout=_GOODBYE_SECONDS)
             link.fail(HUNG_UP)
 
+    def join(self, match: "Match") -> None:
+        super().join(match)
+        self._seated = True
+        self._present.set()
+
     def admit(self, hello: Hello) -> tuple[Link, Welcome]:
+        resumes = bool(self._resume) and same_token(hello.resume, self._resume)
         if self.link:
-            if not same_token(hello.resume, self._resume):
+            if not resumes:
                 raise RefusalError("the token is in use by another connection")
             self.link.fail(HUNG_UP)
-        if not (self._resume and same_token(hello.resume, self._resume)):
+        if not resumes:
             self._resume = secrets.token_hex(24)
         self.link = link = Link(self, self._time)
         link.on_failure = lambda offence: self._lost(link, offence)
         return link, Welcome(resume=self._resume, grace=self.terms.limits.grace)
 
     def on_ready(self) -> None:
-        self._away_since = None
-        self._arrived.set()
+        self._away = None
+        self._present.set()
 
     def tick(self) -> None:
         super().tick()
-        grace = self.terms.limits.grace
-        if self._away_since is not None and self._time.now() > self._away_since + grace:
-            self.give_up(
-                Offence(FAULT_KIND_CRASH, "lost its connection"),
-                f"it was not back within {grace:g} s",
-            )
+        if self._away:
+            (since, offence), grace = self._away, self.terms.limits.grace
+            if self._time.now() > since + grace:
+                self.give_up(offence, f"it was not back within {grace:g} s")
 
     def _lost(self, link: Link, offence: Offence) -> None:
         self.link = None
-        if link.ready and not self.closing:
-            self._away_since = self._time.now()
+        if self.closing:
+            return
+        if not link.ready:
+            self.log.note(f"the bot {offence.message}")
+            return
+        self._away = self._time.now(), offence
+        if not self._seated:
+            self._present.clear()
+        if offence is HUNG_UP:
+            self._hold_turns(link)
+        else:
             self.recover(link, offence)
+
+    def _hold_turns(self, link: Link) -> None:
+        """A lost connection is no game's fault, so its turns are simply sent again.
+
+        It does count as a restart. The clock stops meanwhile, so a bot could otherwise hang up
+        whenever it wanted time to think.
+        """
+        link.judge()
+        self.log.note(f"the bot {HUNG_UP.message}")
+        unanswered, link.open = list(link.open.values()), {}
+        self.queue.extendleft(reversed(unanswered))
+        if self._on_trial:
+            self._suspects.appendleft(self._on_trial)
+            self._on_trial = None
+        for match in list(self.matches):
+            match.count_restart(self.name, HUNG_UP)
+        self.drop_forfeited()
+
+
+async def all_present(lanes: Collection[RemoteLane]) -> None:
+    """A bot that leaves before the last one has come is waited for again."""
+    while absent := next((lane for lane in lanes if not lane.present), None):
+        await absent.started()
 
 
 class Door:

@@ -190,7 +190,7 @@ def _numbers(texts: list[str], kind: type[np.generic]) -> NDArray[Any]:
 
 def _ranked_by(stage: Stage) -> str:
     """Win shares compare only where all have met the same opponents."""
-    return "win_share" if stage.format == "round-robin" else "rating"
+    return "win_share" if stage.format in ("round-robin", "match") else "rating"
 
 
 def _ranked(rows: list[Standing], ranked_by: str, ahead: list[Standing]) -> list[Standing]:

@@ -47,7 +47,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def parse_toml(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MiB")
-    text = _TOKEN.sub(_tidied, re.sub(r"\r+\n?", _newlines, _decoded(data)))
+    text = _TOKEN.sub(_tidied, re.sub(r"\r+\n?", _newlines, decoded(data)))
     try:
         return dict(_folded(tomllib.loads(text), 0))
     except RecursionError:
@@ -60,7 +60,7 @@ def parse_toml(data: bytes) -> dict[str, Any]:
         raise InputError("has a number with too many digits") from None
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
     if encoding == "utf-8-sig" and data[:2].count(0) == 1:
         encoding = "utf-16-le" if data[0] else "utf-16-be"

@@ -9,7 +9,7 @@ from croupier_server.listen import HELLO_SECONDS, Endpoint, public_server
 from croupier_server.play_service import play_service
 from croupier_server.program import Terms
 from croupier_server.referee import Referee
-from croupier_server.remote import RemoteLane
+from croupier_server.remote import RemoteLane, all_present
 from croupier_tournaments import background
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Logs, Report, Task
@@ -40,8 +40,11 @@ class Reception(Pool):
         return background.submit(invite()).result()
 
     def wait_for_all(self) -> None:
-        for lane in self._lanes.values():
-            background.submit(lane.started()).result()
+        arrival = background.submit(all_present(self._lanes.values()))
+        try:
+            arrival.result()
+        finally:
+            arrival.cancel()
 
     def submit(self, task: Task) -> Future[Report]:
         self._futures.add(future := background.submit(self._perform(task)))
@@ -49,12 +52,18 @@ class Reception(Pool):
         return future
 
     def finish(self) -> Logs:
-        return background.submit(self._worker.close()).result()
+        async def finish() -> Logs:
+            await self._referee.close(*self._lanes.values())
+            return await self._worker.close()
+
+        return background.submit(finish()).result()
 
     def close(self) -> None:
         for future in list(self._futures):
             future.cancel()
-        background.submit(self._stack.aclose()).result()
+        # After `finish` no bot is left. Any that is gets no time to play on.
+        dropped = asyncio.CancelledError()
+        background.submit(self._stack.__aexit__(type(dropped), dropped, None)).result()
 
     async def _open(self, endpoint: Endpoint) -> None:
         self._referee = Referee()

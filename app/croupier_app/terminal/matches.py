@@ -1,0 +1,50 @@
+"""What a server says of its matches, as JSON or as a table."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from croupier.record import to_json
+from croupier.v1.match_service_pb2 import Match, WatchMatchResponse
+from croupier_app.cli.output import print_json, print_table
+from croupier_server.hosting.hosted import state_name
+
+
+def _as_json(message: Message) -> dict[str, Any]:
+    return MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+
+
+def show_message(message: Message) -> None:
+    print_json(_as_json(message))
+
+
+def show_event(event: WatchMatchResponse) -> None:
+    """One line. A game is written as in an export."""
+    line = {"game": to_json(event.game)} if event.HasField("game") else _as_json(event)
+    print(json.dumps(line, separators=(",", ":")), flush=True)
+
+
+def _list_as_json(matches: Iterable[Match]) -> None:
+    print_json(list(map(_as_json, matches)))
+
+
+def _list_as_table(matches: Iterable[Match]) -> None:
+    rows = [
+        (
+            match.id,
+            state_name(match.state),
+            match.spec.rules.name,
+            f"{match.games_played:,} of {match.spec.deals * len(match.spec.seats):,}",
+            ", ".join(f"{score.name} {round(score.wins, 1):,g}" for score in match.scores),
+        )
+        for match in matches
+    ]
+    print_table(["Match", "State", "Rules", ">Games", "Wins"], rows)
+
+
+LISTINGS = {"table": _list_as_table, "json": _list_as_json}

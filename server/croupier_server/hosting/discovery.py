@@ -1,0 +1,43 @@
+"""Reflection, so that tools such as grpcurl need no .proto files."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import grpc
+from google.protobuf import descriptor_pool
+from google.protobuf.descriptor import FileDescriptor
+from grpc_reflection.v1alpha import reflection, reflection_pb2
+
+# The two versions differ in name only, and grpcio-reflection knows just the older.
+_VERSIONS = (reflection.SERVICE_NAME, "grpc.reflection.v1.ServerReflection")
+
+
+class _Pool:
+    """The default descriptor pool, which by itself does not find a method's file."""
+
+    def __init__(self) -> None:
+        self._pool: Any = descriptor_pool.Default()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._pool, name)
+
+    def FindFileContainingSymbol(self, symbol: str) -> FileDescriptor:
+        file: FileDescriptor
+        try:
+            file = self._pool.FindFileContainingSymbol(symbol)
+        except KeyError:
+            file = self._pool.FindMethodByName(symbol).containing_service.file
+        return file
+
+
+def reflection_services(names: Sequence[str]) -> list[grpc.GenericRpcHandler]:
+    """`names` are those of the server's other services."""
+    pool: Any = _Pool()
+    servicer = reflection.aio.ReflectionServicer([*names, reflection.SERVICE_NAME], pool)
+    handler: Any = grpc.stream_stream_rpc_method_handler(
+        servicer.ServerReflectionInfo,
+        reflection_pb2.ServerReflectionRequest.FromString,
+        reflection_pb2.ServerReflectionResponse.SerializeToString,
+    )
+    methods = {"ServerReflectionInfo": handler}
+    return [grpc.method_handlers_generic_handler(version, methods) for version in _VERSIONS]
