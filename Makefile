@@ -7,6 +7,8 @@ NEEDS_MORE := toolchains or docker or postgres or browser or slow
 
 tournament: .venv/installed
 	@$(BIN)/croupier run $(if $(FILE),"$(FILE)")
+	@echo
+	@$(BIN)/croupier report --out report
 
 install: .venv/installed
 

@@ -15,14 +15,18 @@ from croupier_app.cli import (
     disqualify,
     export,
     games,
+    host,
     images,
     init,
     logs,
+    match,
     new,
     play,
     replay,
+    report,
     reveal,
     run,
+    serve,
     standings,
     submit,
     tournaments,
@@ -41,6 +45,7 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(run.run)
 app.command()(standings.standings)
+app.command()(report.report)
 app.command()(export.export)
 app.command()(verify.verify)
 app.command()(reveal.reveal)
@@ -56,6 +61,9 @@ app.command()(play.play)
 app.command()(analyze.analyze)
 app.command()(submit.submit)
 app.command()(bots.bots)
+app.command()(host.host)
+app.command()(serve.serve)
+app.add_typer(match.app, name="match")
 app.add_typer(images.app, name="images")
 
 

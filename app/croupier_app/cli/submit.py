@@ -1,10 +1,13 @@
 """`croupier submit`: take bots in, and register those that pass."""
 
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from croupier.errors import InputError
 from croupier_app.cli.options import DEFAULT_DB, Db, Sandbox
 
 if TYPE_CHECKING:
@@ -36,8 +39,20 @@ def submit(
         float | None, typer.Option(min=1, max=86_400, metavar="S", help="The limit for a build.")
     ] = None,
     db: Db = DEFAULT_DB,
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="Upload to a competition, as the team in CROUPIER_SECRET."
+        ),
+    ] = None,
 ) -> None:
     """Unpack, build, check and register bots. Exits with 1 if any is refused."""
+    if to is not None:
+        local = name or name_from_file or tournament or build_seconds or sandbox is Sandbox.NONE
+        if len(paths) > 1 or local:
+            raise InputError("--to takes one bot and no other options: the host sets the terms")
+        _upload(paths[0], to)
+        return
     from croupier_app.cli.output import note
     from croupier_tournaments.store import Store
     from croupier_tournaments.submissions.batch import entries_at, submit_all
@@ -53,6 +68,19 @@ def submit(
             refused += not submission.accepted
     note(f"{len(entries) - refused} accepted, {refused} refused")
     if refused:
+        raise typer.Exit(1)
+
+
+def _upload(path: Path, url: str) -> None:
+    from croupier_app.cli.output import note
+    from croupier_tournaments.competition.client import submit_to
+
+    if not (secret := os.environ.get("CROUPIER_SECRET")):
+        if not sys.stdin.isatty():
+            raise InputError("--to needs your team's secret in the variable CROUPIER_SECRET")
+        secret = typer.prompt("Your team's secret", hide_input=True, err=True)
+    show_row(submission := submit_to(url, path, secret, note))
+    if not submission.accepted:
         raise typer.Exit(1)
 
 

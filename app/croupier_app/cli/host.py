@@ -1,0 +1,58 @@
+"""`croupier host`."""
+
+import signal
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from croupier.errors import InputError
+from croupier_app.cli.options import DEFAULT_DB, Db, Insecure, Workers
+
+
+def host(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A competition file.")],
+    db: Db = DEFAULT_DB,
+    workers: Workers = None,
+    listen: Annotated[
+        str, typer.Option(metavar="HOST:PORT", help="Where the site is served.")
+    ] = "127.0.0.1:8000",
+    insecure: Insecure = False,
+    proxy: Annotated[
+        str, typer.Option(metavar="ADDRESSES", help="Whose X-Forwarded headers to believe.")
+    ] = "127.0.0.1,::1",
+    reset_organiser: Annotated[
+        bool, typer.Option("--reset-organiser", help="Print a new secret for the organiser.")
+    ] = False,
+) -> None:
+    """Host a competition: a site with uploads, a ladder, and a final at the deadline."""
+    if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart"))):
+        raise InputError('hosting needs an extra: pip install ".[web]"')
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        from croupier_app.cli.output import note, say
+        from croupier_app.web.live.server import Listener
+        from croupier_app.web.live.site import site
+        from croupier_tournaments.competition.competition import Competition
+        from croupier_tournaments.competition.file import CompetitionFile
+        from croupier_tournaments.competition.staff import Staff
+        from croupier_tournaments.settings import load
+        from croupier_tournaments.store import Store
+
+        settings = load(CompetitionFile, file)
+        with (
+            Listener(listen, insecure, proxy) as listener,
+            Store.open(db, create=True) as store,
+            Competition.open(store, settings, note) as competition,
+        ):
+            if reset_organiser or not competition.teams.organiser_has_secret():
+                secret = competition.teams.reset_secret(None)
+                say(f"The organiser's secret, shown only now: {secret}")
+            say(f"The deadline: {settings.closes.isoformat(sep=' ')}")
+            say(f"The final's dice commitment: {competition.final.commitment}")
+            with Staff(competition, workers) as staff:
+                app = site(competition, staff)
+                say(f'"{settings.name}" is at {listener.url}')
+                listener.serve(app)

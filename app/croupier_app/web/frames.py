@@ -1,0 +1,68 @@
+"""A game as the pictures that the viewer steps through. The viewer itself knows no rules."""
+
+from collections.abc import Sequence
+from operator import add
+from typing import Any
+
+from croupier.payout import paid_colours
+from croupier.v1.match_pb2 import GameRecord
+from croupier.wire import fault_name
+from croupier_tournaments.narration import Step, narrate
+
+Frame = dict[str, Any]
+
+
+def replay_of(record: GameRecord) -> dict[str, Any]:
+    """A frame's `id` is the fragment of a link to it."""
+    frames: list[Frame] = []
+    for _, step in narrate(record):
+        turn = step.turn
+        table = {"round": turn.round, "prizes": turn.prizes, "money": turn.money}
+        if not frames or frames[-1]["round"] != turn.round:
+            frames.append({"id": f"round-{turn.round}", **table, "board": turn.board})
+        frames.append({"id": f"move-{step.number}", **table, **_move(step)})
+        if step.payouts is not None:
+            frames.append({"id": f"payout-{turn.round}", **table, **_payout(step, step.payouts)})
+    frames.append(frames[-1] | {"id": "end", "money": record.money[:]})
+    return {
+        "seats": record.seats[:],
+        "winners": record.winners[:],
+        "moves": len(record.movers),
+        "rounds": len(record.round_lengths),
+        "frames": frames,
+    }
+
+
+def _move(step: Step) -> Frame:
+    turn = step.turn
+    frame = {"board": step.board, "seat": turn.seat, "roll": turn.roll, **step.move._asdict()}
+    if turn.rules.neutral_dice:
+        frame["neutral"] = turn.neutral_roll
+    if step.forced:
+        frame["forced"] = True
+    if step.fault:
+        frame["fault"] = fault_name(step.fault.kind).replace("_", " ")
+    return frame
+
+
+def _payout(step: Step, payouts: Sequence[int]) -> Frame:
+    turn, classic = step.turn, step.turn.rules.classic
+    return {
+        "board": step.board,
+        "money": list(map(add, turn.money, payouts)),
+        "gains": payouts,
+        "takers": [
+            paid_colours(dice, classic)[: len(cards)]
+            for dice, cards in zip(step.board, turn.prizes, strict=True)
+        ],
+        "tied": [_tied(dice, classic) for dice in step.board],
+    }
+
+
+def _tied(dice: Sequence[int], classic: bool) -> list[int]:
+    """The colours that a tie has cost their claim."""
+    return [
+        colour
+        for colour, count in enumerate(dice)
+        if count and dice.count(count) > 1 and (classic or count == max(dice))
+    ]

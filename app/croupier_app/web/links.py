@@ -1,0 +1,32 @@
+"""Where the pages are. No address is made from a user's text."""
+
+import hashlib
+from dataclasses import dataclass
+
+
+def slug(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Links:
+    root: str = "/"
+    """The top of the site, as seen from the page."""
+    board: str = ""
+    """The folder of a tournament's pages, on a site that has several."""
+    suffix: str = ""
+
+    def page(self, name: str) -> str:
+        return self.file("" if name == "index" and not self.suffix else name + self.suffix)
+
+    def bot(self, name: str) -> str:
+        return self.page(f"bots/{slug(name)}")
+
+    def game(self, id: str) -> str:
+        return self.page(f"games/{id}")
+
+    def file(self, name: str) -> str:
+        return self.root + self.board + name
+
+    def static(self, name: str) -> str:
+        return f"{self.root}static/{name}"

@@ -1,0 +1,1 @@
+"""A competition's site. It needs the `web` extra."""

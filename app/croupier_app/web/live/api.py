@@ -1,0 +1,77 @@
+"""The JSON routes that are not about results. docs/hosting.md is their contract."""
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from croupier.wire import rules_to_json
+from croupier_app.web.live.bodies import declared_size, read_body
+from croupier_app.web.live.desk import Desk, address, id_in
+from croupier_tournaments.competition.refusals import NotAllowedError
+from croupier_tournaments.competition.teams import Team
+from croupier_tournaments.submissions.reading import Upload
+
+
+class Api:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._competition = desk, desk.competition
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/health", self._health),
+            Route("/api/competition", self._about),
+            Route("/api/uploads", self._uploads),
+            Route("/api/uploads", self._receive, methods=["POST"]),
+            Route("/api/uploads/{id}", self._upload),
+        ]
+
+    def _health(self, request: Request) -> Response:
+        healthy, queued = self._desk.staff.healthy, len(self._competition.uploads.waiting())
+        return JSONResponse({"ok": healthy, "queued": queued}, 200 if healthy else 503)
+
+    def _about(self, request: Request) -> Response:
+        competition = self._competition
+        phase, file, final = competition.phase, competition.file, competition.final
+        return JSONResponse(
+            {
+                "name": file.name,
+                "phase": phase,
+                "paused": competition.paused,
+                "deadline": file.closes.isoformat(),
+                **rules_to_json(final.rules),
+                "clock": file.clock.model_dump(),
+                "uploads": file.uploads.model_dump(),
+                "commitment": final.commitment,
+                "secret": final.secret.hex() if final.revealed else None,
+            }
+        )
+
+    def _uploads(self, request: Request) -> Response:
+        uploads, team = self._competition.uploads, self._team(request)
+        return JSONResponse({"uploads": [each.to_json(whole=False) for each in uploads.of(team)]})
+
+    def _upload(self, request: Request) -> Response:
+        team = self._team(request)
+        if (upload := self._competition.uploads.get(id_in(request), team)) is None:
+            raise HTTPException(404, "You have no such upload.")
+        return JSONResponse(upload.to_json())
+
+    async def _receive(self, request: Request) -> Response:
+        uploads, team = self._competition.uploads, await run_in_threadpool(self._team, request)
+        async with self._desk.receiving(team, declared_size(request)):
+            data = await read_body(request, self._competition.file.uploads.size)
+            upload = Upload(request.query_params.get("filename") or "bot.zip", data)
+            received = await run_in_threadpool(uploads.add, team, upload)
+        return JSONResponse(received.to_json(), 202)
+
+    def _team(self, request: Request) -> Team:
+        """Cookies count for nothing here, so no other site can borrow a browser's."""
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            problem = "Send your team's secret as: Authorization: Bearer SECRET"
+            raise HTTPException(401, problem, {"WWW-Authenticate": "Bearer"})
+        if team := self._competition.identify(secret, address(request)):
+            return team
+        raise NotAllowedError("That is the organiser's secret, and this is for teams.")

@@ -1,0 +1,117 @@
+"""What the site's routes share: the competition, who is asking, and the frame of a page."""
+
+import hmac
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from croupier_app.web.links import Links
+from croupier_app.web.live.bodies import Form, read_form
+from croupier_app.web.rendering import render
+from croupier_tournaments.competition.competition import Competition
+from croupier_tournaments.competition.refusals import NotAllowedError, TooOftenError
+from croupier_tournaments.competition.sessions import SESSION_SECONDS, Session
+from croupier_tournaments.competition.staff import Staff
+from croupier_tournaments.competition.teams import Team
+from croupier_tournaments.competition.uploads import MAX_WAITING
+
+_MAX_ID = 1 << 31
+
+
+class SignInFirstError(Exception):
+    pass
+
+
+class Desk:
+    def __init__(self, competition: Competition, staff: Staff) -> None:
+        self.competition, self.staff = competition, staff
+        self._sending: Counter[int] = Counter()
+
+    def surroundings(self, board: str = "") -> dict[str, object]:
+        """The same for every visitor, so that public pages can be cached."""
+        links = Links(board=f"{board}/" if board else "")
+        return {"links": links, "live": self.competition, "policy": None}
+
+    def page(self, template: str, status: int = 200, **context: object) -> Response:
+        return HTMLResponse(render(template, **self.surroundings(), **context), status)
+
+    def find_session(self, request: Request) -> Session | None:
+        token = request.cookies.get(_cookie(request))
+        return self.competition.sessions.find(token) if token else None
+
+    def session(self, request: Request) -> Session:
+        if session := self.find_session(request):
+            return session
+        raise SignInFirstError
+
+    def organiser(self, request: Request) -> Session:
+        if (session := self.session(request)).team:
+            raise NotAllowedError("This is for the organiser only.")
+        return session
+
+    def sign_in(self, request: Request, team: Team | None, response: Response) -> Response:
+        if old := self.find_session(request):
+            self.competition.sessions.end(old)
+        return set_cookie(request, response, self.competition.sessions.begin(team).token)
+
+    async def form_of(self, session: Session, request: Request, file_size: int = 0) -> Form:
+        form = await read_form(request, file_size)
+        given = form["token"].encode(errors="replace")
+        if not hmac.compare_digest(given, session.form_token.encode()):
+            raise HTTPException(403, "That form is out of date. Load its page again.")
+        return form
+
+    def take_notice(self, request: Request, session: Session) -> str:
+        """A page that is only refreshing itself leaves it for one that will show it."""
+        if session.notice and "live" not in request.query_params:
+            self.competition.sessions.set_notice(session, "")
+        return session.notice
+
+    @asynccontextmanager
+    async def receiving(self, team: Team, size: int) -> AsyncIterator[None]:
+        """Round the reading of an upload. It refuses what it can before a byte is read."""
+        await run_in_threadpool(self.competition.uploads.admit, team, size)
+        if self._sending[team.id] >= MAX_WAITING:
+            raise TooOftenError(f"The limit is {MAX_WAITING} uploads being sent at once", 60)
+        self._sending[team.id] += 1
+        try:
+            yield
+        finally:
+            self._sending[team.id] -= 1
+
+
+def address(request: Request) -> str:
+    """The visitor's own, also behind a proxy that is believed."""
+    return request.client.host if request.client else ""
+
+
+def id_in(request: Request) -> int:
+    written = request.path_params["id"]
+    if not (written.isdecimal() and len(written) < 12 and int(written) < _MAX_ID):
+        raise HTTPException(404)
+    return int(written)
+
+
+def go_to(path: str) -> Response:
+    return RedirectResponse(path, 303)
+
+
+def saved_as(filename: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{filename}"'}
+
+
+def set_cookie(request: Request, response: Response, token: str) -> Response:
+    """An empty token removes it."""
+    seconds, secure = SESSION_SECONDS if token else 0, request.scope["scheme"] == "https"
+    response.set_cookie(_cookie(request), token, seconds, secure=secure, httponly=True)
+    return response
+
+
+def _cookie(request: Request) -> str:
+    """With the prefix, a browser lets no other site of the domain set it."""
+    return "__Host-croupier" if request.scope["scheme"] == "https" else "croupier"

@@ -1,0 +1,88 @@
+"""The routes for those who are not signed in yet."""
+
+import io
+import zipfile
+from functools import cache
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from croupier.errors import InputError
+from croupier_app.web.live.bodies import Form, read_form
+from croupier_app.web.live.desk import Desk, address, go_to, saved_as, set_cookie
+from croupier_app.web.live.problems import status_of
+from croupier_tournaments.competition.uploads import MAX_WAITING
+from croupier_tournaments.kits import LANGUAGES, kit_files
+from croupier_tournaments.submissions import members
+
+_KIT = "my-bot"
+
+
+class Entrance:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._competition = desk, desk.competition
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/rules", lambda _: self._desk.page("rules")),
+            Route("/enter", self._how_to_enter),
+            Route("/kits/{language}.zip", _kit),
+            Route("/sign-in", self._door, methods=["GET", "POST"]),
+            Route("/sign-up", self._door, methods=["GET", "POST"]),
+            Route("/sign-out", self._sign_out, methods=["POST"]),
+        ]
+
+    def _how_to_enter(self, request: Request) -> Response:
+        return self._desk.page(
+            "enter",
+            kits=LANGUAGES,
+            languages=self._desk.staff.workshop.languages,
+            archives=members,
+            most_waiting=MAX_WAITING,
+            url=str(request.base_url).rstrip("/"),
+        )
+
+    async def _door(self, request: Request) -> Response:
+        if request.method != "POST":
+            return self._desk.page("sign_in", problem="", name="")
+        form = await read_form(request)
+        enter = self._sign_up if request.scope["path"] == "/sign-up" else self._sign_in
+        try:
+            return await run_in_threadpool(enter, request, form)
+        except InputError as error:
+            return self._desk.page("sign_in", status_of(error), problem=error, name=form["name"])
+
+    def _sign_in(self, request: Request, form: Form) -> Response:
+        team = self._competition.identify(form["secret"], address(request))
+        return self._desk.sign_in(request, team, go_to("/team" if team else "/organiser"))
+
+    def _sign_up(self, request: Request, form: Form) -> Response:
+        secret = self._competition.sign_up(form["name"], form["invite_code"], address(request))
+        team = self._competition.teams.whose(secret)
+        page = self._desk.page("secret", team=team, secret=secret, back="/team")
+        return self._desk.sign_in(request, team, page)
+
+    async def _sign_out(self, request: Request) -> Response:
+        session = await run_in_threadpool(self._desk.session, request)
+        await self._desk.form_of(session, request)
+        await run_in_threadpool(self._competition.sessions.end, session)
+        return set_cookie(request, go_to("/sign-in"), "")
+
+
+def _kit(request: Request) -> Response:
+    if (language := request.path_params["language"]) not in LANGUAGES:
+        raise HTTPException(404, "There is no kit in that language.")
+    return Response(_zipped(language), 200, saved_as(f"{language}-kit.zip"), "application/zip")
+
+
+@cache
+def _zipped(language: str) -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in kit_files(language, _KIT).items():
+            info = zipfile.ZipInfo(f"{_KIT}/{name}")
+            info.external_attr = 0o100644 << 16
+            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,37 @@
+"""Puts a competition's site together."""
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from croupier_app.web.live.api import Api
+from croupier_app.web.live.board import Board
+from croupier_app.web.live.desk import Desk
+from croupier_app.web.live.entrance import Entrance
+from croupier_app.web.live.guard import guarded
+from croupier_app.web.live.organiser import OrganiserPages
+from croupier_app.web.live.problems import handlers
+from croupier_app.web.live.team import TeamPages
+from croupier_app.web.rendering import STATIC
+from croupier_tournaments.competition.competition import Competition, Phase
+from croupier_tournaments.competition.staff import Staff
+
+
+def site(competition: Competition, staff: Staff) -> ASGIApp:
+    desk = Desk(competition, staff)
+    ladder, final = Board(desk, "ladder"), Board(desk, "final")
+
+    async def home(request: Request) -> Response:
+        board = final if competition.phase in (Phase.FINAL, Phase.FINISHED) else ladder
+        return await board.standings(request)
+
+    parts = ladder, final, Entrance(desk), TeamPages(desk), OrganiserPages(desk), Api(desk)
+    routes = [
+        Route("/", home),
+        *(route for part in parts for route in part.routes()),
+        Mount("/static", StaticFiles(directory=STATIC)),
+    ]
+    return guarded(Starlette(routes=routes, exception_handlers=handlers(desk)))

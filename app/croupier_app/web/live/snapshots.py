@@ -1,0 +1,80 @@
+"""Keeps a tournament's pages for a moment, so that readers cost the store nothing."""
+
+import asyncio
+import gzip
+import hashlib
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from croupier_app.web.results import ResultPages
+
+FRESH_SECONDS = 2.0
+_STALE_SECONDS = 5.0  # more, for which the old one is served while the next is being made
+_REST = 5  # times as long as it took to make, which leaves the games most of the processor
+
+Maker = Callable[[ResultPages], bytes]
+
+
+class _Body(NamedTuple):
+    plain: bytes
+    zipped: bytes
+    tag: str
+
+
+class Snapshot:
+    def __init__(self, pages: ResultPages) -> None:
+        self.pages = pages
+        self._bodies: dict[str, _Body] = {}
+        self._lock = threading.Lock()
+
+    def make(self, key: str, maker: Maker) -> _Body:
+        with self._lock:
+            if key not in self._bodies:
+                plain = maker(self.pages)
+                tag = f'W/"{hashlib.sha256(plain).hexdigest()[:32]}"'
+                self._bodies[key] = _Body(plain, gzip.compress(plain, 5), tag)
+            return self._bodies[key]
+
+    async def answer(self, request: Request, key: str, maker: Maker, kind: str) -> Response:
+        body = self._bodies.get(key) or await run_in_threadpool(self.make, key, maker)
+        headers = {"ETag": body.tag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+        if request.headers.get("If-None-Match") == body.tag:
+            return Response(None, 304, headers)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            return Response(body.zipped, 200, headers | {"Content-Encoding": "gzip"}, kind)
+        return Response(body.plain, 200, headers, kind)
+
+
+class Snapshots:
+    """A snapshot lasts until `results` changes and it has had its time, or `state` changes."""
+
+    def __init__(
+        self, take: Callable[[], Snapshot], results: Callable[[], int], state: Callable[[], object]
+    ) -> None:
+        self._take, self._results, self._state = take, results, state
+        self._latest: Snapshot | None = None
+        self._of_results, self._fresh_until = 0, 0.0
+        self._of_state: object = None
+        self._taking: asyncio.Task[Snapshot] | None = None
+
+    async def current(self) -> Snapshot:
+        latest = self._latest if self._of_state == self._state() else None
+        late = time.monotonic() - self._fresh_until
+        if latest and (late < 0 or self._of_results == self._results()):
+            return latest
+        if self._taking is None or self._taking.done():
+            self._taking = asyncio.create_task(self._renew())
+        return latest if latest and late < _STALE_SECONDS else await asyncio.shield(self._taking)
+
+    async def _renew(self) -> Snapshot:
+        began, results, state = time.monotonic(), self._results(), self._state()
+        self._latest = latest = await run_in_threadpool(self._take)
+        self._of_results, self._of_state, now = results, state, time.monotonic()
+        self._fresh_until = now + max(FRESH_SECONDS, _REST * (now - began))
+        return latest

@@ -1,0 +1,62 @@
+"""The pages about one tournament, the same on disk and on a live site."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from croupier.record import game_id
+from croupier.v1.match_pb2 import GameRecord
+from croupier_app.web.frames import replay_of
+from croupier_app.web.rendering import for_spreadsheets, render
+from croupier_app.web.scale import Scale
+from croupier_tournaments.published import Published
+from croupier_tournaments.standings_csv import standings_csv
+
+HEAT_MAP_BOTS = 64
+
+
+def as_json(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
+
+
+@dataclass(frozen=True)
+class ResultPages:
+    published: Published
+    surroundings: Mapping[str, object]
+    """What base.html and results.html need."""
+
+    def standings(self) -> bytes:
+        return self._render("standings", scale=Scale(self.published.standings.rows))
+
+    def standings_csv(self) -> bytes:
+        return for_spreadsheets(standings_csv(self.published.standings))
+
+    def standings_json(self) -> bytes:
+        return as_json(self.published.standings.to_json())
+
+    def head_to_head(self) -> bytes:
+        return self._render("head_to_head", rows=self.published.standings.rows[:HEAT_MAP_BOTS])
+
+    def replays(self, games: Sequence[GameRecord]) -> bytes:
+        return self._render("replays", games=games)
+
+    def dice(self) -> bytes:
+        return self._render("dice")
+
+    def bot(self, name: str, games: Sequence[GameRecord]) -> bytes:
+        return self._render("bot", profile=self.published.profile(name), games=games)
+
+    def game(self, record: GameRecord) -> bytes:
+        return self._render("game", record=record, replay=replay_of(record))
+
+    def _render(self, template: str, **context: object) -> bytes:
+        published = self.published
+        return render(
+            template,
+            **self.surroundings,
+            **context,
+            table=published.standings,
+            tournament=published.tournament,
+            ranked=published.rows,
+            game_id=game_id,
+        )

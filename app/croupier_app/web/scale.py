@@ -1,0 +1,24 @@
+"""The axis on which ratings and their intervals are drawn."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from croupier_tournaments.standings import Standing
+
+_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
+_MOST_TICKS = 5
+_MARGIN = 0.1  # of the span on each side, which leaves room for a tick's label
+
+
+class Scale:
+    def __init__(self, rows: Sequence[Standing]) -> None:
+        played = [row for row in rows if row.games]
+        low = min((row.rating_low for row in played), default=1400.0)
+        high = max((row.rating_high for row in played), default=1600.0)
+        span = max(high - low, 1.0)
+        self._start, self._width = low - _MARGIN * span, (1 + 2 * _MARGIN) * span
+        step = next((each for each in _STEPS if span / each < _MOST_TICKS), _STEPS[-1])
+        self.ticks = range(ceil(low / step) * step, int(high) + 1, step)
+
+    def at(self, rating: float) -> str:
+        return f"{(rating - self._start) / self._width:.1%}"

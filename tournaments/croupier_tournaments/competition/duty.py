@@ -1,0 +1,58 @@
+"""Background work that goes on after a failure, and says how it is."""
+
+import logging
+import threading
+import time
+from abc import ABC, abstractmethod
+
+from croupier.errors import CroupierError
+from croupier.text import printable
+
+_REST_SECONDS = 0.2
+_MOST_PATIENCE = 30.0
+_NO_SANDBOX_ADVICE = " For code that you trust"  # a host has no such way out
+
+log = logging.getLogger(__name__)
+
+
+class Duty(ABC):
+    name: str
+
+    def __init__(self) -> None:
+        self.activity = "Starting"
+        self.problem = ""
+        """For the organiser only. Empty while all is well."""
+        self.last_progress: float | None = None
+        self.stopping = threading.Event()
+        self._patience = 1.0
+        self.thread = threading.Thread(target=self._work, name=self.name, daemon=True)
+
+    @abstractmethod
+    def step(self) -> None:
+        """Does what there is to do. It is called again and again, also after it has raised."""
+
+    def progressed(self) -> None:
+        self.last_progress = time.time()
+        self.recovered()
+
+    def recovered(self) -> None:
+        self.problem, self._patience = "", 1.0
+
+    def _work(self) -> None:
+        while not self.stopping.is_set():
+            try:
+                self.step()
+            except Exception as error:
+                self._failed(error)
+                self.stopping.wait(self._patience)
+                self._patience = min(2 * self._patience, _MOST_PATIENCE)
+            else:
+                self.stopping.wait(_REST_SECONDS)
+
+    def _failed(self, error: Exception) -> None:
+        foreseen = isinstance(error, CroupierError | OSError)
+        problem = printable(str(error) if foreseen else repr(error))
+        problem = problem.partition(_NO_SANDBOX_ADVICE)[0]
+        if problem != self.problem and not self.stopping.is_set():
+            log.warning("%s: %s", self.name, problem, exc_info=not foreseen)
+        self.activity, self.problem = "Waiting to try again", problem
