@@ -89,7 +89,9 @@ class Rules(_message.Message):
     """"classic" with 2 to 4 seats only: each seat also holds neutral dice."""
     @_builtins.property
     def deck(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Every card in the game, lowest first. It says nothing of their order in the pile."""
+        """Every card in the game, lowest first. It says nothing of their order in the pile. By default,
+        and when a GameRecord leaves it empty, it is the rule set's own.
+        """
 
     def __init__(
         self,
@@ -113,7 +115,7 @@ Global___Rules: _TypeAlias = Rules  # noqa: Y015
 
 @_typing.final
 class Clock(_message.Message):
-    """Time limits, in seconds. The server always sends all three."""
+    """Time limits, in seconds, each at most 3600. The server always sends all three."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -121,9 +123,9 @@ class Clock(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     BANK_FIELD_NUMBER: _builtins.int
     startup: _builtins.float
-    """From launch until Ready; 10 by default."""
+    """Until Ready, from launch or else from Hello; at least 0.1, and 10 by default."""
     move: _builtins.float
-    """The allowance for each decision; 0.1 by default."""
+    """The allowance for each decision; at least 0.001, and 0.1 by default."""
     bank: _builtins.float
     """A reserve for overruns, one per game and seat; 1 by default. Unused allowance refills it, up
     to this. A decision that empties it is a timeout.

@@ -36,7 +36,7 @@ class MatchSpec(_message.Message):
     deals: _builtins.int
     """How many deals to play; 1 by default."""
     batch: _builtins.int
-    """The most turns in one message; 1024 by default."""
+    """The most turns in one message: 1 to 1024, the default."""
     seed: _builtins.int
     """Makes the dice repeatable, and guessable. Without it they come from 256 random bits."""
     stage: _builtins.str
@@ -46,7 +46,9 @@ class MatchSpec(_message.Message):
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entrant]:
-        """Who sits at the table, in any order: 2 to 5, with different names."""
+        """Who sits at the table: 2 to 5, with different names. The order is kept, and decides nothing;
+        GameRecord.seats says who had which seat.
+        """
 
     @_builtins.property
     def clock(self) -> _game_pb2.Clock: ...
@@ -89,11 +91,11 @@ class Entrant(_message.Message):
     HOUSE_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """1 to 64 printable characters."""
+    """1 to 64 printable characters. A house bot needs one too."""
     house: _builtins.str
     """The house bot that fills this place, such as "greedy". Unset leaves it open to a caller's bot."""
     version: _builtins.str
-    """Identifies the bot's program. Set by the server."""
+    """Identifies the bot's program. The server sets it, whatever a caller sends."""
     def __init__(
         self,
         *,
@@ -111,7 +113,9 @@ Global___Entrant: _TypeAlias = Entrant  # noqa: Y015
 
 @_typing.final
 class GameRecord(_message.Message):
-    """A finished game, with all that is needed to replay and prove it."""
+    """A finished game, with all that is needed to replay and prove it. docs/fairness.md says how the
+    dice, `checksum` and `seal` are derived.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -170,7 +174,7 @@ class GameRecord(_message.Message):
 
     @_builtins.property
     def movers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Move i was made by movers[i], after the throw rolls[6 * i] to rolls[6 * i + 5]."""
+        """Move i was made by seat movers[i]. rolls[6 * i] to rolls[6 * i + 5] are its Turn.roll."""
 
     @_builtins.property
     def rolls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
@@ -189,14 +193,16 @@ class GameRecord(_message.Message):
         """By seat. A seat that forfeited has 0."""
 
     @_builtins.property
-    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Seats."""
+
     @_builtins.property
     def faults(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fault]:
         """At most one for each seat."""
 
     @_builtins.property
     def seconds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """By seat: the time charged."""
+        """By seat: the time charged. WatchMatch leaves it out."""
 
     def __init__(
         self,
@@ -248,7 +254,9 @@ class Fault(_message.Message):
     made by the referee's forfeit policy.
     """
     message: _builtins.str
-    """For the bot's author: what happened, and the end of the bot's output. Never published."""
+    """For the bot's author: what happened, and the end of the bot's output. WatchMatch and exports
+    leave both out.
+    """
     log_tail: _builtins.str
     def __init__(
         self,

@@ -98,6 +98,8 @@ Global___Match: _TypeAlias = Match  # noqa: Y015
 
 @_typing.final
 class Score(_message.Message):
+    """Sums over the games played."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int

@@ -110,7 +110,7 @@ class Hello(_message.Message):
     protocol: _builtins.int
     """1."""
     max_batch: _builtins.int
-    """The most turns that the bot takes in one Batch. 0 leaves it to the server (at most 1024)."""
+    """The most turns that the bot takes in one Batch; 0 for any. The match's own `batch` holds too."""
     resume: _builtins.str
     """When dialling again: the last Welcome.resume. It displaces the old connection, should the
     server not yet have noticed that it is dead.
@@ -167,7 +167,7 @@ Global___Welcome: _TypeAlias = Welcome  # noqa: Y015
 
 @_typing.final
 class Ready(_message.Message):
-    """The bot has set itself up. Its clock starts here."""
+    """The bot has set itself up. Waiting for other bots, or for a Batch, is not charged to it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -196,8 +196,8 @@ class Batch(_message.Message):
 
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Result]:
-        """Games that are over: forget their state. A result may name a game in which this process never
-        had a turn.
+        """Games that are over: forget their state. An unbroken stream gets one for each of its games,
+        even for a game in which it never had a turn.
         """
 
     def __init__(
@@ -239,7 +239,7 @@ class Turn(_message.Message):
     NEUTRAL_ROLL_FIELD_NUMBER: _builtins.int
     NEUTRAL_HELD_FIELD_NUMBER: _builtins.int
     game: _builtins.int
-    """Tells this stream's games apart, and means nothing else."""
+    """Tells this bot's games apart, also after it dials again. It says nothing of the deal or record."""
     seed: _builtins.int
     """For the bot's own random choices. It is the same for every turn of a game, and for whoever
     has this seat in this deal. The dice cannot be derived from it.
@@ -338,12 +338,12 @@ Global___Turn: _TypeAlias = Turn  # noqa: Y015
 
 @_typing.final
 class Moves(_message.Message):
-    """Answers to some or all of the open turns, in any order; at least one. Move i is for games[i],
-    and the four lists have the same length.
+    """Answers to some or all of the open turns, in any order: at least one move or failure. Move i is
+    for games[i], and the four lists have the same length. A failure's game is not among `games`.
 
-    The time since the last Moves is split over the answers in this one, and silence for longer than
-    Clock.move + Clock.bank is a hang however many turns are open. So send what you have every 10 ms
-    or so (or every Clock.move / 2, if that is less), not only at the end of a batch.
+    The time since the Batch or the last Moves is split over the answers in this one. While turns are
+    open, however many, silence for longer than Clock.move + Clock.bank is a hang. So send what you
+    have every 10 ms or so (or every Clock.move / 2, if that is less), not only at a batch's end.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -428,7 +428,7 @@ class Result(_message.Message):
     fault_message: _builtins.str
     @_builtins.property
     def money(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """By seat. A seat that forfeited has 0."""
+        """By seat; the bot's own is the game's Turn.seat. A seat that forfeited has 0."""
 
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
