@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := pip install --quiet --disable-pip-version-check
 NEEDS_MORE := toolchains or docker or postgres or browser or slow
 
 .PHONY: test-images tournament install test test-all lint proto bench
@@ -29,6 +29,9 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/buf lint proto
 
+bench: .venv/installed .venv/peer/installed
+	$(BIN)/python benchmarks/throughput.py .venv/peer/bin/python $(ARGS)
+
 OUT ?= core
 proto: .venv/installed-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
@@ -39,9 +42,16 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(PIP) --editable . >&2
+	$(BIN)/python -m $(PIP) --editable . >&2
+	@touch $@
+
+# The benchmark's peer. Its connectx needs only these two of its many dependencies.
+.venv/peer/installed: | $(BIN)/python
+	$(PYTHON) -m venv .venv/peer
+	.venv/peer/bin/python -m $(PIP) jsonschema requests
+	.venv/peer/bin/python -m $(PIP) --no-deps kaggle-environments==1.33.2
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(PIP) --editable ".[dev]"
+	$(BIN)/python -m $(PIP) --editable ".[dev]"
 	@touch .venv/installed $@

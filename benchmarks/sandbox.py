@@ -9,17 +9,14 @@ under 80% of unsandboxed.
 import argparse
 import os
 import shutil
-import subprocess
-import sys
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from common import judge, print_machine, print_table, scratch, timed
 from croupier_tournaments.kits import write_kit
 
 LEAST_SHARE = 0.8
-CROUPIER = Path(sys.executable).with_name("croupier")
 TOURNAMENT = """\
 seed = 1
 deals = {deals}
@@ -28,18 +25,10 @@ bots = [{{name = "a", path = "a.zip"}}, {{name = "b", path = "b.zip"}}]
 """
 
 
-def timed(folder: Path, *arguments: str) -> float:
-    began = time.perf_counter()
-    done = subprocess.run([CROUPIER, *arguments], cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stdout + done.stderr)
-    return time.perf_counter() - began
-
-
 def write_entry(folder: Path, name: str) -> None:
-    with TemporaryDirectory() as scratch:
-        write_kit("python", Path(scratch, name))
-        shutil.make_archive(str(folder / name), "zip", scratch)
+    with TemporaryDirectory() as parent:
+        write_kit("python", Path(parent, name))
+        shutil.make_archive(str(folder / name), "zip", parent)
 
 
 def match_seconds(folder: Path, sandbox: str, games: int) -> float:
@@ -57,14 +46,14 @@ def compare(folder: Path, games: int, repeats: int) -> float:
     for _ in range(repeats):
         for case in [(sandbox, size) for size in (2, games) for sandbox in ("none", "docker")]:
             times.setdefault(case, []).append(match_seconds(folder, *case))
-    print(f"| sandbox | start-up (s) | {games:,} games, start-up apart (s) | games/s |")
-    print("|---|--:|--:|--:|")
-    rates = {}
+    rates, rows = {}, []
     for sandbox in ("none", "docker"):
         startup = median(times[sandbox, 2])
         playing = median(times[sandbox, games]) - startup
         rates[sandbox] = (games - 2) / playing
-        print(f"| {sandbox} | {startup:.2f} | {playing:.2f} | {rates[sandbox]:,.0f} |")
+        rows.append([sandbox, f"{startup:.2f}", f"{playing:.2f}", f"{rates[sandbox]:,.0f}"])
+    headings = ["Sandbox", "Start-up (s)", "Playing (s)", "Games a second"]
+    print_table(f"A match of {games:,} games", headings, rows)
     share = rates["docker"] / rates["none"]
     print(f"\nSandboxed throughput is {share:.0%} of unsandboxed (medians of {repeats}).\n")
     return share
@@ -90,14 +79,11 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--entries", type=int, default=60)
     options = parser.parse_args()
-    os.environ.pop("CROUPIER_DB", None)
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        os.environ["CROUPIER_CACHE"] = str(folder / "cache")
+    print_machine()
+    with scratch() as folder:
         share = compare(folder, options.games, options.repeats)
         take_in(folder, options.entries)
-    if share < LEAST_SHARE:
-        sys.exit(f"That is under the target of {LEAST_SHARE:.0%}.")
+    judge({f"{LEAST_SHARE:.0%} of unsandboxed throughput": share >= LEAST_SHARE})
 
 
 if __name__ == "__main__":

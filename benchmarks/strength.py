@@ -7,14 +7,14 @@ Prints the tables of docs/house-bots.md. Exits with 1 if a bot faults or `expert
 
 import argparse
 import json
-import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from math import sqrt
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+
+from common import croupier, print_machine, print_table, scratch, standings, write_tournament
 
 RIVALS = ("rollout", "blocker", "greedy", "random")
 BOTS = ("expert", *RIVALS)
@@ -43,24 +43,10 @@ EVENTS = (
 )
 
 
-def croupier(folder: Path, *args: str) -> str:
-    command = [sys.executable, "-m", "croupier_app", *args, "--db", "strength.db"]
-    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-
 def play(folder: Path, event: Event, workers: int | None) -> list[dict[str, Any]]:
-    settings = {"name": event.name, **event._asdict(), "seed": 2012}
-    lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
-    lines += [f'[[bots]]\nname = "{bot}"\nhouse = "{bot}"' for bot in BOTS]
-    (folder / "strength.toml").write_text("\n".join(lines), encoding="utf-8")
-    croupier(folder, "run", "strength.toml", *(["--workers", str(workers)] if workers else []))
-    return list(json.loads(croupier(folder, "standings", "--format", "json"))["standings"])
-
-
-def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n{title}\n\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    file = write_tournament(folder, {bot: bot for bot in BOTS}, **event._asdict(), seed=2012)
+    croupier(folder, "run", file, *(["--workers", str(workers)] if workers else []))
+    return list(standings(folder)["standings"])
 
 
 def wilson(share: float, samples: int) -> tuple[float, float]:
@@ -133,12 +119,12 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=[event.name for event in EVENTS])
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
+    print_machine()
     missed: list[str] = []
     for event in EVENTS:
         if options.only and event.name not in options.only:
             continue
-        with TemporaryDirectory() as name:
-            folder = Path(name)
+        with scratch() as folder:
             missed += report_standings(event, play(folder, event, options.workers))
             if event is DUEL:
                 missed += report_duels(folder)

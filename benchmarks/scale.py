@@ -1,0 +1,114 @@
+"""What grows with a tournament, and what must not: memory, the store, standings and schedules.
+
+python benchmarks/scale.py
+"""
+
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from statistics import median
+
+import psutil
+
+from common import (
+    judge,
+    print_machine,
+    print_table,
+    running,
+    scratch,
+    standings,
+    timed,
+    write_tournament,
+)
+from croupier import Rules
+from croupier.clock import Clock
+from croupier_tournaments.schedule import balanced
+from croupier_tournaments.store import Stage, Store
+from filling import fill
+
+SIXTY = {f"bot-{number:02}": ("random", "greedy")[number % 2] for number in range(60)}
+
+
+def footprint(games: int) -> tuple[float, float, float]:
+    """The peak resident MB of the runner and of its largest worker, and the bytes a game."""
+    with scratch() as folder:
+        file = write_tournament(folder, {"a": "random", "b": "random"}, deals=games // 2)
+        peaks: Counter[int] = Counter()
+        with running(folder, "run", file) as command:
+            runner = psutil.Process(command.pid)
+            while command.poll() is None:
+                with suppress(psutil.Error):
+                    for process in (runner, *runner.children()):
+                        peaks[process.pid] = max(peaks[process.pid], process.memory_info().rss)
+                time.sleep(0.02)
+        if standings(folder)["games"] != games:
+            sys.exit((folder / "stderr.txt").read_text())
+        stored = sum(path.stat().st_size for path in folder.glob("croupier.db*"))
+    return peaks.pop(runner.pid) / 1e6, max(peaks.values()) / 1e6, stored / games
+
+
+def sixty_bots() -> tuple[float, float]:
+    """The seconds for their round-robin, and the bytes a game."""
+    with scratch() as folder:
+        seconds = timed(folder, "run", write_tournament(folder, SIXTY, deals=10))
+        table = standings(folder)
+        if table["games"] != 35_400 or any(row["faults"] for row in table["standings"]):
+            sys.exit("The round-robin did not play 35,400 games without a fault.")
+        return seconds, (folder / "croupier.db").stat().st_size / table["games"]
+
+
+def standings_of_a_million() -> float:
+    with scratch() as folder:
+        with Store.open(folder / "croupier.db", create=True) as store:
+            tournament = store.create_tournament("million", Rules(), Clock())
+            store.enter(tournament, SIXTY)
+            store.save_stage(tournament, Stage("main", 0, "round-robin"))
+            fill(store, tournament, "main")
+        return median(timed(folder, "standings") for _ in range(3))
+
+
+def planning() -> tuple[float, int]:
+    """The seconds, and how far apart the bots' numbers of tables are. 60 each is the default."""
+    began = time.perf_counter()
+    tables = list(balanced([f"bot-{number}" for number in range(1000)], 5, 60, b"key"))
+    seconds, counts = time.perf_counter() - began, Counter(n for table in tables for n in table)
+    return seconds, max(counts.values()) - min(counts[f"bot-{n}"] for n in range(1000))
+
+
+def main() -> None:
+    print_machine()
+    small, large = footprint(20_000), footprint(200_000)
+    print_table(
+        "Two `random` bots",
+        ["Games", "Runner's peak (MB)", "A worker's peak (MB)", "Bytes stored a game"],
+        [[games, *map(round, row)] for games, row in (("20,000", small), ("200,000", large))],
+    )
+    with scratch() as folder:
+        help_seconds = median(timed(folder, "--help") for _ in range(11))
+    (field, size), million, (plan, spread) = sixty_bots(), standings_of_a_million(), planning()
+    print_table(
+        "Times",
+        ["What", "Seconds"],
+        [
+            ["`croupier --help`", f"{help_seconds:.2f}"],
+            [f"A round-robin of 60 bots, 35,400 games ({size:.0f} bytes a game)", f"{field:.0f}"],
+            ["`croupier standings` for a million games among 60 bots", f"{million:.2f}"],
+            [f"Planning five seats for 1,000 bots (tables differ by {spread})", f"{plan:.1f}"],
+        ],
+    )
+    judge(
+        {
+            "memory within 20%": all(b < 1.2 * a for a, b in zip(small[:2], large, strict=False)),
+            "memory under 300 MB": max(large[:2]) < 300,
+            "a stored game under 1 KB": max(large[2], size) < 1000,
+            "--help under 0.3 s": help_seconds < 0.3,
+            "60 bots under 3 minutes": field < 180,
+            "standings under 5 s": million < 5,
+            "planning under 10 s, and even": plan < 10 and spread <= 1,
+        }
+    )
+
+
+if __name__ == "__main__":
+    main()

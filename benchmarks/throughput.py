@@ -1,0 +1,113 @@
+"""Decisions a second: Croupier end to end, beside its floor, a peer and the bare rules.
+
+    python benchmarks/throughput.py PEER_PYTHON [--repeats N]
+
+`make bench` runs this. The cases take turns, so that a slow spell of the machine falls on all.
+"""
+
+import argparse
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from common import judge, print_machine, print_table, scratch, standings, timed, write_tournament
+from croupier import Rules, State
+from croupier.wire import MAX_BATCH
+from croupier_tournaments.runner.pool import cores
+
+HERE = Path(__file__).parent
+SECONDS = 5
+BOTS = {"a": "random", "b": "random"}
+
+
+def end_to_end(batch: int, games: int) -> float:
+    """The whole command: starting, playing, storing and the standings."""
+    with scratch() as folder:
+        file = write_tournament(folder, BOTS, deals=games // 2, batch=batch)
+        seconds, table = timed(folder, "run", file), standings(folder)
+    if table["games"] != games or any(row["faults"] for row in table["standings"]):
+        sys.exit(f"The run did not play {games:,} games without a fault: {table}")
+    return float(table["decisions"] / seconds)
+
+
+def floor(batch: int) -> float:
+    """A server for each core, all at once. Starting is not counted."""
+    command = [sys.executable, str(HERE / "echo.py"), str(batch), str(SECONDS)]
+    with ExitStack() as stack:
+        servers = [
+            stack.enter_context(
+                subprocess.Popen(command, 0, None, subprocess.PIPE, subprocess.PIPE)
+            )
+            for _ in range(cores())
+        ]
+        pipes = [(each.stdin, each.stdout) for each in servers if each.stdin and each.stdout]
+        for _, said in pipes:
+            said.readline()
+        for told, _ in pipes:
+            told.write(b"go\n")
+        return sum(float(said.readline()) for _, said in pipes)
+
+
+def peer(python: str) -> float:
+    output = subprocess.check_output([python, str(HERE / "peer.py"), str(SECONDS)], text=True)
+    return float(output.splitlines()[-1])
+
+
+def forward_model() -> float:
+    """Random playouts on one core, through the public API, with the throws and shuffles."""
+    rules, rng, moves, began = Rules(), Random(1), 0, time.perf_counter()
+    while time.perf_counter() < began + SECONDS:
+        state = State(rules, rng.sample(rules.deck, len(rules.deck)))
+        while not state.over:
+            state.throw_random(rng)
+            state.apply(rng.choice(state.legal))
+            moves += 1
+    return moves / (time.perf_counter() - began)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure decisions a second.")
+    parser.add_argument("peer_python", help="A Python that has kaggle-environments.")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    cases: dict[str, Callable[[], float]] = {
+        "Croupier, batched": partial(end_to_end, MAX_BATCH, 100_000),
+        "gRPC echo, batched": partial(floor, MAX_BATCH),
+        "Croupier, `batch = 1`": partial(end_to_end, 1, 10_000),
+        "gRPC echo, one turn a message": partial(floor, 1),
+        "kaggle-environments, connectx": partial(peer, options.peer_python),
+        "The forward model, one core": forward_model,
+    }
+    print_machine()
+    runs = [[measure() for measure in cases.values()] for _ in range(options.repeats)]
+    rates = dict(zip(cases, zip(*runs, strict=True), strict=True))
+    print_table(
+        f"Decisions a second, in {options.repeats} runs",
+        ["Case", "Median", "Lowest", "Highest"],
+        [
+            [case, *(f"{figure(each):,.0f}" for figure in (median, min, max))]
+            for case, each in rates.items()
+        ],
+    )
+    batched, batched_floor, single, single_floor, kaggle, model = map(median, rates.values())
+    print(
+        f"\nBatched: {batched / kaggle:.0f} times the peer, {batched / batched_floor:.0%} of floor."
+    )
+    print(f"`batch = 1`: {single / single_floor:.0%} of its floor.")
+    judge(
+        {
+            "batched at 100 times the peer": batched >= 100 * kaggle,
+            "batch = 1 at 80% of its floor": single >= 0.8 * single_floor,
+            "the forward model at 250,000 moves a second": model >= 250_000,
+        }
+    )
+
+
+if __name__ == "__main__":
+    main()
