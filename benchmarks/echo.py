@@ -43,9 +43,10 @@ def answer(address: str) -> None:
 
 def packed_batch(size: int) -> bytes:
     state = Game(Rules(), Deal(new_secret(1))).state
-    of_round = packing.round_piece(state)
+    packer = packing.Packer(state.rules)
+    of_round = packer.round_piece(state)
     of_seats = (packing.seat_piece(game, 0, 1 << 31) for game in range(size))
-    return packing.batch_response(packing.turn_entry(state, each, of_round) for each in of_seats)
+    return packing.batch_response(packer.turn_entry(state, each, of_round) for each in of_seats)
 
 
 async def serve(size: int, seconds: float) -> None:

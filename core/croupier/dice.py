@@ -1,17 +1,22 @@
 """Keyed chance: every card and throw follows from a secret, as docs/fairness.md specifies."""
 
 import hashlib
-import hmac
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import permutations
+import struct
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
+from itertools import count, permutations
+from math import prod
+from operator import itemgetter
 
 from croupier.rules import DICE
 from croupier.throws import Roll
 
 SPARE = 9  # stands for the seat in the throw of the spare neutral dice
 
-_FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
+# A face is a prime here, so that one product names a roll whatever the order of its dice.
+_PRIMES = (2, 3, 5, 7, 11, 13)
+_FACE_OF_BYTE = bytes(_PRIMES[byte % 6] for byte in range(256))
 _BIASED_BYTES = bytes(range(252, 256))
 _INNER_PAD = bytes(byte ^ 0x36 for byte in range(256))
 _OUTER_PAD = bytes(byte ^ 0x5C for byte in range(256))
@@ -27,8 +32,27 @@ def commitment(secret: bytes) -> str:
     return hashlib.sha256(secret).hexdigest()
 
 
+def _keyed_hash(key: bytes) -> Callable[[bytes], bytes]:
+    """HMAC-SHA-256 with the key's blocks hashed once: 2.5 times as fast as `hmac.digest`."""
+    block = key.ljust(64, b"\0") if len(key) <= 64 else hashlib.sha256(key).digest() + bytes(32)
+    first = hashlib.sha256(block.translate(_INNER_PAD))
+    second = hashlib.sha256(block.translate(_OUTER_PAD))
+
+    def digest(message: bytes) -> bytes:
+        inner, outer = first.copy(), second.copy()
+        inner.update(message)
+        outer.update(inner.digest())
+        return outer.digest()
+
+    return digest
+
+
+mac = lru_cache(maxsize=16)(_keyed_hash)
+"""The keyed hash under a tournament's secret."""
+
+
 def keyed(secret: bytes, text: str) -> bytes:
-    return hmac.digest(secret, text.encode(), "sha256")
+    return mac(secret)(text.encode())
 
 
 def deal_label(stage: str, versions: Mapping[str, str], number: int, once: str = "") -> str:
@@ -46,43 +70,45 @@ def seatings(secret: bytes, stage: str, names: Iterable[str]) -> list[tuple[str,
 
 
 class Deal:
-    """The deck order, throws and bots' seeds that follow from a deal's key."""
+    """The deck order, throws and bots' seeds that follow from a deal's key.
 
-    __slots__ = ("_faces", "_inner", "_order", "_outer", "id", "key")
+    It keeps what it has derived, since its rotations need much the same.
+    """
+
+    __slots__ = ("_deck", "_faces", "_hmac", "_seeds", "_shuffled", "id", "key")
 
     def __init__(self, key: bytes) -> None:
         self.key = key
         self.id = hashlib.sha256(key).hexdigest()[:16]
-        block = key.ljust(64, b"\0")
-        self._inner = hashlib.sha256(block.translate(_INNER_PAD))
-        self._outer = hashlib.sha256(block.translate(_OUTER_PAD))
-        self._faces: dict[tuple[int, int, int], bytes] = {}  # shared by the deal's rotations
-        self._order: list[int] = []
+        self._hmac = _keyed_hash(key)
+        self._faces: dict[int, bytes] = {}
+        self._seeds: dict[int, int] = {}
+        self._deck: tuple[int, ...] = ()
+        self._shuffled = self._deck
 
-    def _hmac(self, message: bytes) -> bytes:
-        """HMAC-SHA-256 with the key's blocks hashed once: 0.9 µs, where `hmac.digest` takes 2.4."""
-        inner, outer = self._inner.copy(), self._outer.copy()
-        inner.update(message)
-        outer.update(inner.digest())
-        return outer.digest()
-
-    def shuffled(self, deck: Sequence[int]) -> list[int]:
+    def shuffled(self, deck: tuple[int, ...]) -> tuple[int, ...]:
         """The sorted deck in this deal's order, from the top down."""
-        if len(self._order) != len(deck):
+        if deck is not self._deck:
             blocks = [self._hmac(b"deck %d" % block) for block in range((len(deck) + 3) // 4)]
-            lots = [block[at : at + 8] for block in blocks for at in (0, 8, 16, 24)]
-            self._order = sorted(range(len(deck)), key=lots.__getitem__)
-        return [deck[card] for card in self._order]
+            lots = struct.unpack_from(f">{len(deck)}Q", b"".join(blocks))
+            order = sorted(range(len(deck)), key=lots.__getitem__)
+            self._deck, self._shuffled = deck, itemgetter(*order)(deck)
+        return self._shuffled
 
     def roll(self, round: int, seat: int, number: int, dice: int, neutral: bool = False) -> Roll:
         """A seat's throw `number` (from 0) of a round: its own dice, or its neutral ones."""
-        faces = self._faces.get((round, seat, number))
+        faces = self._faces.get(throw := (number * 16 + seat) * 32 + round)
         if faces is None:
             digest = self._hmac(b"throw %d %d %d" % (round, seat, number))
-            faces = digest.translate(_FACE_OF_BYTE, _BIASED_BYTES)
-            self._faces[round, seat, number] = faces
-        count = (faces[DICE : DICE + dice] if neutral else faces[:dice]).count
-        return count(1), count(2), count(3), count(4), count(5), count(6)
+            faces = self._faces[throw] = digest.translate(_FACE_OF_BYTE, _BIASED_BYTES)
+        return _roll_of(prod(faces[DICE : DICE + dice] if neutral else faces[:dice]))
 
     def seed(self, seat: int) -> int:
-        return int.from_bytes(self._hmac(b"seed %d" % seat)[:4])
+        if seat not in self._seeds:
+            self._seeds[seat] = int.from_bytes(self._hmac(b"seed %d" % seat)[:4])
+        return self._seeds[seat]
+
+
+@cache
+def _roll_of(product: int) -> Roll:
+    return tuple(next(n for n in count() if product % prime ** (n + 1)) for prime in _PRIMES)

@@ -1,31 +1,37 @@
 """A game played on a deal's dice, with its history."""
 
-from typing import NamedTuple
-
 from croupier.dice import SPARE, Deal
 from croupier.moves import Move, forfeit_move
 from croupier.rules import Rules
 from croupier.state import Outcome, State
-from croupier.throws import NO_DICE, Roll
-
-
-class RoundStart(NamedTuple):
-    first_move: int
-    prizes: tuple[tuple[int, ...], ...]
-    money: tuple[int, ...]
+from croupier.throws import NO_DICE
 
 
 class Game:
-    """Throws the dice itself, so until `state.over` a move is always due."""
+    """Throws the dice itself, so until `state.over` a move is always due.
 
-    __slots__ = ("_round", "_thrown", "deal", "forfeits", "history", "rounds", "state")
+    Its history is kept in flat lists, much as a record has it.
+    """
+
+    __slots__ = (
+        *("_round", "_thrown", "deal", "forfeits", "movers", "moves", "neutral_rolls", "prizes"),
+        *("purses", "rolls", "round_starts", "state"),
+    )
 
     def __init__(self, rules: Rules, deal: Deal) -> None:
         self.deal = deal
         self.state = State(rules, deal.shuffled(rules.deck))
-        self.history: list[tuple[int, Roll | None, Roll, Move]] = []
-        """Seat, roll, neutral roll and move."""
-        self.rounds: list[RoundStart] = []
+        self.movers: list[int] = []
+        self.moves: list[int] = []
+        """Face, count and stop, move after move."""
+        self.rolls: list[int] = []
+        self.neutral_rolls: list[int] = []
+        self.round_starts: list[int] = []
+        """The index of each round's first move."""
+        self.prizes: list[tuple[int, ...]] = []
+        """Each casino's cards, round after round."""
+        self.purses: list[int] = []
+        """Each seat's money as a round starts, round after round."""
         self.forfeits: dict[int, int] = {}
         """By seat: the index of the first move that was made for it."""
         self._round = 0
@@ -35,15 +41,16 @@ class Game:
     def play(self, move: Move) -> None:
         """Make one move, and throw for the next."""
         state = self.state
-        entry = state.seat, state.roll, state.neutral_roll, move
+        seat = state.seat
         state.apply(move)
-        self.history.append(entry)
+        self.movers.append(seat)
+        self.moves += move
         if not state.over:
             self._throw()
 
     def forfeit(self) -> None:
         """The seat to move forfeits. Its moves are left to `play_forfeited`."""
-        self.forfeits[self.state.seat] = len(self.history)
+        self.forfeits[self.state.seat] = len(self.movers)
 
     def play_forfeited(self) -> None:
         """Move for seats that forfeited, until another is to move or the game is over."""
@@ -63,15 +70,19 @@ class Game:
         if state.rules.neutral_dice:
             own, neutral = state.to_throw
             state.throw(
-                self.deal.roll(state.round, seat, number, own),
-                self.deal.roll(state.round, seat, number, neutral, neutral=True),
+                self.deal.roll(self._round, seat, number, own),
+                self.deal.roll(self._round, seat, number, neutral, neutral=True),
             )
+            self.neutral_rolls += state.neutral_roll
         else:
-            state.throw(self.deal.roll(state.round, seat, number, state.held[seat]))
+            state.throw(self.deal.roll(self._round, seat, number, state.held[seat]))
+        self.rolls += state.roll or ()
 
     def _start_round(self) -> None:
         state = self.state
         self._round, self._thrown = state.round, [0] * state.rules.seats
-        self.rounds.append(RoundStart(len(self.history), state.prizes, state.money))
+        self.round_starts.append(len(self.movers))
+        self.prizes += state.prizes
+        self.purses += state.money
         if spare := state.rules.neutral_spare:
             state.throw(NO_DICE, self.deal.roll(state.round, SPARE, 0, spare, neutral=True))

@@ -1,9 +1,10 @@
 """Who is paid at a casino."""
 
-from collections.abc import Sequence
+from functools import cache
 
 
-def paid_colours(dice: Sequence[int], classic: bool) -> list[int]:
+@cache
+def paid_colours(dice: tuple[int, ...], classic: bool) -> tuple[int, ...]:
     """The colours that have a claim on a casino's cards, the best claim first.
 
     `dice` is the casino's dice by colour. Equal counts cancel. In "classic" all the others have a
@@ -11,6 +12,6 @@ def paid_colours(dice: Sequence[int], classic: bool) -> list[int]:
     """
     if classic:
         counts = sorted((n for n in dice if n and dice.count(n) == 1), reverse=True)
-        return [dice.index(n) for n in counts]
+        return tuple(map(dice.index, counts))
     most = max(dice)
-    return [dice.index(most)] if dice.count(most) == 1 else []
+    return (dice.index(most),) if dice.count(most) == 1 else ()

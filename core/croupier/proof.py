@@ -42,20 +42,20 @@ def _replayed(line: Line) -> Game:
     state, forfeits = game.state, {fault["move"]: fault["seat"] for fault in line["faults"]}
     for number, round in enumerate(line["rounds"], 1):
         if state.over or state.round != number:
-            raise MismatchError(f"round {number}: it cannot start after move {len(game.history)}")
+            raise MismatchError(f"round {number}: it cannot start after move {len(game.movers)}")
         _expect(f"round {number}, prizes", round["prizes"], list(map(list, state.prizes)))
         before = state.money
         for recorded in round["moves"]:
-            place = f"round {number}, move {len(game.history) + 1}"
+            place = f"round {number}, move {len(game.movers) + 1}"
             if state.over or state.round != number:
                 raise MismatchError(f"{place}: the round was over before it")
-            if forfeits.get(len(game.history)) == state.seat and state.seat not in game.forfeits:
+            if forfeits.get(len(game.movers)) == state.seat and state.seat not in game.forfeits:
                 game.forfeit()
             _play(game, recorded, place)
         if state.round == number and not state.over:
-            raise MismatchError(f"round {number}, move {len(game.history) + 1}: it is missing")
+            raise MismatchError(f"round {number}, move {len(game.movers) + 1}: it is missing")
         paid = [now - then for now, then in zip(state.money, before, strict=True)]
-        _expect(f"round {number}, payouts after move {len(game.history)}", round["payouts"], paid)
+        _expect(f"round {number}, payouts after move {len(game.movers)}", round["payouts"], paid)
     if not state.over:
         raise MismatchError(f"round {state.round}: it is missing")
     return game

@@ -1,29 +1,27 @@
 """Game records: writing one from a finished game, and reading one as JSON or as positions."""
 
 import hashlib
-import hmac
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain
 from operator import sub
 from typing import Any
 
-from croupier.dice import Deal
+from croupier.dice import Deal, mac
 from croupier.game import Game
 from croupier.moves import Move
 from croupier.rules import CASINOS, Rules
 from croupier.turn import Turn, grouped
-from croupier.v1 import game_pb2
 from croupier.v1.match_pb2 import Fault, GameRecord
 from croupier.wire import fault_name, rules_from_proto, rules_to_json, rules_to_proto
 
 
 @lru_cache(maxsize=16)
-def _recorded_rules(rules: Rules) -> game_pb2.Rules:
+def _recorded_rules(rules: Rules) -> bytes:
     message = rules_to_proto(rules)
     if not rules.custom_deck:
         del message.deck[:]
-    return message
+    return GameRecord(rules=message).SerializeToString()
 
 
 def make_record(
@@ -35,36 +33,35 @@ def make_record(
     seats: Sequence[str],
     faults: Sequence[Fault] = (),
 ) -> GameRecord:
-    state = game.state
-    movers, rolls, neutral_rolls, moves = zip(*game.history, strict=True)
-    faces, counts, stops = zip(*moves, strict=True)
-    first_moves, prizes, money = zip(*game.rounds, strict=True)
-    casinos = list(chain.from_iterable(prizes))
-    outcome = game.outcome()
+    state, moves, starts = game.state, game.moves, game.round_starts
+    faces, counts, stops = moves[0::3], moves[1::3], moves[2::3]
+    purses = [*game.purses, *state.money]
+    money, winners = game.outcome()
+    forfeits = [(fault.seat, fault.move, fault_name(fault.kind)) for fault in faults]
+    summed = checksum(game.deal, rotation, seats, forfeits, bytes(faces + counts + stops))
     record = GameRecord(
         deal=game.deal.id,
         rotation=rotation,
         key=game.deal.key,
         label=label,
-        rules=_recorded_rules(state.rules),
         seats=seats,
-        prizes=list(chain.from_iterable(casinos)),
-        prize_counts=list(map(len, casinos)),
-        payouts=[x for old, new in pairwise((*money, state.money)) for x in map(sub, new, old)],
-        round_lengths=[end - start for start, end in pairwise((*first_moves, len(moves)))],
-        movers=movers,
-        rolls=list(chain.from_iterable(rolls)),
+        prizes=[*chain.from_iterable(game.prizes)],
+        prize_counts=[*map(len, game.prizes)],
+        payouts=[*map(sub, purses[len(money) :], purses)],
+        round_lengths=[*map(sub, [*starts[1:], len(faces)], starts)],
+        movers=game.movers,
+        rolls=game.rolls,
         faces=faces,
         counts=counts,
-        stops=stops,
-        neutral_rolls=list(chain.from_iterable(neutral_rolls)) if state.rules.neutral_dice else (),
-        money=outcome.money,
-        winners=outcome.winners,
-        faults=faults,
+        stops=stops,  # type: ignore[arg-type]  # they are bools
+        neutral_rolls=game.neutral_rolls or None,
+        money=money,
+        winners=winners,
+        faults=faults or None,
+        checksum=summed,
+        seal=seal(secret, summed),
     )
-    forfeits = [(fault.seat, fault.move, fault_name(fault.kind)) for fault in faults]
-    record.checksum = checksum(game.deal, rotation, seats, forfeits, bytes(faces + counts + stops))
-    record.seal = seal(secret, record.checksum)
+    record.MergeFromString(_recorded_rules(state.rules))
     return record
 
 
@@ -82,7 +79,7 @@ def checksum(
 
 
 def seal(secret: bytes, checksum: bytes) -> bytes:
-    return hmac.digest(secret, b"seal " + checksum, "sha256")[:16]
+    return mac(secret)(b"seal " + checksum)[:16]
 
 
 def game_id(record: GameRecord) -> str:

@@ -83,6 +83,15 @@ class Rules:
         return DICE // self.seats if self.neutral_dice else 0
 
     @cached_property
+    def first_hands(self) -> tuple[bytes, ...]:
+        """By the seat that starts a round: the dice that each seat then holds."""
+        hand, seats = DICE + self.neutral_per_seat, range(self.seats)
+        return tuple(
+            bytes(hand if seat == starter or not self.shared_pool else 0 for seat in seats)
+            for starter in seats
+        )
+
+    @cached_property
     def neutral_spare(self) -> int:
         """Neutral dice that no seat holds: they are thrown and placed as a round starts."""
         return DICE % self.seats if self.neutral_dice else 0

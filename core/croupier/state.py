@@ -9,11 +9,13 @@ from typing import NamedTuple, Self
 
 from croupier.moves import LEGAL_MOVES, Move, refusal
 from croupier.payout import paid_colours
-from croupier.rules import CASINOS, DICE, STANDARD, Rules
+from croupier.rules import CASINOS, STANDARD, Rules
 from croupier.throws import NO_DICE, Roll, random_roll
 from croupier.turn import Turn, by_casino
 
 CLASSIC_MINIMUM = 50_000  # "classic" deals to a casino until it holds this much
+
+Prizes = tuple[tuple[int, ...], ...]
 
 
 class Outcome(NamedTuple):
@@ -42,12 +44,12 @@ class State:
         """The throw that waits for a move; None when dice are to be thrown."""
         self.legal: tuple[Move, ...] = ()
         self.neutral_roll = NO_DICE
-        self.prizes: tuple[tuple[int, ...], ...] = ((),) * CASINOS
+        self.prizes: Prizes = ((),) * CASINOS
         self.money: tuple[int, ...] = (0,) * rules.seats
         self.cards_won = self.money
         self.returned: tuple[int, ...] = ()
         self.held = bytearray()
-        self.neutral_held = bytearray()
+        self.neutral_held = bytearray(rules.seats)
         self.cells = bytearray()  # [(casino - 1) * colours + colour], as on the wire
         self._spare = 0
         self._unseen = rules.deck if order is None else tuple(order)
@@ -168,85 +170,86 @@ class State:
         """The money and the winners. A seat in `forfeited` scores nothing and cannot win."""
         if not self.over:
             raise ValueError("the game is not over")
+        money, contenders = self.money, range(self.rules.seats)
+        if forfeited:
+            money = tuple([0 if seat in forfeited else won for seat, won in enumerate(money)])
+        winners = [s for s in contenders if money[s] == max(money) and s not in forfeited]
+        if len(winners) > 1:
+            best = max(map(self._tie_break, winners))
+            winners = [seat for seat in winners if self._tie_break(seat) == best]
+        return Outcome(money, tuple(winners))
+
+    def _tie_break(self, seat: int) -> int:
         rules = self.rules
-        seats = [seat for seat in range(rules.seats) if seat not in forfeited]
-        scores = [
-            (
-                self.money[seat],
-                self.cards_won[seat] if rules.classic else sum(self.cells[seat :: rules.colours]),
-            )
-            for seat in seats
-        ]
-        best = max(scores, default=None)
-        return Outcome(
-            tuple([0 if seat in forfeited else won for seat, won in enumerate(self.money)]),
-            tuple([seat for seat, score in zip(seats, scores, strict=True) if score == best]),
-        )
+        return self.cards_won[seat] if rules.classic else sum(self.cells[seat :: rules.colours])
 
     def _end_turn(self) -> None:
         rules, held, seat = self.rules, self.held, self.seat
+        following = (seat + 1) % rules.seats
         if not rules.classic:  # one turn a round
-            following = (seat + 1) % rules.seats
             if rules.shared_pool and following != (self.round - 1) % rules.seats:
                 held[following] = held[seat]
             held[seat] = 0
         if any(held):
-            seat = (seat + 1) % rules.seats
-            while not held[seat]:
-                seat = (seat + 1) % rules.seats
-            self.seat = seat
+            while not held[following]:
+                following = (following + 1) % rules.seats
+            self.seat = following
         else:
             self._pay_out()
             self._start_round()
 
     def _pay_out(self) -> None:
-        rules, colours = self.rules, self.rules.colours
-        money, cards_won, prizes = list(self.money), list(self.cards_won), list(self.prizes)
-        for casino, cards in enumerate(prizes):
-            dice = self.cells[casino * colours : (casino + 1) * colours]
-            paid = paid_colours(dice, rules.classic)
-            if rules.classic:
-                prizes[casino] = ()
-                takers = paid + [rules.seats] * len(cards)  # the rest goes as the neutral's does
-                for card, taker in zip(cards, takers, strict=False):
-                    if taker == rules.seats:
-                        self.returned += (card,)
-                    else:
-                        money[taker] += card
-                        cards_won[taker] += 1
-            elif paid and cards:
-                prizes[casino] = ()
-                money[paid[0]] += cards[0]
-                cards_won[paid[0]] += 1
-        self.money, self.cards_won, self.prizes = tuple(money), tuple(cards_won), tuple(prizes)
+        classic, neutral = self.rules.classic, self.rules.seats
+        money, cards_won, left = [*self.money], [*self.cards_won], []
+        for dice, cards in zip(self.board, self.prizes):  # noqa: B905  (strict= doubles its cost)
+            for taker in paid_colours(dice, classic):
+                if not cards:
+                    break
+                if taker == neutral:
+                    self.returned += cards[:1]
+                else:
+                    money[taker] += cards[0]
+                    cards_won[taker] += 1
+                cards = cards[1:]
+            if classic:
+                self.returned += cards
+                cards = ()
+            left.append(cards)
+        self.money, self.cards_won, self.prizes = tuple(money), tuple(cards_won), tuple(left)
 
     def _start_round(self) -> None:
         rules = self.rules
         if self.round < rules.rounds:
-            self._deal()
+            self.prizes = self._deal_notes() if rules.classic else self._deal_cards()
         if self.round == rules.rounds or not any(self.prizes):
             self.over = True
             return
         self.seat = self.round % rules.seats
         self.round += 1
         self.cells = bytearray(CASINOS * rules.colours)
-        self._spare = rules.neutral_spare
-        self.neutral_held = bytearray([rules.neutral_per_seat] * rules.seats)
-        if rules.shared_pool:
-            self.held = bytearray(rules.seats)
-            self.held[self.seat] = DICE
-        else:
-            self.held = bytearray([DICE + rules.neutral_per_seat] * rules.seats)
+        self.held[:] = rules.first_hands[self.seat]
+        if rules.neutral_dice:
+            self._spare = rules.neutral_spare
+            self.neutral_held = bytearray([rules.neutral_per_seat] * rules.seats)
 
-    def _deal(self) -> None:
-        enough = CLASSIC_MINIMUM if self.rules.classic else 1
-        pile, dealt, prizes = self._unseen + self.returned, 0, list(self.prizes)
-        for casino, cards in enumerate(prizes):
-            total = sum(cards)
-            while total < enough and dealt < len(pile):
-                cards += (pile[dealt],)
-                total += pile[dealt]
+    def _deal_cards(self) -> Prizes:
+        """One to each casino that has none, while they last."""
+        pile, dealt, prizes = self._unseen, 0, []
+        for cards in self.prizes:
+            if not cards:
+                cards, dealt = pile[dealt : dealt + 1], dealt + 1
+            prizes.append(cards)
+        self._unseen = pile[dealt:]
+        return tuple(prizes)
+
+    def _deal_notes(self) -> Prizes:
+        """To each casino until it holds the minimum. Those under the pile come last."""
+        pile, dealt, prizes = self._unseen + self.returned, 0, []
+        for _ in range(CASINOS):
+            first = dealt
+            while sum(pile[first:dealt]) < CLASSIC_MINIMUM and dealt < len(pile):
                 dealt += 1
-            prizes[casino] = tuple(sorted(cards, reverse=True)) if len(cards) > 1 else cards
+            prizes.append(tuple(sorted(pile[first:dealt], reverse=True)))
         self.returned = self.returned[max(0, dealt - len(self._unseen)) :]
-        self._unseen, self.prizes = self._unseen[dealt:], tuple(prizes)
+        self._unseen = self._unseen[dealt:]
+        return tuple(prizes)

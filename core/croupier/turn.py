@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any, Protocol
 
 from croupier.moves import LEGAL_MOVES
@@ -42,7 +43,7 @@ class TurnFields(Protocol):
 
 def by_casino(board: Sequence[int], colours: int) -> tuple[tuple[int, ...], ...]:
     """A flat board as `[casino - 1][colour]`."""
-    return tuple(zip(*[iter(board)] * colours, strict=True))
+    return tuple(zip(*[iter(board)] * colours))  # noqa: B905  (strict= doubles its cost)
 
 
 def grouped(items: Sequence[int], sizes: Sequence[int]) -> tuple[tuple[int, ...], ...]:
@@ -124,6 +125,11 @@ class Turn:
             "legal": [move._asdict() for move in self.legal]
         }
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that a turn can go to another process without the message that it came in."""
+        lists = {name: tuple(getattr(self._fields, name)) for name in _LISTS}
+        return Turn, (self.rules, SimpleNamespace(seat=self.seat, round=self.round, **lists))
+
     def __repr__(self) -> str:
         return f"Turn({', '.join(f'{name}={getattr(self, name)}' for name in _ATTRIBUTES)})"
 
@@ -132,3 +138,4 @@ _ATTRIBUTES = (
     *("seat", "round", "roll", "held", "board", "prizes", "money", "cards_won"),
     *("unseen", "returned", "neutral_roll", "neutral_held"),
 )
+_LISTS = (*_ATTRIBUTES[2:], "prize_counts")

@@ -25,7 +25,11 @@ _OPTIONS = [
     ("grpc.max_receive_message_length", MAX_MESSAGE),
     ("grpc.http2.bdp_probe", 0),  # keeps the window small, and so what a flood can buffer
 ]
-_PRIVATE = [("grpc.max_allowed_incoming_connections", 8), ("grpc.max_concurrent_streams", 8)]
+_PRIVATE = [
+    ("grpc.max_allowed_incoming_connections", 8),
+    ("grpc.max_concurrent_streams", 8),
+    ("grpc.enable_channelz", 0),
+]
 _PUBLIC = [
     ("grpc.max_allowed_incoming_connections", MAX_STREAMS),
     ("grpc.server_handshake_timeout_ms", int(HELLO_SECONDS * 1000)),

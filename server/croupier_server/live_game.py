@@ -58,10 +58,10 @@ class LiveGame(Game):
         self._packed_round = 0
 
     def packed_turn(self) -> bytes:
-        state = self.state
+        state, packer = self.state, self.match.packer
         if self._packed_round != state.round:
-            self._packed_round, self._of_round = state.round, packing.round_piece(state)
-        return packing.turn_entry(state, self._of_seat[state.seat], self._of_round)
+            self._packed_round, self._of_round = state.round, packer.round_piece(state)
+        return packer.turn_entry(state, self._of_seat[state.seat], self._of_round)
 
     def time_left(self) -> float:
         """The most that the seat to move may take."""
@@ -94,7 +94,7 @@ class LiveGame(Game):
             Fault(
                 seat=seat,
                 kind=offence.kind,
-                move=len(self.history),
+                move=len(self.movers),
                 message=offence.message,
                 log_tail=self.lanes[seat].log.tail() if with_log else "",
             )

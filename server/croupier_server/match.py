@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from croupier.dice import Deal, deal_label, keyed, seatings
 from croupier.record import make_record
@@ -10,9 +11,11 @@ from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
 from croupier.wire import clock_from_proto, clock_to_proto, rules_from_proto, rules_to_proto
 from croupier_server.lane import Lane
 from croupier_server.live_game import LiveGame, Offence
+from croupier_server.packing import Packer
 from croupier_server.program import Limits, Terms
 
 _DEALS_AT_ONCE = 2048
+_ROTATION = attrgetter("rotation")
 
 
 def terms_of(spec: MatchSpec, limits: Limits) -> Terms:
@@ -61,6 +64,7 @@ class Match:
         self._lanes = lanes
         self._all_lanes = {lane for seats in lanes.values() for lane in seats}
         self.terms = next(iter(self._all_lanes)).terms
+        self.packer = Packer(self.terms.rules)
         self._conduct = conduct or Conduct()
         self.out = self._conduct.out
         seeded = spec.HasField("seed")
@@ -123,7 +127,7 @@ class Match:
             faults=game.faults,
         )
         record.seconds.extend(game.seconds)
-        game.tell_bots(record.money, record.winners)
+        game.tell_bots(record.money[:], record.winners[:])
         for seat, lane in enumerate(game.lanes):
             if seat not in game.forfeits:
                 lane.failures_in_a_row = 0
@@ -131,7 +135,7 @@ class Match:
         records.append(record)
         if len(records) == len(game.lanes):
             del self._records[game.number]
-            self._on_deal(game.number, sorted(records, key=lambda record: record.rotation))
+            self._on_deal(game.number, sorted(records, key=_ROTATION))
             self._wake.set()
 
     def _deal(self, number: int) -> None:

@@ -45,7 +45,7 @@ def test_every_house_bot_is_tested():
 def test_play_is_legal_and_repeats(play_game, rules, name):
     rules = replace(rules, rounds=2)
     table = [BOTS[name]] + [RandomBot] * (rules.seats - 1)
-    assert play_game(rules, table, 1).history == play_game(rules, table, 1).history
+    assert play_game(rules, table, 1).moves == play_game(rules, table, 1).moves
 
 
 @pytest.mark.parametrize("name", BOTS)
@@ -55,7 +55,7 @@ def test_play_is_legal_and_repeats(play_game, rules, name):
 def test_extreme_cards_and_empty_casinos_are_played(play_game, rule_set, seats, name):
     rules = Rules(rule_set, seats, deck=(1, 1, 2, 7, 10**6, 10**12, 10**12))
     game = play_game(rules, [BOTS[name]] * seats, 2)
-    assert () in game.rounds[-1].prizes
+    assert () in game.prizes[-6:]
     assert sum(game.state.money) > 0
 
 
@@ -67,7 +67,7 @@ def test_expert_plays_interleaved_games_as_it_plays_them_alone(play_game, rules)
     while waiting := [game for game in games if not game.state.over]:
         for game in waiting:
             game.play(bots[game][game.state.seat].act(game.state.turn()))
-    assert [game.history for game in games] == [game.history for game in alone]
+    assert [game.moves for game in games] == [game.moves for game in alone]
 
 
 @pytest.mark.parametrize("seats", [2, 4])
@@ -75,7 +75,7 @@ def test_an_expert_that_starts_in_mid_turn_chooses_the_same(play_game, seats):
     rules = Rules(seats=seats, rounds=1)
     played = play_game(rules, [Expert] * seats, 3)
     game = Game(rules, played.deal)
-    for *_, move in played.history:
+    for move in zip(*[iter(played.moves)] * 3, strict=True):
         assert new_bot(Expert, 0).act(game.state.turn()) == move
         game.play(move)
 

@@ -58,8 +58,8 @@ def resolve(text: str, sandbox: bool | None = None, db: str | None = None) -> Pr
     if sandbox:
         raise InputError(f'"{text}" is no folder, archive or file, so it cannot run in Docker')
     if _is_file(path):
-        command = ("python", str(path)) if path.suffix.lower() == ".py" else (str(path.resolve()),)
-        return command_program(_name_from(path.stem), command, Path.cwd())
+        words = ("python", str(path)) if path.suffix.lower() == ".py" else (str(path.resolve()),)
+        return command_program(_name_from(path.stem), words, Path.cwd())
     try:
         command = split_command(text)
     except InputError as error:

@@ -40,7 +40,7 @@ class Step(NamedTuple):
 
 def play_step(game: Game, move: Move, forced: bool = False, fault: Fault | None = None) -> Step:
     state = game.state
-    number, turn = len(game.history) + 1, state.turn()
+    number, turn = len(game.movers) + 1, state.turn()
     game.play(move)
     ended = state.over or state.round != turn.round
     payouts = tuple(map(sub, state.money, turn.money)) if ended else None

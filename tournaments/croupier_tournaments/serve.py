@@ -11,6 +11,7 @@ from croupier_tournaments.match_archive import MatchArchive
 from croupier_tournaments.store import Store
 
 _CLAIM = "\nserver"  # no tournament can have this name
+_LAST_CALLS_SECONDS = 5.0
 
 
 def serve(setup: Setup, db: str, on_listening: Callable[[str], None]) -> None:
@@ -36,3 +37,6 @@ async def _until_signalled(
     async with serving(setup, archive) as address:
         on_listening(address)
         await signalled.wait()
+    # Calls that the server cut off are still ending. gRPC prints a traceback if they are cancelled.
+    if calls := asyncio.all_tasks() - {asyncio.current_task()}:
+        await asyncio.wait(calls, timeout=_LAST_CALLS_SECONDS)

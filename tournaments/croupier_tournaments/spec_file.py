@@ -91,6 +91,8 @@ def _fields(value: object, message: Descriptor, place: str) -> dict[str, Any]:
         if name in fields:
             raise SettingError(key, "is given twice")
         field = message.fields_by_name[name]
+        if isinstance(item, bool) and field.type == field.TYPE_DOUBLE:  # protobuf would take it
+            raise SettingError(key, "must be a number of seconds")
         if item is None or not (inner := field.message_type):
             fields[name] = item
         elif not field.is_repeated:

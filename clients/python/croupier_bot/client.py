@@ -3,28 +3,16 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
-from pathlib import Path
-from queue import SimpleQueue
 
 import grpc
 
-from croupier.v1.play_pb2 import Hello, PlayRequest, PlayResponse, Ready, Welcome
-from croupier.wire import PLAY_METHOD, PROTOCOL, clock_from_proto, rules_from_proto
+from croupier.v1.play_pb2 import Hello, PlayRequest, Ready, Welcome
+from croupier.wire import PROTOCOL, clock_from_proto, rules_from_proto
 from croupier_bot.bot import Bot
 from croupier_bot.games import Games
+from croupier_bot.streams import Stream, StreamError, dial
+from croupier_bot.unpacking import read_response
 
-_OPTIONS = [
-    ("grpc.enable_http_proxy", 0),  # proxy variables would otherwise capture localhost
-    ("grpc.enable_retries", 0),
-    ("grpc.use_local_subchannel_pool", 1),  # dialling again must not inherit a back-off
-    ("grpc.max_receive_message_length", -1),
-]
-_KEEPALIVE = [
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.http2.ping_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
-]
 _MAY_DIAL_AGAIN = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.ABORTED)
 
 
@@ -43,25 +31,12 @@ def run(bot_class: type[Bot]) -> None:
     session = _Session(bot_class, token.strip())
     while True:
         try:
-            with _channel(address.strip()) as channel:
-                return session.play(channel)
-        except grpc.RpcError as error:
-            if error.code() not in _MAY_DIAL_AGAIN or not session.may_resume():
-                sys.exit(f"{address}: {error.code().name}: {error.details()}")
+            with dial(address.strip()) as stream:
+                return session.play(stream)
+        except StreamError as error:
+            if error.code not in _MAY_DIAL_AGAIN or not session.may_resume():
+                sys.exit(f"{address}: {error}")
             time.sleep(0.25)
-
-
-def _channel(address: str) -> grpc.Channel:
-    if address.startswith("unix:"):
-        return grpc.insecure_channel(address, _OPTIONS)
-    if not address.startswith("tls://"):
-        return grpc.insecure_channel(address, _OPTIONS + _KEEPALIVE)
-    try:
-        roots = Path(ca).read_bytes() if (ca := os.environ.get("CROUPIER_CA")) else None
-    except OSError as error:
-        sys.exit(f"CROUPIER_CA: cannot read {error.filename}: {error.strerror}")
-    credentials = grpc.ssl_channel_credentials(roots)
-    return grpc.secure_channel(address.removeprefix("tls://"), credentials, _OPTIONS + _KEEPALIVE)
 
 
 class _Session:
@@ -78,26 +53,19 @@ class _Session:
         self._lost_at = self._lost_at or time.monotonic()
         return bool(self._welcome.resume) and time.monotonic() < self._lost_at + self._welcome.grace
 
-    def play(self, channel: grpc.Channel) -> None:
-        outbox: SimpleQueue[PlayRequest | None] = SimpleQueue()
+    def play(self, stream: Stream) -> None:
         hello = Hello(token=self._token, protocol=PROTOCOL, resume=self._welcome.resume)
-        outbox.put(PlayRequest(hello=hello))
-        stream = channel.stream_stream(
-            PLAY_METHOD, PlayRequest.SerializeToString, PlayResponse.FromString
-        )
-        responses: Iterator[PlayResponse] = stream(iter(outbox.get, None))
-        try:
-            for response in responses:
-                if response.HasField("welcome"):
-                    self._set_up(response.welcome)
-                    outbox.put(PlayRequest(ready=Ready()))
-                elif self._games:
-                    batch = response.batch
-                    self._games.finish(batch.results)
-                    for reply in self._games.answer(batch.turns):
-                        outbox.put(reply)
-        finally:
-            outbox.put(None)
+        stream.send(PlayRequest(hello=hello).SerializeToString())
+        while (message := stream.receive()) is not None:
+            response = read_response(message)
+            if response.HasField("welcome"):
+                self._set_up(response.welcome)
+                stream.send(PlayRequest(ready=Ready()).SerializeToString())
+            elif self._games:
+                batch = response.batch
+                self._games.finish(batch.results)
+                for reply in self._games.answer(batch.turns):
+                    stream.send(reply.SerializeToString())
 
     def _set_up(self, welcome: Welcome) -> None:
         self._welcome, self._lost_at = welcome, None

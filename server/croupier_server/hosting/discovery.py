@@ -5,7 +5,6 @@ from typing import Any
 
 import grpc
 from google.protobuf import descriptor_pool
-from google.protobuf.descriptor import FileDescriptor
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 # The two versions differ in name only, and grpcio-reflection knows just the older.
@@ -21,13 +20,11 @@ class _Pool:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._pool, name)
 
-    def FindFileContainingSymbol(self, symbol: str) -> FileDescriptor:
-        file: FileDescriptor
+    def FindFileContainingSymbol(self, symbol: str) -> object:
         try:
-            file = self._pool.FindFileContainingSymbol(symbol)
+            return self._pool.FindFileContainingSymbol(symbol)
         except KeyError:
-            file = self._pool.FindMethodByName(symbol).containing_service.file
-        return file
+            return self._pool.FindMethodByName(symbol).containing_service.file
 
 
 def reflection_services(names: Sequence[str]) -> list[grpc.GenericRpcHandler]:

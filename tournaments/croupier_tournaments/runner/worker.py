@@ -76,7 +76,7 @@ class Worker:
         launched = [program for name, program in task.programs.items() if name not in lanes]
         for program in launched:
             bot = program, task.terms, task.secret
-            lanes[program.name] = self._lanes[bot] = self._lanes.pop(bot, None) or [
+            lanes[program.name] = self._lanes[bot] = self._lanes.pop(bot, []) or [
                 self._referee.launched(program, task.terms) for _ in range(seats)
             ]
         room = max(self._max_processes // seats, len(launched), 1)

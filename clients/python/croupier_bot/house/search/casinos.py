@@ -26,7 +26,7 @@ class Casinos:
         """By colour: what one die adds to the code."""
         self.codes = _COUNTS**colours
         paid = (paid_colours(d, rules.classic) for d in product(range(_COUNTS), repeat=colours))
-        padded = [takers + [_NOBODY] * (colours - len(takers)) for takers in paid]
+        padded = [takers + (_NOBODY,) * (colours - len(takers)) for takers in paid]
         self.takers = np.array(padded, np.int8).T.copy()
         """`[card][code]`: the colour that takes the casino's highest card, its next, and so on."""
         self.prospects = [self._prospects(rules, seat) for seat in range(rules.seats)]

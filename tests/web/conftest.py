@@ -1,0 +1,2 @@
+from hosting import browser, new_page  # noqa: F401
+from sandbox_fixtures import need_image, python_image  # noqa: F401

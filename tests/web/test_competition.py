@@ -1,0 +1,177 @@
+"""Whole competitions, with a real engine."""
+
+import io
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from helpers import croupier, wait_until
+from hosting import INVITE, MARKUP, PERSIAN, Host, Visitor, archive, in_seconds
+
+pytestmark = [pytest.mark.docker, pytest.mark.usefixtures("python_image")]
+
+SLOW_BUILD = {"build": ["sh", "-c", "sleep 3; echo built slowly"]}
+
+
+def sign_up(page, host, name):
+    page.goto(host.url)
+    page.get_by_role("link", name="Your team").click()
+    page.get_by_label("Team name").fill(name)
+    page.get_by_label("Invite code").fill(INVITE)
+    page.get_by_role("button", name="Sign up").click()
+    page.get_by_role("link", name="I have saved it").click()
+    return page
+
+
+def upload(page, file):
+    page.get_by_label("Your bot").set_input_files(file)
+    page.get_by_role("button", name="Upload").click()
+
+
+@pytest.mark.browser
+def test_from_signing_up_to_the_final_standings(tmp_path, new_page):
+    with Host(tmp_path, docker=True) as host:
+        good, broken = sign_up(new_page(), host, PERSIAN), sign_up(new_page(), host, MARKUP)
+        (board := new_page()).goto(host.url)
+        board.evaluate("window.notReloaded = true")
+        commitment = host.json("/api/competition")["commitment"]
+
+        upload(good, archive(tmp_path, "good.zip"))
+        failing = ["python", "-c", f"raise SystemExit({MARKUP!r})"]
+        upload(broken, archive(tmp_path, "broken.zip", build=failing))
+        broken.get_by_role("link", name="Read why").click()
+        assert broken.inner_text("pre.log").strip() == MARKUP
+        assert "Refused at the step “build”" in broken.inner_text("main")
+
+        row = board.get_by_role("row").filter(has_text=PERSIAN, has_not_text="No games yet")
+        row.wait_for()
+        assert board.evaluate("window.notReloaded")
+        row.get_by_role("link").click()
+        board.locator(".games a").first.click()
+        record = host.json(board.url.removeprefix(host.url) + ".json")
+        for _ in range(sum(len(round["moves"]) + 2 for round in record["rounds"])):
+            assert "result" not in board.inner_text("#place")
+            board.get_by_label("Step", exact=True).click()
+        assert board.inner_text("#place") == "Round 4 · result"
+        assert board.locator(".cash").all_inner_texts() == [f"${n:,}" for n in record["money"]]
+
+        broken.goto(f"{host.url}/team")
+        upload(broken, archive(tmp_path, "mended.zip", act="return turn.legal[0]"))
+        broken.get_by_text("Plays for the team").wait_for()
+
+        for page in (good, broken, board):
+            page.goto("about:blank")
+        host.restart(deadline=in_seconds(20))
+        good.goto(f"{host.url}/team")
+        board.goto(host.url)
+        good.locator("#phase:not(.open)").wait_for()
+        upload(good, archive(tmp_path, "late.zip", setup="# too late"))
+        assert "The deadline has passed" in good.get_by_role("alert").inner_text()
+        assert "late.zip" not in good.inner_text("main")
+
+        board.locator("#phase.finished").wait_for()
+        assert board.inner_text("h1") == "Final"
+        assert board.locator(".standings bdi").all_text_contents() == [
+            row["name"] for row in host.json("/final/standings.json")["standings"]
+        ]
+        assert host.games("final") == {PERSIAN: 8, MARKUP: 8}
+        board.get_by_role("link", name="Dice").click()
+        with board.expect_download() as download:
+            board.get_by_role("link", name="Download all games").click()
+        proof = croupier("verify", download.value.path(), "--commitment", commitment)
+        assert "8 games verified" in proof.stdout
+        board.goto("about:blank")
+        good.goto("about:blank")
+
+
+def test_code_logs_and_faults_are_the_teams_own(tmp_path):
+    """A game's faults are public, and what the bot said of them is not."""
+    with Host(tmp_path, docker=True) as host:
+        owner, rival, organiser = host.team("owner"), host.team("rival"), host.organiser()
+        rival.outcome(rival.upload(name="owner", act="return turn.legal[-1]"))
+        act = """
+            Mine.moves = getattr(Mine, "moves", 0) + 1
+            if Mine.moves == 5000:
+                raise ValueError("private " + "exception")
+        """
+        bot = archive(tmp_path, name="rival", setup=f"print('private' + {MARKUP!r})", act=act)
+        sent = croupier("submit", bot, "--to", host.url, env={"CROUPIER_SECRET": owner.secret})
+        assert "accepted" in sent.stdout
+        [own], [other] = (each.api("uploads").json()["uploads"] for each in (owner, rival))
+        host.restart(ladder={"house_bots": [], "games_per_bot": 2000})
+        wait_until(lambda: host.games("ladder") == {"owner": 2000, "rival": 2000}, 300)
+
+        table = {row["name"]: row for row in host.json("/ladder/standings.json")["standings"]}
+        assert (table["owner"]["version"], table["rival"]["version"]) == (
+            own["version"],
+            other["version"],
+        )
+        assert table["owner"]["faults"] > 0 == table["rival"]["faults"]
+        page, code = f"/uploads/{own['id']}", f"/uploads/{own['id']}/code.zip"
+        for reader in (owner, organiser):
+            shown = reader.get(page).text
+            assert "private exception" in shown and "private&lt;img src=x" in shown
+            assert b"private" in zipfile.ZipFile(io.BytesIO(reader.get(code).content)).read(
+                "bot.py"
+            )
+        assert [rival.get(path).status_code for path in (page, code)] == [404, 404]
+        exported = organiser.get("/ladder/games.jsonl").text
+        game = next(g["game"] for g in map(json.loads, exported.splitlines()) if g["faults"])
+        public = [f"/ladder/games/{game}", f"/ladder/games/{game}.json", f"/uploads/{other['id']}"]
+        assert "private" not in "".join([exported, *(rival.get(path).text for path in public)])
+
+        assert owner.outcome(owner.upload(setup="raise SystemExit"))["status"] == "refused"
+        assert host.games("ladder")["owner"] == 2000
+        organiser.submit("/organiser/teams/1/disqualify", disqualified="yes")
+        wait_until(lambda: host.games("ladder") == {"rival": 0})
+        assert owner.api("uploads", b"x").status_code == 403
+        organiser.submit("/organiser/teams/1/disqualify", disqualified="no")
+        wait_until(lambda: host.games("ladder") == {"owner": 2000, "rival": 2000})
+
+
+def stored_games(folder):
+    query = """SELECT record FROM games JOIN matches ON match_id = matches.id
+               WHERE stage = 'final'"""
+    with closing(sqlite3.connect(folder / "croupier.db")) as database:
+        return {record for (record,) in database.execute(query)}
+
+
+def test_kills_during_an_upload_a_build_and_the_final_lose_nothing(tmp_path):
+    with Host(tmp_path, docker=True, final={"deals": 4000}) as host:
+        ada, bob = host.team("ada"), host.team("bob")
+        first = ada.upload()
+
+        def half_sent():
+            yield b"PK"
+            host.kill()
+            yield b"x" * (8 << 20)
+
+        with pytest.raises(OSError):
+            bob.api("uploads", half_sent())
+        host.start()
+        assert bob.api("uploads").json() == {"uploads": []}
+        assert ada.outcome(first)["status"] == "accepted"
+
+        second = bob.upload(**SLOW_BUILD)
+        wait_until(lambda: "Building" in bob.get("/team").text)
+        host.kill()
+        host.start(deadline=in_seconds(-1))
+        assert bob.outcome(second)["build_log"].strip() == "built slowly"
+
+        wait_until(lambda: stored_games(tmp_path), 240)
+        host.kill()
+        before = stored_games(tmp_path)
+        assert len(before) < 8000
+        host.start()
+        assert host.json("/api/competition")["secret"] is None
+        host.wait_for("finished")
+        assert before < stored_games(tmp_path)
+        assert host.games("final") == {"ada": 8000, "bob": 8000}
+        assert [row["faults"] for row in host.json("/final/standings.json")["standings"]] == [0, 0]
+        assert Visitor(host).get("/health").json() == {"ok": True, "queued": 0}
+        assert host.json("/api/competition")["secret"]
+    verified = croupier("verify", "--tournament", "Cup final", cwd=tmp_path).stdout
+    assert "8,000 games verified" in verified

@@ -1,0 +1,137 @@
+"""`croupier report`: the files that it writes, and its pages opened from disk in Chromium."""
+
+import csv
+import json
+import re
+
+import pytest
+
+from helpers import croupier, export, house, misbehaving, play, standings
+from hosting import MARKUP, PERSIAN
+
+NAMES = [MARKUP, PERSIAN, "=SUM(A1)", "illegal"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Three seats of classic with neutral dice have every kind of frame."""
+    folder = tmp_path_factory.mktemp("report")
+    bots = [*map(house, NAMES[:3], ["greedy", "blocker", "random"]), misbehaving("illegal")]
+    play(folder, bots, "--workers", 1, deals=2, rules="classic", seats=3, neutral_dice=True)
+    said = croupier("report", "--out", "my site", cwd=folder).stdout
+    assert said == f"The report is at {(folder / 'my site' / 'index.html').as_uri()}\n"
+    return folder
+
+
+@pytest.fixture
+def site(folder):
+    return folder / "my site"
+
+
+def test_every_link_stays_inside_and_leads_somewhere(site):
+    pages = list(site.rglob("*.html"))
+    assert len(pages) == 4 + len(NAMES) + 24
+    for page in pages:
+        text = page.read_text(encoding="utf-8")
+        assert "default-src &#39;none&#39;" in text
+        assert "<img src=x" not in text
+        for link in re.findall(r'(?:href|src)="([^"#]+)', text):
+            assert (page.parent / link).resolve().is_relative_to(site.resolve())
+            assert (page.parent / link).is_file(), (page, link)
+
+
+def test_the_data_are_the_standings(folder, site):
+    table = standings(folder)
+    assert json.loads((site / "standings.json").read_bytes()) == table
+    with (site / "standings.csv").open(encoding="utf-8-sig", newline="") as file:
+        names = [row["name"] for row in csv.DictReader(file)]
+    assert names == [row["name"].replace("=SUM", "'=SUM") for row in table["standings"]]
+    assert table["commitment"] in (site / "dice.html").read_text(encoding="utf-8")
+
+
+def test_a_sample_is_of_whole_deals_says_so_and_replaces_the_last_report(folder, tmp_path):
+    croupier("report", "--out", tmp_path, cwd=folder)
+    (tmp_path / "mine.txt").write_text("kept")
+    croupier("report", "--out", tmp_path, "--replays", 8, cwd=folder)
+    games = [page.stem for page in (tmp_path / "games").iterdir()]
+    assert (len(games), len({game[:16] for game in games})) == (6, 2)
+    assert "A sample of 6 of the 24 games" in (tmp_path / "replays.html").read_text("utf-8")
+    assert (tmp_path / "mine.txt").read_text() == "kept"
+
+
+def test_a_folder_that_is_no_report_is_left_alone(folder, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    assert "is not a report" in croupier("report", "--out", tmp_path, cwd=folder, status=2).stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("width", [1280, 360])
+def test_names_show_as_typed_and_no_page_overflows(site, new_page, width):
+    page, loaded = new_page(viewport={"width": width, "height": 800}), []
+    page.on("request", lambda request: loaded.append(request.url))
+    game = next(site.glob("games/*"))
+    for file in [*site.glob("*.html"), *site.glob("bots/*"), game]:
+        page.goto(file.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, file
+    page.goto((site / "index.html").as_uri())
+    assert sorted(page.locator(".standings bdi").all_text_contents()) == sorted(NAMES)
+    persian = page.get_by_text(PERSIAN)
+    direction = "element => getComputedStyle(element).direction"
+    assert (persian.evaluate(direction), page.locator("table").evaluate(direction)) == (
+        "rtl",
+        "ltr",
+    )
+    assert all(url.startswith(site.as_uri()) for url in loaded)
+
+
+@pytest.mark.browser
+def test_the_viewer_draws_the_record(folder, site, new_page):
+    game = next(game for game in export(folder) if {MARKUP, "illegal"} < set(game["seats"]))
+    page = new_page()
+    page.goto((site / "games" / f"{game['game']}.html").as_uri())
+    money, number = [0, 0, 0], 0
+    for round in game["rounds"]:
+        cards = [f"${card // 1000}k" for casino in round["prizes"] for card in casino]
+        assert page.locator(".note").all_text_contents() == cards
+        for move in round["moves"]:
+            page.keyboard.press("ArrowRight")
+            number += 1
+            assert f"move {number} of" in page.inner_text("#place")
+            caption = page.text_content("#caption")
+            assert game["seats"][move["seat"]] in caption
+            assert re.search(f"places {move['count']} dic?e on casino {move['face']}", caption)
+            assert ("referee" in caption) == move.get("forced", False)
+            assert page.locator("#throw .die").count() == sum(move["roll"])
+        page.keyboard.press("ArrowRight")
+        assert page.locator("#casinos .stack .die").count() == 32
+        money = [had + paid for had, paid in zip(money, round["payouts"], strict=True)]
+        assert page.locator(".cash").all_text_contents() == [f"${sum:,}" for sum in money]
+        for casino in page.locator(".casino").all():
+            counts = [count for count in casino.locator("b").all_text_contents() if count != "0"]
+            assert ("Tie" in casino.inner_text()) == (len(set(counts)) < len(counts))
+        page.keyboard.press("ArrowRight")
+    assert page.locator(".cash").all_text_contents() == [f"${sum:,}" for sum in game["money"]]
+    assert game["seats"][game["winners"][0]] in page.text_content("#caption")
+
+
+@pytest.mark.browser
+def test_the_viewers_controls_and_links(site, new_page):
+    page = new_page()
+    page.goto(next(site.glob("games/*")).as_uri() + "#move-3")
+    assert "move 3 of" in page.inner_text("#place")
+    page.get_by_label("Step back").click()
+    page.wait_for_url("**#move-2")
+    page.keyboard.press("n")
+    assert page.inner_text("#place") == "Round 1 · payout"
+    page.locator("#scrubber").fill("1")
+    assert "move 1 of" in page.inner_text("#place")
+    page.get_by_label("Speed").select_option("4")
+    page.get_by_label("Play", exact=True).click()
+    page.locator("#place", has_not_text="move 1 of").wait_for()
+    page.get_by_label("Pause").click()
+    paused = page.inner_text("#place")
+    page.wait_for_timeout(1000)
+    assert page.inner_text("#place") == paused
+    page.keyboard.press("End")
+    assert page.inner_text("#place") == "Round 4 · result"
