@@ -106,14 +106,15 @@ def test_a_search_takes_the_only_move_that_wins(position, bot):
 
 
 @pytest.mark.parametrize(
-    ("rules", "deals", "least"),
-    [(Rules(), 10, 0.75), (Rules(seats=4), 10, 0.5), (Rules("classic"), 12, 0.6)],
+    ("rules", "rival", "least"),
+    [(Rules(), Blocker, 0.75), (Rules(seats=4), Blocker, 0.5), (Rules("classic"), Greedy, 0.65)],
     ids=["standard-2", "standard-4", "classic-2"],
 )
-def test_expert_beats_blocker(play_game, rules, deals, least):
+def test_expert_is_stronger(play_game, rules, rival, least):
+    """Only wide gaps show in ten deals. benchmarks/strength.py measures the narrow ones."""
     wins = 0
-    for number in range(deals):
+    for number in range(10):
         for seat in range(rules.seats):
-            table = [Expert if other == seat else Blocker for other in range(rules.seats)]
+            table = [Expert if other == seat else rival for other in range(rules.seats)]
             wins += play_game(rules, table, number).outcome().winners == (seat,)
-    assert wins / (deals * rules.seats) >= least
+    assert wins / (10 * rules.seats) >= least
