@@ -77,7 +77,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     cases: dict[str, Callable[[], float]] = {
-        "Croupier, batched": partial(end_to_end, MAX_BATCH, 100_000),
+        "Croupier, batched": partial(end_to_end, MAX_BATCH, 200_000),
         "gRPC echo, batched": partial(floor, MAX_BATCH),
         "Croupier, `batch = 1`": partial(end_to_end, 1, 10_000),
         "gRPC echo, one turn a message": partial(floor, 1),

@@ -11,11 +11,12 @@ MAX_NAME = 64
 
 # Controls, line and paragraph separators, lone surrogates, and the marks that reorder what follows.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")  # pasted unawares, and not to be typed again
 
 
 def clean_name(name: str) -> str:
     """A bot's or tournament's name in the one form in which it is stored and compared."""
-    name = unicodedata.normalize("NFC", name).strip()
+    name = _NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", name)).strip()
     if not 1 <= len(name) <= MAX_NAME:
         raise InputError(f"a name has 1 to {MAX_NAME} characters, not {len(name)}")
     if found := _ACTIVE.search(name):

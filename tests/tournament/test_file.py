@@ -63,6 +63,10 @@ def test_a_file_as_editors_save_it_is_the_same_tournament(tmp_path, saved):
     assert plan_of(tmp_path, saved) == plan_of(tmp_path, GOOD)
 
 
+def test_a_no_break_space_in_a_name_is_a_space(tmp_path):
+    assert plan_of(tmp_path, GOOD.replace("جمعه", "Friday\u00a0cup")).name == "Friday cup"
+
+
 MANY = "".join(f'[[bots]]\nname = "{n}"\nhouse = "random"\n' for n in range(60))
 
 

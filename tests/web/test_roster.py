@@ -42,10 +42,11 @@ def test_any_separator_line_end_and_unicode_encoding(delimiter, newline, encodin
         [*ROWS[:3], ROWS[0], *ROWS[3:]],
         [*ROWS, ["Total", "4", ""]],
         [row[:1] for row in ROWS],
+        [ROWS[0], ["---"] * 3, *ROWS[1:], ["```"]],
     ],
     ids=[
         *("title", "empty rows", "letter case", "a person's name first", "empty columns"),
-        *("a row a member", "header repeated", "totals", "one column"),
+        *("a row a member", "header repeated", "totals", "one column", "ruled lines"),
     ],
 )
 def test_layouts_that_give_the_same_teams(rows):

@@ -142,10 +142,11 @@ def _find_header(text: str) -> tuple[str, _Row, int]:
 
 
 def _is_remark(row: _Row, header: _Row, last: _Row) -> bool:
-    """A comment, or the totals at the foot of a table."""
+    """A comment, a ruled line, or the totals at the foot of a table."""
     first, *others = row.cells
     totals = row is last and _word(first) in _TOTALS and "@" not in "".join(others)
-    return totals or (first.startswith("# ") and not any(others) and len(header.cells) > 1)
+    ruled = re.fullmatch(r"[-=_`~*]{3,}", "".join(row.cells)) is not None
+    return totals or ruled or (first.startswith("# ") and not any(others) and len(header.cells) > 1)
 
 
 def _name(row: _Row, column: int, width: int, separator: str) -> str:
