@@ -17,8 +17,7 @@ from croupier_server.meter import FREE_SLEEP, TICK, RefereeTime, WallMeter, mete
 if TYPE_CHECKING:
     from croupier_server.lane import Lane
 
-# Time is read when a reply is handled, so after a pause of the referee's it covers replies that are
-# still on their way. A verdict against the bot waits this many ticks for them.
+# After a pause of the referee's, replies may be on their way. A hang waits this long for them.
 _SETTLE_TICKS = 3
 _TICKS_BETWEEN_LIMIT_CHECKS = 20
 
@@ -43,7 +42,7 @@ class Link:
         self._meter = WallMeter(time)
         self._unjudged: list[tuple[LiveGame, Answer]] = []
         self._unjudged_seconds = 0.0
-        self._unjudged_ticks = self._overdue_ticks = self._ticks = 0
+        self._overdue_ticks = self._ticks = 0
 
     def charge_to(self, process: Process) -> None:
         self._process = process
@@ -103,6 +102,8 @@ class Link:
         self._unjudged += zip(map(self.open.pop, ids), answers, strict=True)
         self._unjudged_seconds += self._meter.take()
         self._overdue_ticks = 0
+        # Time is read when a reply is handled, so on a busy machine it includes work on turns that
+        # are still open. Answers that it would time out wait to share it with those.
         share = self._unjudged_seconds / len(self._unjudged)
         if not (
             self.open
@@ -115,7 +116,7 @@ class Link:
         """Split the time over the answers in hand, and play them."""
         if answers := self._unjudged:
             share = self._unjudged_seconds / len(answers)
-            self._unjudged, self._unjudged_seconds, self._unjudged_ticks = [], 0.0, 0
+            self._unjudged, self._unjudged_seconds = [], 0.0
             for game, answer in answers:
                 game.answer(answer, share)
             self.lane.on_answered()
@@ -124,10 +125,6 @@ class Link:
         if self.failure.done() or not (self._process or self.lane.remote):  # still being launched
             return
         self._ticks += 1
-        if self._unjudged:
-            self._unjudged_ticks += 1
-            if self._unjudged_ticks >= _SETTLE_TICKS:
-                self.judge()
         clock = self.lane.terms.clock
         if not self.ready:
             if self._overdue(clock.startup):

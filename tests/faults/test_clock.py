@@ -44,6 +44,33 @@ def test_set_up_is_not_charged_to_a_move(tmp_path):
     assert by_name(standings(tmp_path))["thinker"]["seconds"] < 1
 
 
+LATE_REPLIES = """\
+import json, os, time, psutil
+
+referee = psutil.Process().parent().parent()
+while turns := [json.loads(line) for line in os.read(0, 1 << 20).splitlines()]:
+    if late := turns[0]["seat"] == 0:
+        referee.suspend()
+        end = time.process_time() + 0.1 * len(turns)
+        while time.process_time() < end:
+            pass
+    for turn in turns:
+        print(json.dumps(turn["legal"][0]), flush=True)
+        if late:
+            referee.resume()
+            time.sleep(0.4)
+"""
+
+
+def test_work_on_open_turns_is_not_charged_to_the_answered_one(tmp_path):
+    """As on a busy machine, the first reply is read late, and the next is slow to follow."""
+    (tmp_path / "bot.py").write_text(LATE_REPLIES)
+    bots = [OPPONENT, {"name": "late", "command": "python bot.py", "protocol": "stdio"}]
+    settings = {"rules": "single-throw", "rounds": 1, "clock": {"move": 0.25, "bank": 0}}
+    play(tmp_path, bots, "--workers", 1, deals=4, **settings)
+    assert kinds(tmp_path) == [[]] * 8
+
+
 RESTARTER = """\
 import os, time
 from croupier_bot import Bot, run

@@ -151,7 +151,7 @@ def test_the_documented_derivation_gives_the_documented_vectors():
     assert deal.key == key
     assert deal.roll(1, 0, 0, 8) == tuple(map(faces[:8].count, range(1, 7)))
     assert deal.roll(1, 0, 0, 4, neutral=True) == tuple(map(faces[8:12].count, range(1, 7)))
-    assert (deal.shuffled(range(24)), deal.seed(0)) == (order, seed)
+    assert (list(deal.shuffled(tuple(range(24)))), deal.seed(0)) == (order, seed)
     assert seatings(secret, "main", ["cy", "ada", "bob"])[0] == seating
     hashes = secret.hex(), hashlib.sha256(secret).hexdigest(), key.hex(), deal.id
     for vector in (*hashes, seed, *(" ".join(map(str, v)) for v in (faces[:12], order, seating))):

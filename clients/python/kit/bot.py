@@ -2,7 +2,7 @@ from croupier_bot import Bot, Clock, Move, Rules, Turn, run
 
 
 class Mine(Bot):
-    """One object plays one game. Draw random numbers from `self.rng` to play repeatably."""
+    """One object plays one game. Use `self.rng` for chance, to play repeatably."""
 
     @classmethod
     def setup(cls, rules: Rules, clock: Clock) -> None:
