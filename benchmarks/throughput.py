@@ -60,14 +60,18 @@ def peer(python: str) -> float:
 
 
 def forward_model() -> float:
-    """Random playouts on one core, through the public API, with the throws and shuffles."""
-    rules, rng, moves, began = Rules(), Random(1), 0, time.perf_counter()
+    """Whole random playouts from a first turn, each with its own order of the unseen cards."""
+    rng, start = Random(1), State(Rules())
+    start.throw_random(rng)
+    turn, moves, began = start.turn(), 0, time.perf_counter()
     while time.perf_counter() < began + SECONDS:
-        state = State(rules, rng.sample(rules.deck, len(rules.deck)))
-        while not state.over:
-            state.throw_random(rng)
+        state = State.from_turn(turn, rng)
+        while True:
             state.apply(rng.choice(state.legal))
             moves += 1
+            if state.over:
+                break
+            state.throw_random(rng)
     return moves / (time.perf_counter() - began)
 
 

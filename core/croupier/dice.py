@@ -4,11 +4,12 @@ import hashlib
 import secrets
 import struct
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import count, permutations
 from math import prod
 from operator import itemgetter
 
+from croupier.memo import Memo
 from croupier.rules import DICE
 from croupier.throws import Roll
 
@@ -101,7 +102,7 @@ class Deal:
         if faces is None:
             digest = self._hmac(b"throw %d %d %d" % (round, seat, number))
             faces = self._faces[throw] = digest.translate(_FACE_OF_BYTE, _BIASED_BYTES)
-        return _roll_of(prod(faces[DICE : DICE + dice] if neutral else faces[:dice]))
+        return _ROLLS[prod(faces[DICE : DICE + dice] if neutral else faces[:dice])]
 
     def seed(self, seat: int) -> int:
         if seat not in self._seeds:
@@ -109,6 +110,8 @@ class Deal:
         return self._seeds[seat]
 
 
-@cache
 def _roll_of(product: int) -> Roll:
     return tuple(next(n for n in count() if product % prime ** (n + 1)) for prime in _PRIMES)
+
+
+_ROLLS = Memo(_roll_of)

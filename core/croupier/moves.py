@@ -1,11 +1,12 @@
 """Moves, and which of them a throw allows."""
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from croupier.errors import IllegalMoveError, InvalidMoveError
+from croupier.memo import Memo
 from croupier.rules import CLASSIC, RULE_SETS, STANDARD
-from croupier.throws import FACES, Roll
+from croupier.throws import FACES, Roll, distribution
 
 
 class Move(NamedTuple):
@@ -19,27 +20,31 @@ class Move(NamedTuple):
 _move = cache(Move)
 
 
-class _LegalMoves(dict[Roll, tuple[Move, ...]]):
-    """One rule set's legal moves by roll, sorted. The roll alone decides them."""
-
-    def __init__(self, rule_set: str) -> None:
-        self._rule_set = rule_set
-
-    def __missing__(self, roll: Roll) -> tuple[Move, ...]:
-        if len(roll) != len(FACES) or min(roll) < 0:
-            raise ValueError(f"a roll is six counts, one for each face, not {roll}")
-        moves = []
-        for face, shown in zip(FACES, roll, strict=True):
-            fewest = shown if self._rule_set == CLASSIC else 1
-            for count in range(max(fewest, 1), shown + 1):
-                moves.append(_move(face, count, False))
-                if self._rule_set == STANDARD and count < sum(roll):
-                    moves.append(_move(face, count, True))
-        self[roll] = tuple(moves)
-        return self[roll]
+Legal = tuple[Move, ...]
 
 
-LEGAL_MOVES = {rule_set: _LegalMoves(rule_set) for rule_set in RULE_SETS}
+def _legal_moves(rule_set: str, roll: Roll) -> Legal:
+    """Sorted. The roll alone decides them."""
+    if len(roll) != len(FACES) or min(roll) < 0:
+        raise ValueError(f"a roll is six counts, one for each face, not {roll}")
+    moves = []
+    for face, shown in zip(FACES, roll, strict=True):
+        fewest = shown if rule_set == CLASSIC else 1
+        for count in range(max(fewest, 1), shown + 1):
+            moves.append(_move(face, count, False))
+            if rule_set == STANDARD and count < sum(roll):
+                moves.append(_move(face, count, True))
+    return tuple(moves)
+
+
+def _choices(rule_set: str, dice: int) -> tuple[list[tuple[Roll, Legal]], list[float]]:
+    """As `distribution`, with each roll's legal moves beside it."""
+    rolls, thresholds = distribution(dice)
+    return [(roll, LEGAL_MOVES[rule_set][roll]) for roll in rolls], thresholds
+
+
+LEGAL_MOVES = {rule_set: Memo(partial(_legal_moves, rule_set)) for rule_set in RULE_SETS}
+CHOICES = {rule_set: Memo(partial(_choices, rule_set)) for rule_set in RULE_SETS}
 
 
 def refusal(move: object, roll: Roll | None, rule_set: str) -> ValueError:
@@ -64,6 +69,6 @@ def refusal(move: object, roll: Roll | None, rule_set: str) -> ValueError:
     return IllegalMoveError(f"{Move(*move)} is illegal: {reason}")
 
 
-def forfeit_move(legal: tuple[Move, ...]) -> Move:
+def forfeit_move(legal: Legal) -> Move:
     """The move of a seat that forfeited: all dice of the lowest face, and stop if it may."""
     return max(move for move in legal if move.face == legal[0].face)

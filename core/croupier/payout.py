@@ -1,9 +1,10 @@
 """Who is paid at a casino."""
 
-from functools import cache
+from functools import partial
+
+from croupier.memo import Memo
 
 
-@cache
 def paid_colours(dice: tuple[int, ...], classic: bool) -> tuple[int, ...]:
     """The colours that have a claim on a casino's cards, the best claim first.
 
@@ -15,3 +16,7 @@ def paid_colours(dice: tuple[int, ...], classic: bool) -> tuple[int, ...]:
         return tuple(map(dice.index, counts))
     most = max(dice)
     return (dice.index(most),) if dice.count(most) == 1 else ()
+
+
+PAID = {classic: Memo(partial(paid_colours, classic=classic)) for classic in (False, True)}
+"""`paid_colours`, as `PAID[classic][dice]`."""

@@ -1,14 +1,16 @@
 """A game in progress: the forward model. Chance is an input; nothing here is random by itself."""
 
+from bisect import bisect
 from collections.abc import Collection, Iterable
-from itertools import chain
+from functools import partial
+from itertools import chain, repeat
 from operator import add
 from random import Random
 from types import SimpleNamespace
 from typing import NamedTuple, Self
 
-from croupier.moves import LEGAL_MOVES, Move, refusal
-from croupier.payout import paid_colours
+from croupier.moves import CHOICES, LEGAL_MOVES, Move, refusal
+from croupier.payout import PAID
 from croupier.rules import CASINOS, STANDARD, Rules
 from croupier.throws import NO_DICE, Roll, random_roll
 from croupier.turn import Turn, by_casino
@@ -30,7 +32,7 @@ class State:
     """
 
     __slots__ = (
-        *("cells", "_legal_moves", "_spare", "_unseen", "cards_won", "held", "legal", "money"),
+        *("cells", "_spare", "_unseen", "cards_won", "held", "legal", "money"),
         *("neutral_held", "neutral_roll", "over", "prizes", "returned", "roll", "round", "rules"),
         "seat",
     )
@@ -53,26 +55,25 @@ class State:
         self.cells = bytearray()  # [(casino - 1) * colours + colour], as on the wire
         self._spare = 0
         self._unseen = rules.deck if order is None else tuple(order)
-        self._legal_moves = LEGAL_MOVES[rules.name]
         self._start_round()
 
     @classmethod
     def from_turn(cls, turn: Turn, rng: Random | None = None) -> Self:
         """The turn's position. `rng` shuffles the unseen cards; without it they stay sorted."""
         state = cls.__new__(cls)
-        state.rules, state._legal_moves = turn.rules, LEGAL_MOVES[turn.rules.name]
+        state.rules = turn.rules
         state.round, state.seat, state.over, state._spare = turn.round, turn.seat, False, 0
         state.roll, state.neutral_roll, state.legal = turn.roll, turn.neutral_roll, turn.legal
         state.held, state.neutral_held = bytearray(turn.held), bytearray(turn.neutral_held)
         state.cells = bytearray(chain.from_iterable(turn.board))
         state.prizes, state.money, state.cards_won = turn.prizes, turn.money, turn.cards_won
         state.returned, unseen = turn.returned, turn.unseen
-        state._unseen = tuple(rng.sample(unseen, len(unseen))) if rng else unseen
+        state._unseen = _shuffled(unseen, rng) if rng else unseen
         return state
 
     def copy(self) -> Self:
         other = self.__class__.__new__(self.__class__)
-        other.rules, other._legal_moves, other._spare = self.rules, self._legal_moves, self._spare
+        other.rules, other._spare = self.rules, self._spare
         other.round, other.seat, other.over = self.round, self.seat, self.over
         other.roll, other.neutral_roll, other.legal = self.roll, self.neutral_roll, self.legal
         other.held, other.neutral_held = self.held[:], self.neutral_held[:]
@@ -81,6 +82,9 @@ class State:
         return other
 
     __copy__ = copy
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self.copy()
 
     @property
     def board(self) -> tuple[tuple[int, ...], ...]:
@@ -127,11 +131,12 @@ class State:
         """
         if self.roll is not None or self.over:
             raise ValueError("no throw is due: " + ("game over" if self.over else "a move is"))
-        legal = self._legal_moves[own]
+        legal_moves = LEGAL_MOVES[self.rules.name]
+        legal = legal_moves[own]
         if neutral is NO_DICE and not self.rules.neutral_dice and sum(own) == self.held[self.seat]:
             self.roll, self.legal = own, legal
             return
-        self._legal_moves[neutral]  # refuses what is not a roll
+        legal_moves[neutral]  # refuses what is not a roll
         if (sum(own), sum(neutral)) != self.to_throw:
             raise ValueError(f"the throw must have {self.to_throw} own and neutral dice")
         if self._spare:
@@ -139,12 +144,14 @@ class State:
             self._spare = 0
         else:
             self.roll, self.neutral_roll = tuple(map(add, own, neutral)), neutral
-            self.legal = self._legal_moves[self.roll]
+            self.legal = legal_moves[self.roll]
 
     def throw_random(self, rng: Random) -> None:
         """Throw with `rng`, so that a move is due."""
-        if not self.rules.neutral_dice:
-            self.throw(random_roll(self.held[self.seat], rng))
+        rules = self.rules
+        if self.roll is None and not (self.over or rules.neutral_dice):  # there is nothing to check
+            choices, thresholds = CHOICES[rules.name][self.held[self.seat]]
+            self.roll, self.legal = choices[bisect(thresholds, rng.random())]
             return
         self.throw(*(random_roll(dice, rng) for dice in self.to_throw))
         if self.roll is None:
@@ -200,22 +207,22 @@ class State:
 
     def _pay_out(self) -> None:
         classic, neutral = self.rules.classic, self.rules.seats
-        money, cards_won, left = [*self.money], [*self.cards_won], []
-        for dice, cards in zip(self.board, self.prizes):  # noqa: B905  (strict= doubles its cost)
-            for taker in paid_colours(dice, classic):
-                if not cards:
-                    break
-                if taker == neutral:
-                    self.returned += cards[:1]
-                else:
-                    money[taker] += cards[0]
-                    cards_won[taker] += 1
-                cards = cards[1:]
+        money, cards_won, prizes = [*self.money], [*self.cards_won], [*self.prizes]
+        for casino, takers in enumerate(map(PAID[classic].__getitem__, self.board)):
+            cards = prizes[casino]
             if classic:
-                self.returned += cards
-                cards = ()
-            left.append(cards)
-        self.money, self.cards_won, self.prizes = tuple(money), tuple(cards_won), tuple(left)
+                for card, taker in zip(cards, chain(takers, repeat(neutral)), strict=False):
+                    if taker == neutral:  # as with a note that nobody claims
+                        self.returned += (card,)
+                    else:
+                        money[taker] += card
+                        cards_won[taker] += 1
+                prizes[casino] = ()
+            elif takers and cards:
+                money[takers[0]] += cards[0]
+                cards_won[takers[0]] += 1
+                prizes[casino] = ()
+        self.money, self.cards_won, self.prizes = tuple(money), tuple(cards_won), tuple(prizes)
 
     def _start_round(self) -> None:
         rules = self.rules
@@ -253,3 +260,9 @@ class State:
         self.returned = self.returned[max(0, dealt - len(self._unseen)) :]
         self._unseen = self._unseen[dealt:]
         return tuple(prizes)
+
+
+def _shuffled(cards: tuple[int, ...], rng: Random) -> tuple[int, ...]:
+    """By drawing lots, which takes a third of the time of `rng.sample`."""
+    lots = iter(rng.random, None)
+    return tuple(sorted(cards, key=partial(next, lots)))

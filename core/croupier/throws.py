@@ -23,11 +23,12 @@ def throws(dice: int) -> tuple[tuple[Roll, float], ...]:
 
 
 @cache
-def _distribution(dice: int) -> tuple[list[Roll], list[float]]:
+def distribution(dice: int) -> tuple[list[Roll], list[float]]:
+    """The rolls, and the points between their shares of the line from 0 to 1."""
     rolls, chances = zip(*throws(dice), strict=True)
     return list(rolls), list(accumulate(chances[:-1]))
 
 
 def random_roll(dice: int, rng: Random) -> Roll:
-    rolls, thresholds = _distribution(dice)
+    rolls, thresholds = distribution(dice)
     return rolls[bisect(thresholds, rng.random())]

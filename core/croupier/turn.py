@@ -1,7 +1,6 @@
 """What a bot is shown when it is to move."""
 
 from collections.abc import Sequence
-from itertools import islice
 from types import SimpleNamespace
 from typing import Any, Protocol
 
@@ -47,8 +46,8 @@ def by_casino(board: Sequence[int], colours: int) -> tuple[tuple[int, ...], ...]
 
 
 def grouped(items: Sequence[int], sizes: Sequence[int]) -> tuple[tuple[int, ...], ...]:
-    rest = iter(items)
-    return tuple([tuple(islice(rest, size)) for size in sizes])
+    whole, end = tuple(items), 0
+    return tuple([whole[end : (end := end + size)] for size in sizes])
 
 
 class Turn:

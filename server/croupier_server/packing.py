@@ -5,28 +5,15 @@ a round, or with the roll alone. Counts of dice and cards are under 128, so thei
 varints. A turn then takes a tenth of the time that building a Turn message does.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache, partial
-from typing import TypeVar
 
+from croupier.memo import Memo
 from croupier.moves import LEGAL_MOVES
 from croupier.rules import CASINOS, Rules
 from croupier.state import State
 from croupier.throws import Roll
 from croupier.v1.play_pb2 import Batch, PlayResponse, Turn
-
-K = TypeVar("K")
-
-
-class _Pieces(dict[K, bytes]):
-    """Makes each piece when it is first looked up."""
-
-    def __init__(self, make: Callable[[K], bytes]) -> None:
-        self._make = make
-
-    def __missing__(self, key: K) -> bytes:
-        piece = self[key] = self._make(key)
-        return piece
 
 
 @lru_cache(maxsize=1 << 12)
@@ -46,15 +33,15 @@ def _roll_piece(rule_set: str, roll: Roll) -> bytes:
     return piece.SerializeToString()
 
 
-_OF_ROLL = {rule_set: _Pieces(partial(_roll_piece, rule_set)) for rule_set in LEGAL_MOVES}
+_OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in LEGAL_MOVES}
 _ROUND = _varint(Turn.ROUND_FIELD_NUMBER << 3)
 _PRIZE_COUNTS = _header(Turn.PRIZE_COUNTS_FIELD_NUMBER, CASINOS)
 # Each is by length.
-_PRIZES = _Pieces(partial(_header, Turn.PRIZES_FIELD_NUMBER))
-_MONEY = _Pieces(partial(_header, Turn.MONEY_FIELD_NUMBER))
-_UNSEEN = _Pieces(partial(_header, Turn.UNSEEN_FIELD_NUMBER))
-_TURN = _Pieces(partial(_header, Batch.TURNS_FIELD_NUMBER))
-_RESULT = _Pieces(partial(_header, Batch.RESULTS_FIELD_NUMBER))
+_PRIZES = Memo(partial(_header, Turn.PRIZES_FIELD_NUMBER))
+_MONEY = Memo(partial(_header, Turn.MONEY_FIELD_NUMBER))
+_UNSEEN = Memo(partial(_header, Turn.UNSEEN_FIELD_NUMBER))
+_TURN = Memo(partial(_header, Batch.TURNS_FIELD_NUMBER))
+_RESULT = Memo(partial(_header, Batch.RESULTS_FIELD_NUMBER))
 
 
 class Packer:
