@@ -87,7 +87,11 @@ class Lane(ABC):
             self._on_trial, most = self._suspects.popleft(), 1
         results = list(self.results)
         self.results.clear()
-        return [queue.popleft() for _ in range(min(most, len(queue)))], results
+        if most < len(queue):
+            return [queue.popleft() for _ in range(most)], results
+        games = list(queue)
+        queue.clear()
+        return games, results
 
     def on_answered(self) -> None:
         self._on_trial = None

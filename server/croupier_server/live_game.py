@@ -33,8 +33,8 @@ Answer = Move | Offence
 
 class LiveGame(Game):
     __slots__ = (
-        *("_of_round", "_of_seat", "_packed_round", "banks", "faults", "id", "label", "lanes"),
-        *("match", "number", "rotation", "seconds"),
+        *("_of_round", "_of_seat", "_packed_round", "_unbanked", "banks", "faults", "id", "label"),
+        *("lanes", "match", "number", "rotation", "seconds"),
     )
 
     def __init__(
@@ -51,6 +51,7 @@ class LiveGame(Game):
         self.lanes = lanes
         self.id = next(_ids) & 0x7FFF_FFFF
         self.banks = [match.terms.clock.bank] * len(lanes)
+        self._unbanked = match.terms.clock.move  # while all banks are full, this leaves them so
         self.seconds = [0.0] * len(lanes)
         self.faults: list[Fault] = []
         self._of_seat = [packing.seat_piece(self.id, s, deal.seed(s)) for s in range(len(lanes))]
@@ -68,24 +69,29 @@ class LiveGame(Game):
         return self.match.terms.clock.move + self.banks[self.state.seat]
 
     def answer(self, answer: Answer, seconds: float) -> None:
-        seat, clock = self.state.seat, self.match.terms.clock
+        seat = self.state.seat
         self.seconds[seat] += seconds
-        bank = self.banks[seat] + clock.move - seconds
         if type(answer) is Offence:
             self.fault(answer)
-        elif bank < 0:
-            message = (
-                f"took {seconds:.3f} s for a move, with {clock.move:g} s allowed and "
-                f"{self.banks[seat]:.3f} s left in the bank"
-            )
-            self.fault(Offence(FAULT_KIND_TIMEOUT, message))
-        else:
-            self.banks[seat] = bank if bank < clock.bank else clock.bank
+        elif seconds <= self._unbanked or self._within_bank(seat, seconds):
             try:
                 self.play(answer)  # type: ignore[arg-type]  # narrowed by the exact type above
             except (IllegalMoveError, InvalidMoveError) as error:
                 self.fault(Offence(FAULT_KIND_ILLEGAL_MOVE, str(error)))
         self.advance()
+
+    def _within_bank(self, seat: int, seconds: float) -> bool:
+        """Draws on the seat's bank or refills it. A move that empties it is a timeout."""
+        clock, self._unbanked = self.match.terms.clock, -1.0
+        if (bank := self.banks[seat] + clock.move - seconds) < 0:
+            message = (
+                f"took {seconds:.3f} s for a move, with {clock.move:g} s allowed and "
+                f"{self.banks[seat]:.3f} s left in the bank"
+            )
+            self.fault(Offence(FAULT_KIND_TIMEOUT, message))
+            return False
+        self.banks[seat] = min(bank, clock.bank)
+        return True
 
     def fault(self, offence: Offence, with_log: bool = True) -> None:
         """The seat to move forfeits."""

@@ -1,5 +1,6 @@
 """The bot's end of the play stream."""
 
+import gc
 import os
 import sys
 import time
@@ -72,4 +73,5 @@ class _Session:
         if self._games is None:
             rules, clock = rules_from_proto(welcome.rules), clock_from_proto(welcome.clock)
             self._bot_class.setup(rules, clock)
+            gc.freeze()  # so that no move pays for a search through all that was loaded
             self._games = Games(self._bot_class, rules, clock)
