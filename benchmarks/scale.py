@@ -12,6 +12,7 @@ from statistics import median
 import psutil
 
 from common import (
+    croupier,
     judge,
     print_machine,
     print_table,
@@ -54,7 +55,7 @@ def sixty_bots() -> tuple[float, float]:
         seconds = timed(folder, "run", write_tournament(folder, SIXTY, deals=10))
         table = standings(folder)
         if table["games"] != 35_400 or any(row["faults"] for row in table["standings"]):
-            sys.exit("The round-robin did not play 35,400 games without a fault.")
+            sys.exit(f"Games or faults are amiss:\n{croupier(folder, 'games', '--fault', 'any')}")
         return seconds, (folder / "croupier.db").stat().st_size / table["games"]
 
 

@@ -74,7 +74,8 @@ class CpuMeter(WallMeter):
         now, cpu = self._time.now(), self._cpu()
         idle = now - max(self._watched, self._since) - (cpu - self._watched_cpu)
         if idle > TICK / 2 and not self._process.runnable():
-            self._asleep += idle
+            # After a long gap the referee was busy, and the bot may only be waiting for it.
+            self._asleep += min(idle, 2 * TICK)
         self._watched, self._watched_cpu = now, cpu
 
     def read(self) -> float:

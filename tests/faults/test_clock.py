@@ -1,8 +1,10 @@
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from croupier_server.meter import CpuMeter
 from helpers import by_name, export, house, misbehaving, play, standings, start, write_tournament
 
 OPPONENT = house("random")
@@ -69,6 +71,17 @@ def test_work_on_open_turns_is_not_charged_to_the_answered_one(tmp_path):
     settings = {"rules": "single-throw", "rounds": 1, "clock": {"move": 0.25, "bank": 0}}
     play(tmp_path, bots, "--workers", 1, deals=4, **settings)
     assert kinds(tmp_path) == [[]] * 8
+
+
+@pytest.mark.parametrize(("looks", "charged"), [(60, 2.5), (3, 0)])
+def test_waiting_for_a_busy_referee_is_not_sleep(looks, charged):
+    """A bot is idle for 3 s, in which the referee looks at every tick, or hardly gets to."""
+    now, idle = [0.0], SimpleNamespace(cpu_seconds=lambda: 1.0, runnable=lambda: False)
+    meter = CpuMeter(SimpleNamespace(now=lambda: now[0]), idle)
+    for _ in range(looks):
+        now[0] += 3 / looks
+        meter.watch()
+    assert meter.take() == pytest.approx(charged)
 
 
 RESTARTER = """\
