@@ -1,8 +1,8 @@
 """The three rule sets and their options."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import astuple, dataclass
+from typing import Any
 
 from croupier.errors import SettingError
 from croupier.text import not_one_of
@@ -11,7 +11,7 @@ STANDARD, SINGLE_THROW, CLASSIC = RULE_SETS = ("standard", "single-throw", "clas
 CASINOS = 6
 DICE = 8
 MIN_SEATS, MAX_SEATS = 2, 5
-MAX_ROUNDS = 20
+ROUNDS, MAX_ROUNDS = 4, 20
 MAX_CARDS = 500
 MAX_AMOUNT = 10**12  # a game's total then stays exact in a JSON number
 
@@ -24,13 +24,33 @@ _STANDARD_DECK = _cards({10: 2, 20: 2, 30: 2, 40: 2, 50: 4, 60: 4, 70: 2, 80: 2,
 _CLASSIC_DECK = _cards({10: 6, 20: 8, 30: 8, 40: 6, 50: 6, 60: 5, 70: 5, 80: 5, 90: 5})
 
 
-@dataclass(frozen=True)
-class Rules:
+class _Derived:
+    """What follows from the options. Every move reads these, and slots are the quickest to read."""
+
+    __slots__ = (
+        *("classic", "colours", "first_hands"),
+        *("neutral_per_seat", "neutral_spare", "shared_pool"),
+    )
+
+    classic: bool
+    shared_pool: bool
+    """Whether a seat gets only the dice that the one before it left."""
+    colours: int
+    """How many colours of dice there are: one a seat, and the neutral one last."""
+    neutral_per_seat: int
+    neutral_spare: int
+    """Neutral dice that no seat holds: they are thrown and placed as a round starts."""
+    first_hands: tuple[bytes, ...]
+    """By the seat that starts a round: the dice that each seat then holds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rules(_Derived):
     """A rule set with its options. `deck` is kept sorted, and defaults to the rule set's own."""
 
     name: str = STANDARD
-    seats: int = 2
-    rounds: int = 4
+    seats: int = MIN_SEATS
+    rounds: int = ROUNDS
     deck: tuple[int, ...] = ()
     pass_leftovers: bool = False
     neutral_dice: bool = False
@@ -38,7 +58,8 @@ class Rules:
     def __post_init__(self) -> None:
         if self.name not in RULE_SETS:
             raise SettingError("rules", not_one_of(self.name, RULE_SETS))
-        object.__setattr__(self, "deck", tuple(sorted(self.deck)) or self._usual_deck)
+        self._set(classic=self.name == CLASSIC)
+        self._set(deck=tuple(sorted(self.deck)) or self._usual_deck)
         if not MIN_SEATS <= self.seats <= MAX_SEATS:
             raise SettingError("seats", f"must be {MIN_SEATS} to {MAX_SEATS}, not {self.seats}")
         if not 1 <= self.rounds <= MAX_ROUNDS:
@@ -55,6 +76,28 @@ class Rules:
             raise SettingError("pass_leftovers", f'is allowed only in "{STANDARD}"')
         if self.neutral_dice and (not self.classic or self.seats == MAX_SEATS):
             raise SettingError("neutral_dice", f'is allowed only in "{CLASSIC}" with 2 to 4 seats')
+        self._derive()
+
+    def _derive(self) -> None:
+        shared, seats = self.pass_leftovers or self.name == SINGLE_THROW, range(self.seats)
+        neutral, spare = divmod(DICE, self.seats) if self.neutral_dice else (0, 0)
+        self._set(
+            shared_pool=shared,
+            colours=self.seats + self.neutral_dice,
+            neutral_per_seat=neutral,
+            neutral_spare=spare,
+            first_hands=tuple(
+                bytes(DICE + neutral if seat == starter or not shared else 0 for seat in seats)
+                for starter in seats
+            ),
+        )
+
+    def _set(self, **values: object) -> None:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules, astuple(self)
 
     @property
     def _usual_deck(self) -> tuple[int, ...]:
@@ -63,35 +106,3 @@ class Rules:
     @property
     def custom_deck(self) -> bool:
         return self.deck != self._usual_deck
-
-    @cached_property
-    def classic(self) -> bool:
-        return self.name == CLASSIC
-
-    @cached_property
-    def shared_pool(self) -> bool:
-        """Whether a seat gets only the dice that the one before it left."""
-        return self.pass_leftovers or self.name == SINGLE_THROW
-
-    @cached_property
-    def colours(self) -> int:
-        """How many colours of dice there are: one a seat, and the neutral one last."""
-        return self.seats + self.neutral_dice
-
-    @cached_property
-    def neutral_per_seat(self) -> int:
-        return DICE // self.seats if self.neutral_dice else 0
-
-    @cached_property
-    def first_hands(self) -> tuple[bytes, ...]:
-        """By the seat that starts a round: the dice that each seat then holds."""
-        hand, seats = DICE + self.neutral_per_seat, range(self.seats)
-        return tuple(
-            bytes(hand if seat == starter or not self.shared_pool else 0 for seat in seats)
-            for starter in seats
-        )
-
-    @cached_property
-    def neutral_spare(self) -> int:
-        """Neutral dice that no seat holds: they are thrown and placed as a round starts."""
-        return DICE % self.seats if self.neutral_dice else 0

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any, TypeAlias
 
 from croupier.clock import Clock
-from croupier.rules import STANDARD, Rules
+from croupier.rules import ROUNDS, STANDARD, Rules
 from croupier.v1 import game_pb2
 
 PROTOCOL = 1
@@ -23,7 +23,7 @@ def rules_from_proto(message: game_pb2.Rules) -> Rules:
     return Rules(
         name=message.name or STANDARD,
         seats=message.seats,
-        rounds=message.rounds if message.HasField("rounds") else Rules.rounds,
+        rounds=message.rounds if message.HasField("rounds") else ROUNDS,
         deck=tuple(message.deck),
         pass_leftovers=message.pass_leftovers,
         neutral_dice=message.neutral_dice,

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from croupier.clock import Clock
 from croupier.errors import SettingError
-from croupier.rules import STANDARD, Rules
+from croupier.rules import MIN_SEATS, ROUNDS, STANDARD, Rules
 from croupier_server.program import Limits, Terms, house_program
 from croupier_tournaments.settings import Command, Keyword, Name, Settings
 
@@ -43,8 +43,8 @@ class GameSettings(Settings):
     """The keys that say how a game is played."""
 
     rules: Annotated[str, Keyword] = STANDARD
-    seats: int = Rules.seats
-    rounds: int = Rules.rounds
+    seats: int = MIN_SEATS
+    rounds: int = ROUNDS
     deck: list[int] | None = None
     pass_leftovers: bool = False
     neutral_dice: bool = False

@@ -46,15 +46,15 @@ def check(
     from textwrap import indent
 
     from croupier.clock import Clock
-    from croupier.rules import Rules
+    from croupier.rules import MIN_SEATS, STANDARD, Rules
     from croupier_app.cli.output import note, say
     from croupier_server.program import Limits
     from croupier_tournaments import check as conformance
 
     clock, limits = Clock(startup, move, bank), Limits(memory_mb=memory_mb)
-    count = Rules.seats if seats is None else seats
+    count = MIN_SEATS if seats is None else seats
     chosen = game_options.rules_of(
-        rules or Rules.name, count, rounds, deck, pass_leftovers, neutral_dice
+        rules or STANDARD, count, rounds, deck, pass_leftovers, neutral_dice
     )
     only = chosen if rules or seats or chosen != Rules() else None
     [program] = game_options.programs_of([bot], sandbox, db)
