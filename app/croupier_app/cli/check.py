@@ -28,9 +28,9 @@ def check(
     deck: game_options.Deck = "",
     pass_leftovers: game_options.PassLeftovers = False,
     neutral_dice: game_options.NeutralDice = False,
-    startup: Annotated[float, typer.Option(metavar="S", help="Seconds to get ready.")] = 10.0,
-    move: Annotated[float, typer.Option(metavar="S", help="Seconds for each decision.")] = 0.1,
-    bank: Annotated[float, typer.Option(metavar="S", help="Each game's reserve.")] = 1.0,
+    startup: game_options.Startup = 10.0,
+    move: game_options.Move = 0.1,
+    bank: game_options.Bank = 1.0,
     memory_mb: Annotated[int, typer.Option(metavar="MB", help="The memory limit.")] = 1024,
     sandbox: game_options.SandboxOption = None,
     stdio: Annotated[

@@ -1,4 +1,4 @@
-"""Rules and bots, for commands that take them as options and not from a tournament file."""
+"""Rules, clocks and bots, for commands that take them as options and not from a tournament file."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
@@ -30,6 +30,9 @@ PassLeftovers = Annotated[
     bool, typer.Option("--pass-leftovers", help="standard: pass on only the unplaced dice.")
 ]
 NeutralDice = Annotated[bool, typer.Option("--neutral-dice", help="classic: add neutral dice.")]
+Startup = Annotated[float, typer.Option(metavar="S", help="Seconds to get ready.")]
+Move = Annotated[float, typer.Option(metavar="S", help="Seconds for each decision.")]
+Bank = Annotated[float, typer.Option(metavar="S", help="Each game's reserve.")]
 Seed = Annotated[
     int | None,
     typer.Option(min=-(2**63), max=2**63 - 1, metavar="N", help="Makes the dice repeatable."),
