@@ -20,7 +20,7 @@ from common import judge, percentile, print_machine, print_table, running, scrat
 from croupier.v1.match_pb2 import Entrant, MatchSpec
 from croupier.v1.play_pb2 import Hello, Moves, PlayRequest, PlayResponse, Ready
 from croupier.wire import PLAY_METHOD, PROTOCOL
-from croupier_server.hosting.client import MatchClient
+from croupier_server.match_service.client import MatchClient
 
 OPTIONS = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
 

@@ -23,7 +23,7 @@ from croupier.dice import Deal, new_secret
 from croupier.game import Game
 from croupier.v1.play_pb2 import Moves, PlayRequest, PlayResponse
 from croupier.wire import PLAY_METHOD
-from croupier_server import packing
+from croupier_server.games import packing
 
 CLIENTS = 4
 

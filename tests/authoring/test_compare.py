@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 import pytest
 
 from authoring.sample_bots import FAILS_IN_ROUND_2, LAST, write_bot
-from croupier_server.program import Terms, house_program
+from croupier_server.program import house_program
+from croupier_server.terms import Terms
 from croupier_tournaments.compare.comparison import Comparison
 from croupier_tournaments.compare.pairing import pair
 from croupier_tournaments.sprt import Sprt

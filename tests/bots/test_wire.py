@@ -12,7 +12,7 @@ from croupier.game import Game
 from croupier.v1.play_pb2 import PlayResponse
 from croupier_bot import streams
 from croupier_bot.unpacking import read_response
-from croupier_server import packing
+from croupier_server.games import packing
 from helpers import export, house, play
 
 

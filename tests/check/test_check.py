@@ -9,7 +9,8 @@ import pytest
 
 from croupier.clock import Clock
 from croupier.rules import Rules
-from croupier_server.program import Limits, Program, house_program
+from croupier_server.program import Program, house_program
+from croupier_server.terms import Limits
 from croupier_tournaments.check import check
 from helpers import MISBEHAVING, croupier
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from croupier_server.meter import CpuMeter
+from croupier_server.games.meter import CpuMeter
 from helpers import by_name, export, house, misbehaving, play, standings, start, write_tournament
 
 OPPONENT = house("random")

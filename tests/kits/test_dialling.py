@@ -12,12 +12,12 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from croupier.clock import Clock
-from croupier_server.listen import Endpoint, public_server
-from croupier_server.match import Match, spec_of
-from croupier_server.play_service import play_service
-from croupier_server.process import resolved
-from croupier_server.program import Terms
-from croupier_server.referee import Referee
+from croupier_server.games.match import Match, spec_of
+from croupier_server.launchers.local import resolved
+from croupier_server.referee.referee import Referee
+from croupier_server.terms import Terms
+from croupier_server.transport.listen import Endpoint, public_server
+from croupier_server.transport.play_service import play_service
 from croupier_tournaments.kits import LANGUAGES
 
 pytestmark = [pytest.mark.toolchains, pytest.mark.xdist_group("kits"), pytest.mark.timeout(1800)]

@@ -15,9 +15,9 @@ from croupier.dice import Deal
 from croupier.record import forced_moves, positions
 from croupier.rules import Rules
 from croupier.wire import fault_name
-from croupier_server.match import Match, spec_of
-from croupier_server.program import Limits, Terms
-from croupier_server.referee import Referee
+from croupier_server.games.match import Match, spec_of
+from croupier_server.referee.referee import Referee
+from croupier_server.terms import Limits, Terms
 from croupier_tournaments.check import check
 from croupier_tournaments.kits import LANGUAGES
 

@@ -8,7 +8,7 @@ import pytest
 
 from croupier.errors import InputError
 from croupier.rules import Rules
-from croupier_server.sandbox import engine
+from croupier_server.launchers.docker.engine import engine
 from croupier_tournaments.store import Store
 from croupier_tournaments.submissions import image_program, program_at
 from croupier_tournaments.submissions.pipeline import Intake, submit

@@ -12,10 +12,12 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from croupier_server.launch import Exit, HostError
-from croupier_server.program import Limits
-from croupier_server.sandbox import Box, engine, start_container
-from croupier_server.sandbox.owner import sweep
+from croupier_server.launchers.base import Exit, HostError
+from croupier_server.launchers.docker.cleanup import sweep
+from croupier_server.launchers.docker.confinement import Box
+from croupier_server.launchers.docker.container import start_container
+from croupier_server.launchers.docker.engine import engine
+from croupier_server.terms import Limits
 from croupier_tournaments.submissions import program_at
 from entries import python_bot, write_zip
 from helpers import by_name, house, standings, start, wait_until, write_tournament

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from croupier_server.sandbox.cgroup import Cgroup
+from croupier_server.launchers.docker.cgroup import Cgroup
 from entries import write_folder
 
 V1 = {

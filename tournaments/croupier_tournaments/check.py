@@ -12,12 +12,13 @@ from croupier.rules import CLASSIC, MAX_SEATS, MIN_SEATS, RULE_SETS, STANDARD, R
 from croupier.text import printable
 from croupier.v1 import game_pb2
 from croupier.wire import fault_name
-from croupier_server.launched import EXIT_SECONDS, LaunchedLane
-from croupier_server.play_service import HUNG_UP
-from croupier_server.program import Limits, Program, Terms
-from croupier_server.referee import Referee
-from croupier_tournaments.background import iterate
-from croupier_tournaments.rehearsal import Finding, Pace, Rehearsal
+from croupier_server.blocking import iterate
+from croupier_server.program import Program
+from croupier_server.referee.launched_lane import EXIT_SECONDS, LaunchedLane
+from croupier_server.referee.referee import Referee
+from croupier_server.referee.self_play import Finding, Pace, Rehearsal
+from croupier_server.terms import Limits, Terms
+from croupier_server.transport.play_service import HUNG_UP
 
 _PROCESSES_AT_ONCE = 4
 _LOG_LINES = 15

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from croupier.dice import keyed, new_secret
 from croupier.v1.match_pb2 import GameRecord
-from croupier_server.match import Match, spec_of
-from croupier_server.program import Program, Terms
-from croupier_server.referee import Referee
-from croupier_tournaments import background, resume
+from croupier_server import blocking
+from croupier_server.games.match import Match, spec_of
+from croupier_server.program import Program
+from croupier_server.referee.referee import Referee
+from croupier_server.terms import Terms
+from croupier_tournaments import resume
 from croupier_tournaments.draw import Draw, table_count
 from croupier_tournaments.plan import Plan
 from croupier_tournaments.runner.dispatch import Demand
@@ -94,7 +96,7 @@ def _seconds(plan: Plan, pool: Pool, demands: Iterable[Demand], games: int) -> f
             del live[name]
     kinds = {bot.version: bot for bot in plan.programs.values() if not bot.remote}
     sample = list(kinds.values())[:: -(-len(kinds) // _SAMPLED_PROGRAMS) or 1]
-    speeds = background.submit(_speeds(sample, plan.terms)).result() or {"": _Speed(0, 0)}
+    speeds = blocking.submit(_speeds(sample, plan.terms)).result() or {"": _Speed(0, 0)}
     usual = _Speed(*map(fmean, zip(*speeds.values(), strict=True)))
     speed = {name: speeds.get(bot.version, usual) for name, bot in plan.programs.items()}
     game = fmean([speed[name].game for name in load], list(load.values())) if load else usual.game

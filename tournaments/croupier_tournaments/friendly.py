@@ -11,9 +11,10 @@ from croupier.rules import Rules
 from croupier.state import Outcome
 from croupier.turn import Turn
 from croupier.v1.match_pb2 import Fault
-from croupier_server.live_game import Offence
-from croupier_server.program import Program, Terms
-from croupier_tournaments.consultant import Consultant
+from croupier_server.games.offence import Offence
+from croupier_server.program import Program
+from croupier_server.referee.consultant import Consultant
+from croupier_server.terms import Terms
 from croupier_tournaments.narration import Step, play_step
 
 PERSON = "you"

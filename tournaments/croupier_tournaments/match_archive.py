@@ -13,11 +13,11 @@ from sqlalchemy import Row, select
 from croupier.errors import CroupierError
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import GameRecord, MatchSpec
-from croupier_server.hosting.archive import STAGE, Deals
-from croupier_server.hosting.host import INTERRUPTED
-from croupier_server.hosting.hosted import OPEN_STATES
-from croupier_server.hosting.order import Order
 from croupier_server.log import Output
+from croupier_server.match_service.archive import STAGE, Deals
+from croupier_server.match_service.matches import INTERRUPTED
+from croupier_server.match_service.order import Order
+from croupier_server.match_service.served_match import OPEN_STATES
 from croupier_tournaments import spans
 from croupier_tournaments.played import Played, unpack
 from croupier_tournaments.store import Stage, Store, Tournament

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from croupier.errors import InputError
 from croupier.text import MAX_NAME, clean_name, not_one_of
-from croupier_server.program import Program, Terms
+from croupier_server.program import Program
+from croupier_server.terms import Terms
 from croupier_tournaments.bots import entry_program, wants_sandbox
 from croupier_tournaments.draw import check_size
 from croupier_tournaments.settings import load

@@ -7,7 +7,7 @@ from itertools import chain
 
 from croupier.dice import keyed
 from croupier.errors import InputError
-from croupier_server.listen import Endpoint
+from croupier_server.transport.listen import Endpoint
 from croupier_tournaments import resume
 from croupier_tournaments.draw import Draw
 from croupier_tournaments.plan import Plan, StagePlan

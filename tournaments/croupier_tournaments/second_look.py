@@ -9,9 +9,10 @@ from croupier.errors import InputError
 from croupier.state import Outcome
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import rules_from_proto
-from croupier_server.live_game import Answer, Offence
-from croupier_server.program import Program, Terms
-from croupier_tournaments.consultant import Consultant
+from croupier_server.games.offence import Answer, Offence
+from croupier_server.program import Program
+from croupier_server.referee.consultant import Consultant
+from croupier_server.terms import Terms
 from croupier_tournaments.narration import Step, narrate, step_at
 
 

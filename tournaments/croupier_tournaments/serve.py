@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from croupier.errors import CroupierError
-from croupier_server.hosting.server import Setup, serving
+from croupier_server.match_service.server import Setup, serving
 from croupier_tournaments.match_archive import MatchArchive
 from croupier_tournaments.store import Store
 

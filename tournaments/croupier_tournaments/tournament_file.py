@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from croupier.clock import Clock
 from croupier.errors import SettingError
 from croupier.rules import MIN_SEATS, ROUNDS, STANDARD, Rules
-from croupier_server.program import Limits, Terms, house_program
+from croupier_server.program import house_program
+from croupier_server.terms import Limits, Terms
 from croupier_tournaments.settings import Command, Keyword, Name, Settings
 
 HOUSE_TOURNAMENT = Path(__file__).with_name("house.toml")

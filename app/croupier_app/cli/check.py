@@ -48,7 +48,7 @@ def check(
     from croupier.clock import Clock
     from croupier.rules import MIN_SEATS, STANDARD, Rules
     from croupier_app.cli.output import note, say
-    from croupier_server.program import Limits
+    from croupier_server.terms import Limits
     from croupier_tournaments import check as conformance
 
     clock, limits = Clock(startup, move, bank), Limits(memory_mb=memory_mb)

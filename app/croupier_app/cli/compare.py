@@ -68,7 +68,7 @@ def compare(
     from croupier.rules import MAX_SEATS
     from croupier_app.cli.output import note, print_json
     from croupier_app.terminal.comparing import progress, show_notes, show_result
-    from croupier_server.program import Terms
+    from croupier_server.terms import Terms
     from croupier_tournaments.compare.comparison import Comparison
     from croupier_tournaments.runner.pool import LocalPool
     from croupier_tournaments.sprt import Sprt

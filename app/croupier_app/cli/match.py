@@ -10,7 +10,7 @@ from croupier_app.cli.options import Insecure
 from croupier_app.cli.serve import DEFAULT_ADDRESS, AdminTokenFile
 
 if TYPE_CHECKING:
-    from croupier_server.hosting.client import MatchClient
+    from croupier_server.match_service.client import MatchClient
 
 app = typer.Typer(help="Create and follow matches on a `croupier serve`.", no_args_is_help=True)
 
@@ -113,7 +113,7 @@ def cancel(
 
 
 def _client(server: str, ca: Path | None, token_file: Path | None, insecure: bool) -> "MatchClient":
-    from croupier_server.hosting.admin import admin_token
-    from croupier_server.hosting.client import MatchClient
+    from croupier_server.match_service.admin import admin_token
+    from croupier_server.match_service.client import MatchClient
 
     return MatchClient(server, ca, admin_token(token_file), insecure)

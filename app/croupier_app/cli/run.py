@@ -49,7 +49,7 @@ def run(
     """Play a tournament, or go on with one, and show the standings."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        from croupier_server.listen import Endpoint
+        from croupier_server.transport.listen import Endpoint
         from croupier_tournaments.plan import load_plan
         from croupier_tournaments.tournament_file import HOUSE_TOURNAMENT
 

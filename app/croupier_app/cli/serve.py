@@ -50,11 +50,11 @@ def serve(
     import logging
 
     from croupier_app.cli.output import note, say
-    from croupier_server.hosting.admin import admin_token
-    from croupier_server.hosting.quotas import Quotas
-    from croupier_server.hosting.server import Setup
-    from croupier_server.listen import Endpoint
-    from croupier_server.program import Limits
+    from croupier_server.match_service.admin import admin_token
+    from croupier_server.match_service.quotas import Quotas
+    from croupier_server.match_service.server import Setup
+    from croupier_server.terms import Limits
+    from croupier_server.transport.listen import Endpoint
     from croupier_tournaments.serve import serve
 
     quotas = Quotas(

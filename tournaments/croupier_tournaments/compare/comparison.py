@@ -10,7 +10,8 @@ from croupier.dice import new_secret
 from croupier.errors import CroupierError
 from croupier.record import game_id
 from croupier.wire import fault_name, rules_to_json
-from croupier_server.program import Program, Terms
+from croupier_server.program import Program
+from croupier_server.terms import Terms
 from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
 from croupier_tournaments.played import GameRow, unpack
 from croupier_tournaments.runner.dispatch import Dispatcher

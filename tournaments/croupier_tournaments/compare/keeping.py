@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from croupier.v1.match_pb2 import Entrant, MatchSpec
-from croupier_server.program import Terms
+from croupier_server.terms import Terms
 from croupier_tournaments.compare.pairing import Side
 from croupier_tournaments.played import GameRow, Played, unpack
 from croupier_tournaments.runner.task import Logs

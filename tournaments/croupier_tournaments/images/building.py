@@ -21,8 +21,8 @@ from typing import IO, Any
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import not_one_of
+from croupier_server.launchers.docker.engine import engine, engine_errors
 from croupier_server.log import Log
-from croupier_server.sandbox import engine, engine_errors
 from croupier_tournaments.images.lookup import inspect, tag_for
 from croupier_tournaments.kits import LANGUAGES, kit_files
 from croupier_tournaments.submissions.build_command import with_log_tail

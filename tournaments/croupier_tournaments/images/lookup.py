@@ -7,7 +7,7 @@ from docker.errors import APIError
 
 from croupier.errors import InputError
 from croupier.text import not_one_of
-from croupier_server.sandbox import engine, engine_errors
+from croupier_server.launchers.docker.engine import engine, engine_errors
 from croupier_tournaments.kits import LANGUAGES
 from croupier_tournaments.submissions.manifest import clean_language
 

@@ -11,7 +11,7 @@ from importlib.metadata import version
 from typing import Any
 
 from croupier.errors import CroupierError, InputError
-from croupier_server.launch import HostError
+from croupier_server.launchers.base import HostError
 from croupier_server.program import Program
 from croupier_tournaments.runner.bundle import Bundle, for_shipping
 from croupier_tournaments.runner.pool import Pool, default_max_processes

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from distributed import get_worker
 
-from croupier_server.launch import HostError
+from croupier_server.launchers.base import HostError
 from croupier_tournaments.runner.bundle import Bundle, relocated
 from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
 from croupier_tournaments.runner.worker_process import WorkerProcess

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from croupier.v1.match_pb2 import MatchSpec
-from croupier_server.launch import HostError
-from croupier_server.match import spec_of
-from croupier_server.program import Program, Terms
+from croupier_server.games.match import spec_of
+from croupier_server.launchers.base import HostError
+from croupier_server.program import Program
+from croupier_server.terms import Terms
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Report, Task
 from croupier_tournaments.tally import MICROSECONDS

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import AsyncExitStack
 
-from croupier_server.listen import HELLO_SECONDS, Endpoint, public_server
-from croupier_server.play_service import play_service
-from croupier_server.program import Terms
-from croupier_server.referee import Referee
-from croupier_server.remote import RemoteLane, all_present
-from croupier_tournaments import background
+from croupier_server import blocking
+from croupier_server.referee.referee import Referee
+from croupier_server.referee.remote_lane import RemoteLane, all_present
+from croupier_server.terms import Terms
+from croupier_server.transport.listen import HELLO_SECONDS, Endpoint, public_server
+from croupier_server.transport.play_service import play_service
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Logs, Report, Task
 from croupier_tournaments.runner.worker import Worker
@@ -27,7 +27,7 @@ class Reception(Pool):
         self._stack = AsyncExitStack()
         self._one_task = asyncio.Lock()
         self._futures: set[Future[Report]] = set()
-        background.submit(self._open(endpoint)).result()
+        blocking.submit(self._open(endpoint)).result()
 
     def invite(self, names: Iterable[str]) -> dict[str, str]:
         """The tokens of those that have none yet."""
@@ -37,17 +37,17 @@ class Reception(Pool):
             self._lanes |= new
             return {name: lane.token for name, lane in new.items()}
 
-        return background.submit(invite()).result()
+        return blocking.submit(invite()).result()
 
     def wait_for_all(self) -> None:
-        arrival = background.submit(all_present(self._lanes.values()))
+        arrival = blocking.submit(all_present(self._lanes.values()))
         try:
             arrival.result()
         finally:
             arrival.cancel()
 
     def submit(self, task: Task) -> Future[Report]:
-        self._futures.add(future := background.submit(self._perform(task)))
+        self._futures.add(future := blocking.submit(self._perform(task)))
         future.add_done_callback(self._futures.discard)
         return future
 
@@ -56,14 +56,14 @@ class Reception(Pool):
             await self._referee.close(*self._lanes.values())
             return await self._worker.close()
 
-        return background.submit(finish()).result()
+        return blocking.submit(finish()).result()
 
     def close(self) -> None:
         for future in list(self._futures):
             future.cancel()
         # After `finish` no bot is left. Any that is gets no time to play on.
         dropped = asyncio.CancelledError()
-        background.submit(self._stack.__aexit__(type(dropped), dropped, None)).result()
+        blocking.submit(self._stack.__aexit__(type(dropped), dropped, None)).result()
 
     async def _open(self, endpoint: Endpoint) -> None:
         self._referee = Referee()

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.log import Output
-from croupier_server.program import Program, Terms
+from croupier_server.program import Program
+from croupier_server.terms import Terms
 from croupier_tournaments.played import Played
 
 Logs = dict[tuple[str, str], Output]

@@ -6,10 +6,11 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 
 from croupier.v1.match_pb2 import MatchSpec
-from croupier_server.lane import Lane
-from croupier_server.match import Conduct, Match
-from croupier_server.program import Program, Terms, remote_program
-from croupier_server.referee import Referee
+from croupier_server.games.lane import Lane
+from croupier_server.games.match import Conduct, Match
+from croupier_server.program import Program, remote_program
+from croupier_server.referee.referee import Referee
+from croupier_server.terms import Terms
 from croupier_tournaments.played import Played
 from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from croupier.errors import CroupierError
-from croupier_server.referee import Referee
+from croupier_server.referee.referee import Referee
 from croupier_tournaments.runner.task import Task
 from croupier_tournaments.runner.worker import Worker
 

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from croupier_server.launch import HostError
+from croupier_server.launchers.base import HostError
 from croupier_tournaments.runner.task import Logs, Report, Task
 
 _MAIN = "croupier_tournaments.runner.worker_main"

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 
 from croupier.errors import InputError
-from croupier_server.launch import CannotStartError, Process
+from croupier_server.blocking import iterate
+from croupier_server.launchers.base import CannotStartError, Process
 from croupier_server.log import Log
-from croupier_tournaments.background import iterate
 
 _TAIL_LINES = 30
 

@@ -4,10 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
-from croupier_server.launch import Launch
+from croupier_server.launchers.base import Launch
+from croupier_server.launchers.local import ProcessLauncher
 from croupier_server.log import Log
-from croupier_server.process import ProcessLauncher
-from croupier_server.program import Limits, Program
+from croupier_server.program import Program
+from croupier_server.terms import Limits
 from croupier_tournaments.submissions.build_command import run_build
 from croupier_tournaments.submissions.cache import locked, remove, slot_for
 from croupier_tournaments.submissions.content import Content, write_file

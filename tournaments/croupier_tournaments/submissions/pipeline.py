@@ -8,8 +8,8 @@ from croupier.clock import Clock
 from croupier.errors import InputError
 from croupier.rules import Rules
 from croupier.text import clean_name, printable
-from croupier_server.program import Limits
-from croupier_server.sandbox import engine
+from croupier_server.launchers.docker.engine import engine
+from croupier_server.terms import Limits
 from croupier_tournaments.check import check
 from croupier_tournaments.images.lookup import MissingImageError
 from croupier_tournaments.settings import load

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import IO
 
 from croupier.errors import InputError
-from croupier_server.launch import HostError
+from croupier_server.launchers.base import HostError
+from croupier_server.launchers.docker.confinement import BOT_FOLDER, Box
+from croupier_server.launchers.docker.container import start_container
 from croupier_server.log import Log
-from croupier_server.program import Limits
-from croupier_server.sandbox import BOT_FOLDER, Box, start_container
+from croupier_server.terms import Limits
 from croupier_tournaments.submissions.archives import read_tarred, tar_entries
 from croupier_tournaments.submissions.build_command import BuildError, run_build
 from croupier_tournaments.submissions.cache import remove

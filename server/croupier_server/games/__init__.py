@@ -1,0 +1,1 @@
+"""Games in play, their clocks and their faults. Nothing here knows gRPC or starts a process."""

@@ -1,1 +1,0 @@
-"""The standalone server: matches that clients create, and bots that dial in to play them."""

@@ -1,0 +1,1 @@
+"""Ways to run a bot's program: as a process, in a container, or at the terminal."""

@@ -1,0 +1,69 @@
+"""What the referee needs from a way of running bots."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from croupier.errors import CroupierError
+from croupier_server.program import Program
+from croupier_server.terms import Limits
+
+Sink = Callable[[bytes], None]
+
+
+class HostError(CroupierError):
+    """The machine failed, and no bot is to blame."""
+
+
+class CannotStartError(Exception):
+    """The bot's own command cannot be run."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    program: Program
+    limits: Limits
+    socket: Path
+    """The referee's socket for this process, alone in a folder that anyone may enter."""
+    token: str
+    stdout: Sink
+    stderr: Sink
+
+
+class Exit(NamedTuple):
+    reason: str
+    """Such as "exited with status 1"."""
+    clean: bool = False
+    over_limit: bool = False
+
+
+class Process(Protocol):
+    """A running bot, with all its children."""
+
+    def cpu_seconds(self) -> float | None:
+        """Never goes down. None if it cannot be read. Called at every reply, so it is cheap."""
+
+    def runnable(self) -> bool:
+        """Whether any thread is running, or waiting only for a core or a disk."""
+
+    def over_limit(self) -> str | None:
+        """Says which limit it is over, if any. Called at every reply, so it is cheap."""
+
+    async def write(self, data: bytes) -> None:
+        """To the stdin of a stdio bot. Returns when all is taken, or the bot has ended."""
+
+    def close_stdin(self) -> None: ...
+
+    async def wait(self) -> Exit:
+        """Returns when it has ended and its output is delivered. Safe to cancel and repeat."""
+
+    async def kill(self) -> None:
+        """End it if need be, and return when nothing of it is left."""
+
+
+class Launcher(Protocol):
+    async def start(self, launch: Launch) -> Process:
+        """Raises CannotStartError or HostError."""
+
+    async def close(self) -> None: ...

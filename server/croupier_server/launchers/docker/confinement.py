@@ -1,0 +1,101 @@
+"""What a container may see and use. Every rule of the sandbox is here."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from croupier_server.terms import Limits
+
+BOT_FOLDER = "/bot"
+USER = 65534
+TMP_MB = 64
+SHARED_MEMORY_MB = 16
+OPEN_FILES = 4096
+
+_CPU_PERIOD = 100_000  # microseconds
+_RUNTIME_THREADS = 8  # the engine's own start-up runs inside the limit on processes
+_FILES_PER_MB = 64
+
+
+@dataclass(frozen=True)
+class Box:
+    image: str
+    command: tuple[str, ...]
+    """Empty for the image's own."""
+    limits: Limits
+    mounts: Mapping[str, Path] = field(default_factory=dict)
+    """Read-only folders of the host, by their place in the container."""
+    scratch_mb: Mapping[str, int] = field(default_factory=lambda: {"/tmp": TMP_MB})
+    """Writable folders. They are in memory, and count towards its limit."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    stdin: bool = False
+
+    @property
+    def tasks(self) -> int:
+        """The limit on processes and threads, with one more for the init process."""
+        return max(self.limits.processes + 1, _RUNTIME_THREADS)
+
+    def config(self, labels: Mapping[str, str], volumes: Iterable[str]) -> dict[str, Any]:
+        """The engine's request. `volumes` are the image's, which would be on the host's disk."""
+        threads = str(math.ceil(self.limits.cpus))
+        environment = {
+            "HOME": "/tmp",
+            "TMPDIR": "/tmp",
+            "PYTHONUNBUFFERED": "1",
+            # Numerical libraries otherwise start a thread for each of the host's cores.
+            "OMP_NUM_THREADS": threads,
+            "OPENBLAS_NUM_THREADS": threads,
+            **self.environment,
+        }
+        config: dict[str, Any] = {
+            "Image": self.image,
+            "User": f"{USER}:{USER}",
+            "Hostname": "bot",
+            "Env": [f"{key}={value}" for key, value in environment.items()],
+            "Labels": dict(labels),
+            "Healthcheck": {"Test": ["NONE"]},
+            "OpenStdin": self.stdin,
+            "StdinOnce": self.stdin,
+            "HostConfig": self._confinement(volumes),
+        }
+        if self.command:
+            config |= {"Entrypoint": self.command[:1], "Cmd": self.command[1:]}
+        if BOT_FOLDER in self.mounts:
+            config["WorkingDir"] = BOT_FOLDER
+        return config
+
+    def _confinement(self, volumes: Iterable[str]) -> dict[str, Any]:
+        memory = self.limits.memory_mb << 20
+        scratch = {
+            place: f"exec,uid={USER},gid={USER},size={size}m,nr_inodes={size * _FILES_PER_MB}"
+            for place, size in self.scratch_mb.items()
+        }
+        covered = {place: "ro,size=4k" for place in volumes if place not in self.mounts}
+        return {
+            "NetworkMode": "none",
+            "ReadonlyRootfs": True,
+            "CapDrop": ["ALL"],
+            "SecurityOpt": ["no-new-privileges"],
+            "IpcMode": "private",
+            "CgroupnsMode": "private",
+            "ShmSize": SHARED_MEMORY_MB << 20,
+            "Init": True,
+            "Tmpfs": covered | scratch,
+            "Mounts": [
+                {"Type": "bind", "Source": str(source), "Target": place, "ReadOnly": True}
+                for place, source in self.mounts.items()
+            ],
+            "Memory": memory,
+            "MemorySwap": memory,
+            "OomScoreAdj": 500,
+            "PidsLimit": self.tasks,
+            "CpuPeriod": _CPU_PERIOD,
+            "CpuQuota": round(self.limits.cpus * _CPU_PERIOD),
+            "Ulimits": [
+                {"Name": "nofile", "Soft": OPEN_FILES, "Hard": OPEN_FILES},
+                {"Name": "core", "Soft": 0, "Hard": 0},
+            ],
+            "LogConfig": {"Type": "none"},
+        }

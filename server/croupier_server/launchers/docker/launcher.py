@@ -1,0 +1,37 @@
+"""Runs each of a bot's processes in a container of its own."""
+
+from pathlib import Path
+
+from croupier_server.launchers.base import HostError, Launch, Process
+from croupier_server.launchers.docker.confinement import BOT_FOLDER, Box
+from croupier_server.launchers.docker.container import start_container
+
+_SOCKET_FOLDER = "/run/croupier"
+
+
+class DockerLauncher:
+    async def start(self, launch: Launch) -> Process:
+        program = launch.program
+        if program.image is None:
+            raise HostError(f'"{program.name}" has no image to run in')
+        stdio = program.protocol == "stdio"
+        mounts: dict[str, Path] = {}
+        environment: dict[str, str] = {}
+        if program.folder:
+            mounts[BOT_FOLDER] = program.folder.absolute()
+        if not stdio:
+            mounts[_SOCKET_FOLDER] = launch.socket.parent
+            environment["CROUPIER_ADDRESS"] = f"unix:{_SOCKET_FOLDER}/{launch.socket.name}"
+            environment["CROUPIER_TOKEN"] = launch.token
+        box = Box(
+            program.image,
+            program.command,
+            launch.limits,
+            mounts,
+            environment=environment,
+            stdin=stdio,
+        )
+        return await start_container(box, launch.stdout, launch.stderr)
+
+    async def close(self) -> None:
+        """Each container is removed by its own `kill`."""

@@ -1,0 +1,1 @@
+"""The gRPC service of `croupier serve`, which plays matches on request."""

@@ -1,0 +1,59 @@
+"""What the server needs from a place that keeps matches."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol, TypeVar
+
+from croupier.v1.match_pb2 import GameRecord
+from croupier.v1.match_service_pb2 import Match
+from croupier_server.log import Output
+from croupier_server.match_service.order import Order
+
+STAGE = "main"
+"""That of a tournament's first stage, so a seed gives the same dice here as in a run."""
+
+Deals = Mapping[int, Sequence[GameRecord]]
+"""Each deal's games, by its number."""
+
+T = TypeVar("T")
+
+
+class Archive(Protocol):
+    """Its calls block, come from several threads, and fail with CroupierError."""
+
+    def create(self, id: str, order: Order) -> tuple[Match, bytes]:
+        """The match, which is waiting, and the secret of its dice."""
+
+    def add(self, id: str, deals: Deals) -> Match:
+        """The match with those deals counted."""
+
+    def save(self, match: Match, logs: Mapping[str, Output]) -> None:
+        """Keeps the match's state and error, and its bots' output by their names."""
+
+    def find(self, id: str) -> Match | None: ...
+
+    def newest(self, most: int, before: str | None) -> list[Match]:
+        """`before` is the id of a match that is there."""
+
+    def deals(self, id: str, first: int, most: int) -> Deals:
+        """Those with the lowest numbers from `first` on, in order."""
+
+
+class Clerks:
+    """Threads for an archive's calls. However much is being read, games are still stored."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._writer = ThreadPoolExecutor(1, "croupier-writer")
+        self._readers = ThreadPoolExecutor(2, "croupier-reader")
+
+    async def read(self, call: Callable[[Archive], T]) -> T:
+        return await asyncio.wrap_future(self._readers.submit(call, self._archive))
+
+    async def write(self, call: Callable[[Archive], T]) -> T:
+        return await asyncio.wrap_future(self._writer.submit(call, self._archive))
+
+    def close(self) -> None:
+        self._readers.shutdown(cancel_futures=True)
+        self._writer.shutdown()

@@ -1,0 +1,149 @@
+"""All of a server's matches: those that are open, and those that only the archive has."""
+
+import asyncio
+import logging
+import re
+import secrets
+from collections.abc import AsyncIterator
+from typing import TypeVar
+
+from croupier.errors import CroupierError, InputError
+from croupier.v1 import match_service_pb2 as pb
+from croupier.v1.match_pb2 import GameRecord, MatchSpec
+from croupier_server.match_service.archive import Clerks, Deals
+from croupier_server.match_service.order import Order, order_of
+from croupier_server.match_service.quotas import FullError, Quotas
+from croupier_server.match_service.served_match import OPEN_STATES, HostedMatch
+from croupier_server.referee.referee import Referee
+
+MAX_PAGE = 100
+INTERRUPTED = "interrupted: the server stopped before the match was over"
+
+_ID = re.compile(r"match-[0-9a-f]{12}")
+_DEALS_FOR_A_WATCHER = 32  # the most that is held for one, however slowly it reads
+
+_log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class UnknownMatchError(InputError):
+    def __init__(self, id: str) -> None:
+        super().__init__(f'there is no match "{id[:100]}"')
+
+
+class Host:
+    def __init__(self, referee: Referee, clerks: Clerks, quotas: Quotas) -> None:
+        self._referee, self._clerks, self._quotas = referee, clerks, quotas
+        self._orders: dict[str, Order] = {}  # of the matches that count against the quotas
+        self._hosted: dict[str, HostedMatch] = {}
+        self._tasks: set[asyncio.Task[object]] = set()
+        self._stopping = False
+
+    async def create(self, spec: MatchSpec) -> pb.CreateMatchResponse:
+        order = order_of(spec, self._quotas)
+        self._check_room(order)
+        id = f"match-{secrets.token_hex(6)}"
+        self._orders[id] = order
+        # A caller that hangs up must not leave a match in the archive that nothing will end.
+        hosted = await asyncio.shield(self._kept(asyncio.create_task(self._open(id, order))))
+        return pb.CreateMatchResponse(match=hosted.summary, tokens=hosted.tokens)
+
+    async def get(self, id: str) -> pb.Match:
+        if hosted := self._hosted.get(id):
+            return hosted.summary
+        if _ID.fullmatch(id) and (match := await self._clerks.read(lambda a: a.find(id))):
+            return match
+        raise UnknownMatchError(id)
+
+    async def page(self, size: int, token: str) -> pb.ListMatchesResponse:
+        size = min(size or MAX_PAGE, MAX_PAGE)
+        if token:
+            try:
+                await self.get(token)
+            except UnknownMatchError:
+                raise InputError("page_token: it is not one that this server gave") from None
+        found = await self._clerks.read(lambda archive: archive.newest(size + 1, token or None))
+        matches = [self._hosted[m.id].summary if m.id in self._hosted else m for m in found[:size]]
+        more = matches[-1].id if found[size:] else ""
+        return pb.ListMatchesResponse(matches=matches, next_page_token=more)
+
+    async def watch(self, id: str) -> AsyncIterator[pb.WatchMatchResponse]:
+        """Reads games from the archive as the watcher takes them, so none is ever queued."""
+        hosted, first, games = self._hosted.get(id), 0, 0
+        while True:
+            changed = hosted and hosted.changed
+            match = hosted.summary if hosted else await self.get(id)
+            while games < match.games_played:
+                left = (match.games_played - games) // len(match.spec.seats)
+                for number, records in (await self._deals(id, first, left)).items():
+                    first, games = number + 1, games + len(records)
+                    for record in records:
+                        yield pb.WatchMatchResponse(game=_public(record))
+            yield pb.WatchMatchResponse(match=match)
+            if not changed or match.state not in OPEN_STATES:
+                return
+            await changed.wait()
+
+    async def cancel(self, id: str) -> pb.Match:
+        if hosted := self._hosted.get(id):
+            hosted.end(pb.MATCH_STATE_CANCELLED)
+            return await hosted.ended()
+        return await self.get(id)
+
+    async def stop(self) -> None:
+        """Returns when every match's end is stored, and its bots are gone."""
+        self._stopping = True
+        while self._tasks:
+            for hosted in self._hosted.values():
+                hosted.end(pb.MATCH_STATE_FAILED, INTERRUPTED)
+            await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
+
+    def _check_room(self, order: Order) -> None:
+        if self._stopping:
+            raise CroupierError("the server is stopping")
+        quotas, hosted = self._quotas, self._hosted
+        held = [each for id, each in self._orders.items() if id not in hosted or hosted[id].open]
+        if len(held) >= quotas.max_matches:
+            raise FullError(f"the limit of {quotas.max_matches:,} open matches is reached")
+        if (free := quotas.max_processes - sum(each.processes for each in held)) < order.processes:
+            raise FullError(
+                f"the house bots need {order.processes} processes, and open matches leave "
+                f"{free} of {quotas.max_processes}"
+            )
+
+    async def _open(self, id: str, order: Order) -> HostedMatch:
+        try:
+            summary, secret = await self._clerks.write(lambda archive: archive.create(id, order))
+        except BaseException:
+            del self._orders[id]
+            raise
+        self._hosted[id] = hosted = HostedMatch(summary, secret, order, self._referee, self._clerks)
+        _log.info("%s: created for %s", id, ", ".join(f'"{p.name}"' for p in order.programs))
+        self._kept(asyncio.create_task(self._run(id, hosted)))
+        return hosted
+
+    async def _run(self, id: str, hosted: HostedMatch) -> None:
+        try:
+            if await hosted.run(self._quotas.fill_seconds):
+                del self._hosted[id]
+        finally:
+            del self._orders[id]
+
+    def _kept(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _deals(self, id: str, first: int, left: int) -> Deals:
+        most = max(1, min(left, _DEALS_FOR_A_WATCHER))
+        if deals := await self._clerks.read(lambda archive: archive.deals(id, first, most)):
+            return deals
+        raise CroupierError(f"games of {id} are missing from the store")
+
+
+def _public(record: GameRecord) -> GameRecord:
+    """Without what an export leaves out too: times, and what only a bot's author may read."""
+    record.ClearField("seconds")
+    for fault in record.faults:
+        fault.message = fault.log_tail = ""
+    return record

@@ -1,0 +1,85 @@
+"""A caller's MatchSpec, checked and completed."""
+
+from dataclasses import dataclass
+
+from croupier.errors import InputError, SettingError
+from croupier.rules import MAX_SEATS, MIN_SEATS
+from croupier.text import clean_name
+from croupier.v1.match_pb2 import Entrant, MatchSpec
+from croupier_server.games.match import spec_of, terms_of
+from croupier_server.match_service.quotas import Quotas
+from croupier_server.program import Program, house_program, remote_program
+from croupier_server.terms import Terms
+
+
+@dataclass(frozen=True)
+class Order:
+    spec: MatchSpec
+    """Safe to show: it has the defaults, and not the seed."""
+    terms: Terms
+    programs: list[Program]
+    """House bots and remote ones. No part of a command comes from the caller."""
+    seed: int | None
+
+    @property
+    def processes_each(self) -> int:
+        """For a house bot. Against a remote bot no deal is played twice, so one is enough."""
+        return 1 if any(program.remote for program in self.programs) else len(self.programs)
+
+    @property
+    def processes(self) -> int:
+        return self.processes_each * sum(not program.remote for program in self.programs)
+
+
+def order_of(asked: MatchSpec, quotas: Quotas) -> Order:
+    """Raises InputError, naming the field that is wrong."""
+    for key in ("stage", "first_deal"):
+        if getattr(asked, key):
+            raise SettingError(key, "is for the tournament runner: leave it out")
+    deals = asked.deals if asked.HasField("deals") else 1
+    if not 1 <= deals <= quotas.max_deals:
+        raise SettingError("deals", f"must be 1 to {quotas.max_deals:,} here, not {deals:,}")
+    programs = _programs(asked)
+    terms = _terms(asked, quotas)
+    spec = spec_of(terms, {program.name: program.version for program in programs})
+    spec.deals = deals
+    for entrant, given in zip(spec.seats, asked.seats, strict=True):
+        entrant.house = _keyword(given.house)
+    order = Order(spec, terms, programs, asked.seed if asked.HasField("seed") else None)
+    if order.processes > quotas.max_processes:
+        needed = f"the house bots need {order.processes} processes"
+        raise SettingError("seats", f"{needed}, and this server runs {quotas.max_processes}")
+    return order
+
+
+def _programs(asked: MatchSpec) -> list[Program]:
+    if not MIN_SEATS <= (seats := len(asked.seats)) <= MAX_SEATS:
+        raise SettingError("seats", f"must list {MIN_SEATS} to {MAX_SEATS} entrants, not {seats}")
+    programs: dict[str, Program] = {}
+    for number, entrant in enumerate(asked.seats, 1):
+        try:
+            program = _program(entrant)
+        except InputError as error:
+            raise SettingError(f"seats, entrant {number}", str(error)) from None
+        if programs.setdefault(program.name.casefold(), program) is not program:
+            raise SettingError("seats", f'two are named "{program.name}", letter case aside')
+    return list(programs.values())
+
+
+def _program(entrant: Entrant) -> Program:
+    name, house = clean_name(entrant.name), _keyword(entrant.house)
+    return house_program(name, house) if house else remote_program(name)
+
+
+def _terms(asked: MatchSpec, quotas: Quotas) -> Terms:
+    if asked.rules.seats not in (0, seats := len(asked.seats)):
+        raise SettingError("rules.seats", f"is {asked.rules.seats}, but there are {seats} entrants")
+    whole = MatchSpec()
+    whole.CopyFrom(asked)
+    whole.rules.name, whole.rules.seats = _keyword(asked.rules.name), seats
+    return terms_of(whole, quotas.bots)
+
+
+def _keyword(word: str) -> str:
+    """As in a tournament file: letter case does not matter, nor how words are joined."""
+    return "-".join(word.lower().replace("_", " ").split())

@@ -1,0 +1,93 @@
+"""The referee: it owns the bots' lanes, and watches their clocks."""
+
+import asyncio
+import resource
+import shutil
+from contextlib import suppress
+from typing import Self
+
+from croupier_server.games.lane import Lane
+from croupier_server.games.meter import TICK, RefereeTime
+from croupier_server.launchers.base import Launcher
+from croupier_server.launchers.local import ProcessLauncher
+from croupier_server.program import Program
+from croupier_server.referee.launched_lane import LaunchedLane
+from croupier_server.referee.remote_lane import Door, RemoteLane
+from croupier_server.terms import Terms
+from croupier_server.transport.listen import socket_folder
+
+
+class Referee:
+    """Use as `async with`. Open a lane for each bot and seat, and give them to a `Match`."""
+
+    def __init__(self) -> None:
+        self.door = Door()
+        self._time = RefereeTime()
+        self._lanes: set[Lane] = set()
+        self._launchers: dict[bool, Launcher] = {}
+
+    async def __aenter__(self) -> Self:
+        _allow_many_files()
+        self.sockets = socket_folder()
+        self._watchdog = asyncio.create_task(self._watch())
+        return self
+
+    async def __aexit__(self, error: object, *_: object) -> None:
+        for lane in self._lanes if error else ():
+            lane.hurried = True
+        try:
+            await self.close(*self._lanes)
+            for launcher in self._launchers.values():
+                await launcher.close()
+        finally:
+            self._watchdog.cancel()
+            shutil.rmtree(self.sockets, ignore_errors=True)
+
+    def launched(self, program: Program, terms: Terms) -> LaunchedLane:
+        """The process starts when it is first needed."""
+        launcher = self._launcher(sandboxed=program.image is not None)
+        lane = LaunchedLane(program, terms, launcher, self._time, self.sockets)
+        self._lanes.add(lane)
+        return lane
+
+    def remote(self, name: str, terms: Terms) -> RemoteLane:
+        """The bot comes through `door`, with the lane's token."""
+        lane = RemoteLane(name, terms, self._time)
+        self.door.add(lane)
+        self._lanes.add(lane)
+        return lane
+
+    async def close(self, *lanes: Lane) -> None:
+        await asyncio.gather(*(lane.close() for lane in lanes))
+        for lane in lanes:
+            self._lanes.discard(lane)
+            if isinstance(lane, RemoteLane):
+                self.door.remove(lane)
+
+    def _launcher(self, sandboxed: bool) -> Launcher:
+        if sandboxed not in self._launchers:
+            if sandboxed:
+                from croupier_server.launchers.docker.launcher import DockerLauncher
+
+                self._launchers[sandboxed] = DockerLauncher()
+            else:
+                self._launchers[sandboxed] = ProcessLauncher()
+        return self._launchers[sandboxed]
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            self._time.now()
+            for lane in list(self._lanes):
+                try:
+                    lane.tick()
+                except Exception as error:
+                    lane.abort(error)
+
+
+def _allow_many_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 10_240)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,145 @@
+"""Bots that dial in by themselves, and may dial again."""
+
+import asyncio
+import hashlib
+import secrets
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from croupier.v1.play_pb2 import Hello, Welcome
+from croupier_server.games.lane import Lane
+from croupier_server.games.link import Link
+from croupier_server.games.meter import RefereeTime
+from croupier_server.games.offence import Offence
+from croupier_server.terms import Terms
+from croupier_server.transport.play_service import HUNG_UP, RefusalError, same_token
+
+if TYPE_CHECKING:
+    from croupier_server.games.match import Match
+
+_GOODBYE_SECONDS = 2.0
+
+
+class RemoteLane(Lane):
+    """One connection plays every seat, so each of its games needs a deal of its own."""
+
+    remote = True
+
+    def __init__(self, name: str, terms: Terms, time: RefereeTime) -> None:
+        super().__init__(name, terms)
+        self.token = secrets.token_hex(24)
+        self._time = time
+        self._resume = ""
+        self._present = asyncio.Event()
+        self._seated = False
+        self._away: tuple[float, Offence] | None = None  # since when, and why
+
+    @property
+    def present(self) -> bool:
+        """It is ready, or has begun to play: from then on only the grace period waits for it."""
+        return self._present.is_set()
+
+    async def started(self) -> None:
+        await self._present.wait()
+
+    async def close(self) -> None:
+        self.closing = True
+        self.queue.clear()
+        self._suspects.clear()
+        self.wake()
+        if link := self.link:
+            if link.ready and not (link.open or self.hurried):
+                await asyncio.wait([link.failure], timeout=_GOODBYE_SECONDS)
+            link.fail(HUNG_UP)
+
+    def join(self, match: "Match") -> None:
+        super().join(match)
+        self._seated = True
+        self._present.set()
+
+    def admit(self, hello: Hello) -> tuple[Link, Welcome]:
+        resumes = bool(self._resume) and same_token(hello.resume, self._resume)
+        if self.link:
+            if not resumes:
+                raise RefusalError("the token is in use by another connection")
+            self.link.fail(HUNG_UP)
+        if not resumes:
+            self._resume = secrets.token_hex(24)
+        self.link = link = Link(self, self._time)
+        link.on_failure = lambda offence: self._lost(link, offence)
+        return link, Welcome(resume=self._resume, grace=self.terms.limits.grace)
+
+    def on_ready(self) -> None:
+        self._away = None
+        self._present.set()
+
+    def tick(self) -> None:
+        super().tick()
+        if self._away:
+            (since, offence), grace = self._away, self.terms.limits.grace
+            if self._time.now() > since + grace:
+                self.give_up(offence, f"it was not back within {grace:g} s")
+
+    def _lost(self, link: Link, offence: Offence) -> None:
+        self.link = None
+        if self.closing:
+            return
+        if not link.ready:
+            self.log.note(f"the bot {offence.message}")
+            return
+        self._away = self._time.now(), offence
+        if not self._seated:
+            self._present.clear()
+        if offence is HUNG_UP:
+            self._hold_turns(link)
+        else:
+            self.recover(link, offence)
+
+    def _hold_turns(self, link: Link) -> None:
+        """A lost connection is no game's fault, so its turns are simply sent again.
+
+        It does count as a restart. The clock stops meanwhile, so a bot could otherwise hang up
+        whenever it wanted time to think.
+        """
+        link.judge()
+        self.log.note(f"the bot {HUNG_UP.message}")
+        unanswered, link.open = list(link.open.values()), {}
+        self.queue.extendleft(reversed(unanswered))
+        if self._on_trial:
+            self._suspects.appendleft(self._on_trial)
+            self._on_trial = None
+        for match in list(self.matches):
+            match.count_restart(self.name, HUNG_UP)
+        self.drop_forfeited()
+
+
+async def all_present(lanes: Collection[RemoteLane]) -> None:
+    """A bot that leaves before the last one has come is waited for again."""
+    while absent := next((lane for lane in lanes if not lane.present), None):
+        await absent.started()
+
+
+class Door:
+    """Admits remote bots by their tokens."""
+
+    def __init__(self) -> None:
+        self._lanes: dict[bytes, RemoteLane] = {}
+
+    def add(self, lane: RemoteLane) -> None:
+        self._lanes[_digest(lane.token)] = lane
+
+    def remove(self, lane: RemoteLane) -> None:
+        self._lanes.pop(_digest(lane.token), None)
+
+    def admit(self, hello: Hello) -> tuple[Link, Welcome]:
+        if not hello.token:
+            raise RefusalError("Hello has no token")
+        lane = self._lanes.get(_digest(hello.token))
+        if lane is None or lane.closing:
+            raise RefusalError("the token is wrong, or its games are over")
+        return lane.admit(hello)
+
+
+def _digest(token: str) -> bytes:
+    """Looked up in place of the token, so that the time taken tells nothing about it."""
+    return hashlib.sha256(token.encode()).digest()

@@ -1,0 +1,1 @@
+"""How turns reach a bot: gRPC, or lines of JSON."""

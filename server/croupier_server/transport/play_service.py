@@ -1,0 +1,126 @@
+"""The server's end of the play stream."""
+
+import asyncio
+import hmac
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from croupier.v1.game_pb2 import FAULT_KIND_CRASH, FAULT_KIND_EXCEPTION, FAULT_KIND_PROTOCOL_ERROR
+from croupier.v1.play_pb2 import Hello, Moves, PlayRequest, PlayResponse, Welcome
+from croupier.wire import PROTOCOL, clock_to_proto, rules_to_proto
+from croupier_server.games import packing
+from croupier_server.games.link import Link
+from croupier_server.games.offence import Offence
+
+Admit = Callable[[Hello], tuple[Link, Welcome]]
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+HUNG_UP = Offence(FAULT_KIND_CRASH, "lost its connection")
+_MAX_FAILURE = 2000  # characters
+
+
+class RefusalError(Exception):
+    """A Hello's token is not accepted. The message never holds the token."""
+
+
+class _BreachError(Exception):
+    pass
+
+
+def same_token(offered: str, expected: str) -> bool:
+    return hmac.compare_digest(offered.encode(), expected.encode())
+
+
+def play_service(admit: Admit, hello_seconds: float | None = None) -> grpc.GenericRpcHandler:
+    async def play(_requests: object, context: Context) -> None:
+        try:
+            async with asyncio.timeout(hello_seconds):
+                hello = (await _read(context, "hello")).hello
+            link, welcome = admit(hello)
+        except EOFError:
+            return
+        except TimeoutError:
+            await context.abort(
+                grpc.StatusCode.DEADLINE_EXCEEDED, f"no Hello came within {hello_seconds:g} s"
+            )
+        except _BreachError as error:
+            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"the bot {error}")
+        except RefusalError as error:
+            await context.abort(grpc.StatusCode.UNAUTHENTICATED, str(error))
+        link.greeted = True
+        if hello.protocol != PROTOCOL:
+            message = f"sent Hello.protocol = {hello.protocol}; this server speaks {PROTOCOL}"
+            link.breach(message)
+            await context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"the bot {message}")
+        link.max_batch = min(link.max_batch, hello.max_batch or link.max_batch)
+        await _serve(link, welcome, context)
+
+    handler: Any = grpc.stream_stream_rpc_method_handler(play)
+    return grpc.method_handlers_generic_handler("croupier.v1.PlayService", {"Play": handler})
+
+
+async def _serve(link: Link, welcome: Welcome, context: Context) -> None:
+    conversation = asyncio.create_task(_converse(link, welcome, context))
+    try:
+        events: list[asyncio.Future[Any]] = [conversation, link.failure]
+        await asyncio.wait(events, return_when="FIRST_COMPLETED")
+        if conversation.done() and (error := conversation.exception()):
+            link.lane.abort(error)
+    finally:
+        conversation.cancel()
+        link.fail(HUNG_UP)
+    offence = link.failure.result()
+    if offence.kind == FAULT_KIND_PROTOCOL_ERROR:
+        await context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"the bot {offence.message}")
+    if not link.lane.closing:
+        await context.abort(grpc.StatusCode.ABORTED, f"the bot {offence.message}")
+
+
+async def _converse(link: Link, welcome: Welcome, context: Context) -> None:
+    """Reads only while turns are open, so flow control holds back a bot that floods."""
+    terms = link.lane.terms
+    welcome.rules.CopyFrom(rules_to_proto(terms.rules))
+    welcome.clock.CopyFrom(clock_to_proto(terms.clock))
+    with suppress(EOFError, grpc.aio.BaseError, asyncio.InvalidStateError):
+        try:
+            await context.write(PlayResponse(welcome=welcome).SerializeToString())
+            await _read(context, "ready")
+            link.begin()
+            while batch := await link.next_batch():
+                games, results = batch
+                turns = [game.packed_turn() for game in games]
+                await context.write(packing.batch_response(turns + results))
+                while link.open and not link.failure.done():
+                    _deliver(link, (await _read(context, "moves")).moves)
+        except _BreachError as error:
+            link.breach(str(error))
+
+
+async def _read(context: Context, expected: str) -> PlayRequest:
+    data = await context.read()
+    if not isinstance(data, bytes):
+        raise EOFError
+    try:
+        request = PlayRequest.FromString(data)
+    except DecodeError:
+        raise _BreachError("sent bytes that are not a PlayRequest") from None
+    if (kind := request.WhichOneof("kind")) != expected:
+        sent = kind.title() if kind else "an empty PlayRequest"
+        raise _BreachError(f"sent {sent} where {expected.title()} was due")
+    return request
+
+
+def _deliver(link: Link, moves: Moves) -> None:
+    ids = moves.games[:]
+    faces, counts, stops = moves.faces[:], moves.counts[:], moves.stops[:]
+    if not len(ids) == len(faces) == len(counts) == len(stops):
+        raise _BreachError("sent Moves whose games, faces, counts and stops differ in length")
+    answers: list[Any] = list(zip(faces, counts, stops, strict=True))  # they compare as Moves
+    for failure in moves.failures[: link.max_batch + 1]:
+        ids.append(failure.game)
+        answers.append(Offence(FAULT_KIND_EXCEPTION, failure.message[-_MAX_FAILURE:]))
+    link.receive(ids, answers)
