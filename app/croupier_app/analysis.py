@@ -12,10 +12,11 @@ from scipy.special import stdtrit  # type: ignore[import-untyped]
 
 from croupier import Move, Rules, Turn
 from croupier.errors import InputError
-from croupier.record import forced_moves, game_id, positions
+from croupier.record import forced_moves, game_id
+from croupier.replay import positions
 from croupier.v1.match_pb2 import GameRecord
-from croupier_bot.solver.plan import Plan
-from croupier_bot.solver.round import shared_solver, solvable
+from croupier_solver.plan import Plan
+from croupier_solver.round import shared_solver, solvable
 from croupier_tournaments.store import Store, Tournament
 
 CONFIDENCE = 0.95

@@ -1,7 +1,7 @@
-"""Game records: writing one from a finished game, and reading one as JSON or as positions."""
+"""Game records: writing one from a finished game, and reading one as JSON."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import sub
@@ -11,7 +11,7 @@ from croupier.dice import Deal, mac
 from croupier.game import Game
 from croupier.moves import Move
 from croupier.rules import CASINOS, Rules
-from croupier.turn import Turn, grouped
+from croupier.turn import grouped
 from croupier.v1.match_pb2 import Fault, GameRecord
 from croupier.wire import fault_name, rules_from_proto, rules_to_json, rules_to_proto
 
@@ -94,14 +94,6 @@ def forced_moves(record: GameRecord) -> list[bool]:
     """For each move, whether the referee made it for a seat that had forfeited."""
     since = {fault.seat: fault.move for fault in record.faults}
     return [seat in since and index >= since[seat] for index, seat in enumerate(record.movers[:])]
-
-
-def positions(record: GameRecord) -> Iterator[tuple[Turn, Move]]:
-    """Each turn as its bot saw it, with the move that was made."""
-    game = Game(rules_from_proto(record.rules), Deal(record.key))
-    for move in recorded_moves(record):
-        yield game.state.turn(), move
-        game.play(move)
 
 
 def to_json(record: GameRecord) -> dict[str, Any]:

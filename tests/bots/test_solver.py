@@ -8,9 +8,9 @@ import pytest
 
 from croupier import Move, Rules, State, throws
 from croupier.moves import LEGAL_MOVES
-from croupier_bot.solver.chance import mean_best
-from croupier_bot.solver.plan import placements
-from croupier_bot.solver.round import Solver, dice_of, shared_solver
+from croupier_solver.chance import mean_best
+from croupier_solver.plan import placements
+from croupier_solver.round import Solver, dice_of, shared_solver
 
 EMPTY = (0,) * 6
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from croupier.dice import Deal
-from croupier.record import forced_moves, positions
+from croupier.record import forced_moves
+from croupier.replay import positions
 from croupier.rules import Rules
 from croupier.wire import fault_name
 from croupier_server.games.match import Match, spec_of

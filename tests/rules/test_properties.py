@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from croupier import IllegalMoveError, InvalidMoveError, Move, State
 from croupier.dice import Deal
 from croupier.game import Game
-from croupier.record import make_record, positions, recorded_moves
+from croupier.record import make_record, recorded_moves
+from croupier.replay import positions
 from croupier.v1.match_pb2 import GameRecord
 from rules.plain_referee import PlainReferee
 from rules.staging import EVERY_RULES, describe, roll

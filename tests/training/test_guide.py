@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from croupier.record import positions
+from croupier.replay import positions
 from croupier_bot import training
 from croupier_tournaments.store import Store
 from helpers import ROOT, by_name, croupier, standings

@@ -6,7 +6,8 @@ from itertools import islice
 from textwrap import indent
 from typing import NamedTuple
 
-from croupier.record import game_id, positions
+from croupier.record import game_id
+from croupier.replay import positions
 from croupier.turn import Turn
 from croupier.wire import fault_name
 from croupier_tournaments.store import Entry, Store, Tournament

@@ -7,6 +7,7 @@ from croupier.dice import Deal, keyed, new_secret
 from croupier.errors import InputError
 from croupier.game import Game
 from croupier.moves import Move, forfeit_move
+from croupier.replay import Step, play_step
 from croupier.rules import Rules
 from croupier.state import Outcome
 from croupier.turn import Turn
@@ -15,7 +16,6 @@ from croupier_server.games.offence import Offence
 from croupier_server.program import Program
 from croupier_server.referee.consultant import Consultant
 from croupier_server.terms import Terms
-from croupier_tournaments.narration import Step, play_step
 
 PERSON = "you"
 

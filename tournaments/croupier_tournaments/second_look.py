@@ -6,6 +6,7 @@ from typing import NamedTuple
 from croupier.clock import Clock
 from croupier.dice import Deal
 from croupier.errors import InputError
+from croupier.replay import Step, narrate, step_at
 from croupier.state import Outcome
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import rules_from_proto
@@ -13,7 +14,6 @@ from croupier_server.games.offence import Answer, Offence
 from croupier_server.program import Program
 from croupier_server.referee.consultant import Consultant
 from croupier_server.terms import Terms
-from croupier_tournaments.narration import Step, narrate, step_at
 
 
 class Choice(NamedTuple):

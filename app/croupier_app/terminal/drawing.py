@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from croupier.replay import Step
 from croupier.rules import Rules
 from croupier.state import Outcome
 from croupier.text import printable
@@ -16,7 +17,6 @@ from croupier.throws import FACES
 from croupier.turn import Turn
 from croupier.wire import fault_name
 from croupier_app.terminal.words import money, placing, throw, who_won
-from croupier_tournaments.narration import Step
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "red")
 _NAME_WIDTH = 14  # in a line; the names are given in full at the start and the end

@@ -8,13 +8,13 @@ from rich.console import Console
 from croupier.errors import CroupierError
 from croupier.moves import Move
 from croupier.record import game_id
+from croupier.replay import Step, narrate, step_at
 from croupier.state import Outcome
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name, rules_from_proto
 from croupier_app.terminal.asking import LeftError, read_line
 from croupier_app.terminal.drawing import Drawing
 from croupier_app.terminal.words import counted, placing, rules_in_words
-from croupier_tournaments.narration import Step, narrate, step_at
 
 if TYPE_CHECKING:
     from croupier_tournaments.second_look import Choice

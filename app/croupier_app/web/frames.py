@@ -5,9 +5,9 @@ from operator import add
 from typing import Any
 
 from croupier.payout import paid_colours
+from croupier.replay import Step, narrate
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name
-from croupier_tournaments.narration import Step, narrate
 
 Frame = dict[str, Any]
 

@@ -38,7 +38,7 @@ _TOOLS = {
     "java": "maven:3.8-eclipse-temurin-17",  # as Debian's: 3.9 would fetch fewer files
 }
 _PYTHON_PACKAGES = ("grpcio", "protobuf", "numpy")
-_SDK = ("croupier", "croupier_bot")
+_SDK = ("croupier", "croupier_bot", "croupier_solver")
 _LABEL = "croupier.recipe"
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 

@@ -5,9 +5,9 @@ from croupier_bot import Bot, Clock, Move, Rules, Turn, run
 from croupier_bot.house.search.casinos import casinos
 from croupier_bot.house.search.playouts import best_by_playouts
 from croupier_bot.house.search.standard import plan_turn
-from croupier_bot.solver.chance import reuse_memory
-from croupier_bot.solver.plan import Plan, placements
-from croupier_bot.solver.round import dice_of, shared_solver, solvable
+from croupier_solver.chance import reuse_memory
+from croupier_solver.plan import Plan, placements
+from croupier_solver.round import dice_of, shared_solver, solvable
 
 
 class Expert(Bot):

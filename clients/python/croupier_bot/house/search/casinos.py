@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from croupier import Rules
 from croupier.payout import paid_colours
 from croupier.rules import CASINOS, DICE
-from croupier_bot.solver.chance import Floats, Ints
+from croupier_solver.chance import Floats, Ints
 
 _COUNTS = DICE + 1
 _NOBODY = -1

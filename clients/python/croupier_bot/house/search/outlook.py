@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 
 from croupier import Rules, Turn
-from croupier_bot.solver.chance import Floats
+from croupier_solver.chance import Floats
 
 _ROUND_SPREAD = 0.8  # how far a round moves one seat against another, in average cards
 _LEAST_SPREAD = 0.05

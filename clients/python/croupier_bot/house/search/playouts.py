@@ -11,7 +11,7 @@ from croupier import Move, Turn
 from croupier.rules import CASINOS, DICE
 from croupier_bot.house.search.casinos import casinos
 from croupier_bot.house.search.outlook import average_card, outlook
-from croupier_bot.solver.chance import Floats, Ints
+from croupier_solver.chance import Floats, Ints
 
 _MOST_PLAYOUTS = 512  # for each legal move
 _MOST_DICE = 36_000  # that all of a decision's playouts place: this bounds its work

@@ -4,8 +4,8 @@ import numpy as np
 
 from croupier import Turn
 from croupier_bot.house.search.outlook import outlook
-from croupier_bot.solver.chance import Floats, Ints
-from croupier_bot.solver.plan import Plan, placements
+from croupier_solver.chance import Floats, Ints
+from croupier_solver.plan import Plan, placements
 
 # The model of a later seat. All but the last were fitted by maximum likelihood to 900 games of
 # `expert`, `blocker` and `greedy` at 3 to 5 seats.

@@ -7,9 +7,9 @@ import numpy as np
 
 from croupier import Move, Rules, Turn
 from croupier.rules import CASINOS, DICE, STANDARD
-from croupier_bot.solver.chance import reuse_memory
-from croupier_bot.solver.plan import Plan, placements, with_move
-from croupier_bot.solver.replies import Replies
+from croupier_solver.chance import reuse_memory
+from croupier_solver.plan import Plan, placements, with_move
+from croupier_solver.replies import Replies
 
 _LAYOUTS_KEPT = 2048  # 50 MB. The usual deck gives 3,253 layouts, many of them rarely.
 

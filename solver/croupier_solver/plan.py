@@ -10,7 +10,7 @@ import numpy as np
 
 from croupier import Move
 from croupier.rules import CASINOS
-from croupier_bot.solver.chance import Floats, Ints, mean_best
+from croupier_solver.chance import Floats, Ints, mean_best
 
 _CASINOS = tuple(range(CASINOS))
 

@@ -1,4 +1,4 @@
-"""A game told move by move, for drawing."""
+"""A recorded game, played again move by move."""
 
 from collections.abc import Iterator
 from operator import sub
@@ -60,3 +60,11 @@ def step_at(record: GameRecord, number: int) -> Step:
     if not 1 <= number <= len(record.movers):
         raise InputError(f"--move: this game has moves 1 to {len(record.movers)}, not {number}")
     return next(step for _, step in narrate(record) if step.number == number)
+
+
+def positions(record: GameRecord) -> Iterator[tuple[Turn, Move]]:
+    """Each turn as its bot saw it, with the move that was made."""
+    game = Game(rules_from_proto(record.rules), Deal(record.key))
+    for move in recorded_moves(record):
+        yield game.state.turn(), move
+        game.play(move)

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier.rules import CASINOS
-from croupier_bot.solver.chance import Floats, Ints, mean_best
-from croupier_bot.solver.plan import placements
+from croupier_solver.chance import Floats, Ints, mean_best
+from croupier_solver.plan import placements
 
 
 class _Level(NamedTuple):
