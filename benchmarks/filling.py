@@ -10,8 +10,8 @@ from croupier.dice import Deal
 from croupier.game import Game
 from croupier.record import make_record
 from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
-from croupier_tournaments.played import Played
 from croupier_tournaments.store import Store, Tournament
+from croupier_tournaments.sums.part import Played
 
 GAMES = 1_000_000
 _DIFFERENT_DEALS = 1000

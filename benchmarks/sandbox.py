@@ -14,7 +14,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from common import judge, print_machine, print_table, scratch, timed
-from croupier_tournaments.kits import write_kit
+from croupier_tournaments.kits.files import write_kit
 
 LEAST_SHARE = 0.8
 TOURNAMENT = """\

@@ -24,7 +24,7 @@ from common import (
 )
 from croupier import Rules
 from croupier.clock import Clock
-from croupier_tournaments.schedule import balanced
+from croupier_tournaments.schedule.balanced import balanced
 from croupier_tournaments.store import Stage, Store
 from filling import fill
 

@@ -9,7 +9,7 @@ from croupier_server.program import house_program
 from croupier_server.terms import Terms
 from croupier_tournaments.compare.comparison import Comparison
 from croupier_tournaments.compare.pairing import pair
-from croupier_tournaments.sprt import Sprt
+from croupier_tournaments.compare.sprt import Sprt
 from helpers import by_name, croupier, export, standings, start
 
 STRONGER, NOT_STRONGER, UNDECIDED = 0, 3, 4

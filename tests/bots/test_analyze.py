@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from croupier_app.analysis import mean_interval
+from croupier_tournaments.results.analysis import mean_interval
 from helpers import by_name, croupier, export, house, play, standings
 
 QUITTER = """

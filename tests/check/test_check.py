@@ -11,7 +11,7 @@ from croupier.clock import Clock
 from croupier.rules import Rules
 from croupier_server.program import Program, house_program
 from croupier_server.terms import Limits
-from croupier_tournaments.check import check
+from croupier_tournaments.check.steps import check
 from helpers import MISBEHAVING, croupier
 
 STEPS = ["starts", "handshake", "rules standard", "batches", "timing", "limits", "clean exit"]

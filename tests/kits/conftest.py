@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from croupier_tournaments.kits import LANGUAGES
-from croupier_tournaments.submissions import program_at
+from croupier_tournaments.bots.programs import program_at
+from croupier_tournaments.kits.files import LANGUAGES
 from helpers import croupier
 
 AUTHORS_FILES = {

@@ -18,7 +18,7 @@ from croupier_server.referee.referee import Referee
 from croupier_server.terms import Terms
 from croupier_server.transport.listen import Endpoint, public_server
 from croupier_server.transport.play_service import play_service
-from croupier_tournaments.kits import LANGUAGES
+from croupier_tournaments.kits.files import LANGUAGES
 
 pytestmark = [pytest.mark.toolchains, pytest.mark.xdist_group("kits"), pytest.mark.timeout(1800)]
 

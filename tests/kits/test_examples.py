@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-from croupier_tournaments.kits import LANGUAGES
+from croupier_tournaments.kits.files import LANGUAGES
 from helpers import ROOT, croupier, export, play, standings
 
 pytestmark = [pytest.mark.toolchains, pytest.mark.xdist_group("kits"), pytest.mark.timeout(1800)]

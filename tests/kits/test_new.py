@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from croupier_tournaments.kits import LANGUAGES, kit_files
+from croupier_tournaments.kits.files import LANGUAGES, kit_files
 from helpers import ROOT, croupier
 
 
@@ -48,7 +48,7 @@ def test_a_wheel_writes_the_same_kits(tmp_path):
         f"croupier_{part}" for part in ("app", "bot", "server", "tournaments")
     }
     script = (
-        "import pathlib, croupier_tournaments.kits as kits; print(kits.__file__)\n"
+        "import pathlib, croupier_tournaments.kits.files as kits; print(kits.__file__)\n"
         "for name in kits.LANGUAGES: kits.write_kit(name, pathlib.Path(name))"
     )
     used = subprocess.check_output(

@@ -19,8 +19,8 @@ from croupier.wire import fault_name
 from croupier_server.games.match import Match, spec_of
 from croupier_server.referee.referee import Referee
 from croupier_server.terms import Limits, Terms
-from croupier_tournaments.check import check
-from croupier_tournaments.kits import LANGUAGES
+from croupier_tournaments.check.steps import check
+from croupier_tournaments.kits.files import LANGUAGES
 
 pytestmark = [pytest.mark.toolchains, pytest.mark.xdist_group("kits"), pytest.mark.timeout(1800)]
 

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from croupier_tournaments.kits import LANGUAGES
+from croupier_tournaments.kits.files import LANGUAGES
 from helpers import by_name, croupier, export, house, standings, write_tournament
 
 pytestmark = [pytest.mark.docker, pytest.mark.xdist_group("docker"), pytest.mark.timeout(3600)]

@@ -6,7 +6,7 @@ import pytest
 
 from croupier.errors import InputError
 from croupier.v1.match_pb2 import MatchSpec
-from croupier_tournaments.spec_file import read_spec
+from croupier_tournaments.config.match_spec import read_spec
 from helpers import croupier
 from serving import PATIENT, dead_port, play_together
 

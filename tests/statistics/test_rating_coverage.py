@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from croupier_tournaments.ratings import DealResults, rate
+from croupier_tournaments.results.ratings import DealResults, rate
 
 RATINGS = 1500  # for each case
 

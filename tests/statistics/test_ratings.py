@@ -8,7 +8,7 @@ from random import Random
 import choix
 import pytest
 
-from croupier_tournaments.ratings import DealResults, rate
+from croupier_tournaments.results.ratings import DealResults, rate
 
 
 def duel(first, second, wins=0, ties=0, losses=0):
@@ -173,5 +173,5 @@ def test_the_numbering_of_bots_makes_no_difference():
 
 
 def test_importing_loads_no_scipy():
-    code = "import sys, croupier_tournaments.ratings; assert 'scipy' not in sys.modules"
+    code = "import sys, croupier_tournaments.results.ratings; assert 'scipy' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,14 +6,10 @@ from statistics import fmean
 
 import pytest
 
-from croupier_tournaments.schedule import (
-    balanced,
-    gauntlet,
-    grouped_for_reuse,
-    round_robin,
-    swiss_round,
-)
-from croupier_tournaments.schedule.reuse import WINDOW
+from croupier_tournaments.schedule.balanced import balanced
+from croupier_tournaments.schedule.reuse import WINDOW, grouped_for_reuse
+from croupier_tournaments.schedule.round_robin import gauntlet, round_robin
+from croupier_tournaments.schedule.swiss import swiss_round
 
 KEY = b"key"
 

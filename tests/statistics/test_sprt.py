@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from croupier.errors import SettingError
-from croupier_tournaments.sprt import Decision, Sprt, expected_score
+from croupier_tournaments.compare.sprt import Decision, Sprt, expected_score
 
 COMPARISONS = 1000
 

@@ -23,12 +23,12 @@ from croupier.game import Game
 from croupier.record import game_id, make_record
 from croupier.v1.match_pb2 import Entrant, MatchSpec
 from croupier_server.log import MAX_LOG, Output
-from croupier_tournaments import spans
-from croupier_tournaments.played import Played
-from croupier_tournaments.standings import standings
+from croupier_tournaments.results.standings import standings
+from croupier_tournaments.results.verify import verify_store
 from croupier_tournaments.store import Stage, Store, migrations
-from croupier_tournaments.store.schema import metadata
-from croupier_tournaments.verify import verify_store
+from croupier_tournaments.store.schema.results import metadata
+from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.part import Played
 from helpers import croupier, export, house, play
 
 NAMES = ["Robert'); DROP TABLE games;--", "Zed", "ada %s", "آوا"]

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from croupier.errors import CroupierError, InputError
-from croupier_tournaments.submissions import program_at
+from croupier_tournaments.bots.programs import program_at
 from entries import manifest, python_bot, write_folder, write_zip
 from helpers import wait_until
 

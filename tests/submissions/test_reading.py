@@ -14,8 +14,9 @@ import zlib
 import pytest
 
 from croupier.errors import InputError
-from croupier_tournaments.submissions import members, program_at
-from croupier_tournaments.submissions.reading import Upload, read_bot
+from croupier_tournaments.bots.programs import program_at
+from croupier_tournaments.submissions.unpack import members
+from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
 from entries import Link, manifest, python_bot, under, write_folder, write_tar, write_zip
 
 BOT = python_bot() | {"lib/tables.bin": b"\xef\xbb\xbf1\r\n2", "start": b"#!/bin/sh\ntrue\n"}

@@ -8,11 +8,11 @@ import pytest
 
 from croupier.errors import InputError
 from croupier.rules import Rules
+from croupier_tournaments.bots.programs import registered_program, registered_programs
 from croupier_tournaments.store import Store
-from croupier_tournaments.submissions import registered_program, registered_programs
 from croupier_tournaments.submissions.pipeline import Intake, submit
-from croupier_tournaments.submissions.reading import Upload, read_bot
 from croupier_tournaments.submissions.registry import Registry
+from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
 from entries import python_bot, write_folder, write_tar, write_zip
 from helpers import by_name, croupier, house, play, standings, write_tournament
 

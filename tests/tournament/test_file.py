@@ -4,7 +4,7 @@ import pytest
 
 from croupier import Rules
 from croupier.errors import InputError
-from croupier_tournaments.plan import load_plan
+from croupier_tournaments.tournament.plan import load_plan
 
 GOOD = """\
 name = "جمعه"

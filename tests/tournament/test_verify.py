@@ -9,8 +9,8 @@ import sqlite3
 import pytest
 
 from croupier.dice import Deal, deal_label, keyed, new_secret, seatings
-from croupier_tournaments.played import pack, unpack
-from croupier_tournaments.verify import FindingError, verify_export
+from croupier_tournaments.results.verify import FindingError, verify_export
+from croupier_tournaments.sums.part import pack, unpack
 from helpers import ROOT, croupier, export, house, misbehaving, play, write_tournament
 
 BOTS = [house("greedy"), house("random"), misbehaving("illegal", 2)]

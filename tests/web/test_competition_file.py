@@ -4,7 +4,7 @@ import pytest
 
 from croupier.errors import InputError
 from croupier_tournaments.competition.file import CompetitionFile
-from croupier_tournaments.settings import load
+from croupier_tournaments.config.validation import load
 from helpers import ROOT
 
 

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from croupier.errors import InputError
-from croupier_tournaments.competition.roster import read_roster, secrets_csv
+from croupier_tournaments.competition.accounts.roster import read_roster, secrets_csv
 
 TEAMS = ["Les Dés", "Dice, Inc.", "Zoë's", "007"]
 ROWS = [

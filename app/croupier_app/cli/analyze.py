@@ -38,9 +38,9 @@ def analyze(
     """
     from rich.progress import track
 
-    from croupier_app import analysis
     from croupier_app.cli.output import console, print_json
     from croupier_app.terminal.review import print_review
+    from croupier_tournaments.results import analysis
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:

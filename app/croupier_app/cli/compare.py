@@ -70,8 +70,8 @@ def compare(
     from croupier_app.terminal.comparing import progress, show_notes, show_result
     from croupier_server.terms import Terms
     from croupier_tournaments.compare.comparison import Comparison
+    from croupier_tournaments.compare.sprt import Sprt
     from croupier_tournaments.runner.pool import LocalPool
-    from croupier_tournaments.sprt import Sprt
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     field = field or []

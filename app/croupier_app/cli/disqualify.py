@@ -16,7 +16,7 @@ def disqualify(
     """Take a bot and its games out of the standings. Nothing is deleted."""
     from croupier_app.cli.output import note
     from croupier_app.terminal.standings import show_standings
-    from croupier_tournaments.standings import standings
+    from croupier_tournaments.results.standings import standings
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:

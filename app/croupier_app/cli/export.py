@@ -16,7 +16,7 @@ def export(
     ] = False,
 ) -> None:
     """Write the games as JSON Lines. Safe to publish at any time."""
-    from croupier_tournaments.export import export
+    from croupier_tournaments.results.export import export
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:

@@ -53,6 +53,6 @@ def rules_of(
 
 
 def programs_of(bots: Iterable[str], sandbox: Sandbox | None, db: str) -> list["Program"]:
-    from croupier_tournaments.bots import resolve, wants_sandbox
+    from croupier_tournaments.bots.resolve import resolve, wants_sandbox
 
     return [resolve(bot, wants_sandbox(sandbox), db) for bot in bots]

@@ -48,7 +48,7 @@ def games(
     from itertools import islice
 
     from croupier_app.cli.output import note, print_json, print_table
-    from croupier_tournaments.finding import summary
+    from croupier_tournaments.results.summary import summary
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:

@@ -37,8 +37,8 @@ def host(
         from croupier_app.web.live.site import site
         from croupier_tournaments.competition.competition import Competition
         from croupier_tournaments.competition.file import CompetitionFile
-        from croupier_tournaments.competition.staff import Staff
-        from croupier_tournaments.settings import load
+        from croupier_tournaments.competition.threads.supervisor import Staff
+        from croupier_tournaments.config.validation import load
         from croupier_tournaments.store import Store
 
         settings = load(CompetitionFile, file)

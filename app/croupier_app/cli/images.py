@@ -41,7 +41,11 @@ def build(
 ) -> None:
     """Build images with each kit's dependencies inside, so that submissions build offline."""
     from croupier_app.cli.output import note, say
-    from croupier_tournaments.images.building import Choices, build_image, chosen_languages
+    from croupier_tournaments.submissions.images.building import (
+        Choices,
+        build_image,
+        chosen_languages,
+    )
 
     choices = Choices(base, tuple(apt or ()), tuple(pip or ()), kit, fetch_on_host, refresh)
     for language in chosen_languages(languages or [], choices):
@@ -56,7 +60,7 @@ def use(
 ) -> None:
     """Build and run a language's submissions in an image of your own."""
     from croupier_app.cli.output import say
-    from croupier_tournaments.images.lookup import substitute
+    from croupier_tournaments.submissions.images.lookup import substitute
 
     say(f"{substitute(language, image)}: now {image}")
 
@@ -65,7 +69,7 @@ def use(
 def show() -> None:
     """Show which languages have an image."""
     from croupier_app.cli.output import print_table
-    from croupier_tournaments.images.lookup import language_images
+    from croupier_tournaments.submissions.images.lookup import language_images
 
     rows = [
         (image.language, image.id or "none yet", f"{image.size / 1e6:,.0f}" if image.id else "")

@@ -12,7 +12,7 @@ def init(
 ) -> None:
     """Write a working tournament file and a bot to change."""
     from croupier_app.cli.output import say
-    from croupier_tournaments.starter import write_starter
+    from croupier_tournaments.kits.starter import write_starter
 
     write_starter(folder)
     file = folder / "tournament.toml"

@@ -37,7 +37,7 @@ def create(
 ) -> None:
     """Create a match, and show it with the token of each open seat."""
     from croupier_app.terminal.matches import show_message
-    from croupier_tournaments.spec_file import read_spec
+    from croupier_tournaments.config.match_spec import read_spec
 
     asked = read_spec(spec)
     with _client(server, ca, admin_token_file, insecure) as client:

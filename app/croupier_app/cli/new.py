@@ -17,7 +17,7 @@ def new(
     ] = "python",
 ) -> None:
     """Write a starter kit: a working bot, with one function for you to change."""
-    from croupier_tournaments.kits import write_kit
+    from croupier_tournaments.kits.files import write_kit
 
     write_kit(language, folder)
     typer.echo(

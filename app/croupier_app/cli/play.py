@@ -29,7 +29,7 @@ def play(
     """Play a game yourself against bots, to learn it."""
     from croupier_app.cli.output import console
     from croupier_app.terminal.playing import play_at_terminal
-    from croupier_tournaments.friendly import Friendly
+    from croupier_tournaments.interactive.play import Friendly
 
     bots = bots or ["greedy"]
     chosen = game_options.rules_of(rules, len(bots) + 1, rounds, deck, pass_leftovers, neutral_dice)

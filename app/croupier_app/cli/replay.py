@@ -40,7 +40,7 @@ def replay(
     from croupier.errors import InputError
     from croupier_app.cli.output import console
     from croupier_app.terminal.replaying import Replay
-    from croupier_tournaments.finding import find_game
+    from croupier_tournaments.results.summary import find_game
     from croupier_tournaments.store import Store
 
     if seat is not None and bot is None:
@@ -51,7 +51,7 @@ def replay(
         record, played_in = find_game(store, game, tournament)
     shown = Replay(console(), record)
     if bot is not None:
-        from croupier_tournaments.second_look import seat_to_review, second_look
+        from croupier_tournaments.interactive.reask import seat_to_review, second_look
 
         [program] = programs_of([bot], sandbox, db)
         seat = seat_to_review(record, program.name, seat, move)

@@ -21,7 +21,7 @@ def report(
     """Write the standings and replays as a site that opens from disk."""
     from croupier_app.cli.output import say
     from croupier_app.web.report import write_report
-    from croupier_tournaments.published import Published
+    from croupier_tournaments.results.public import Published
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:

@@ -15,8 +15,8 @@ from croupier.text import printable
 from croupier_app.cli.options import DEFAULT_DB, Db, Insecure, TlsCert, TlsKey, Workers
 
 if TYPE_CHECKING:
-    from croupier_tournaments.plan import Plan
     from croupier_tournaments.runner.pool import Pool
+    from croupier_tournaments.tournament.plan import Plan
 
 
 def run(
@@ -50,8 +50,8 @@ def run(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from croupier_server.transport.listen import Endpoint
-        from croupier_tournaments.plan import load_plan
-        from croupier_tournaments.tournament_file import HOUSE_TOURNAMENT
+        from croupier_tournaments.config.tournament import HOUSE_TOURNAMENT
+        from croupier_tournaments.tournament.plan import load_plan
 
         endpoint = Endpoint(listen, tls_cert, tls_key, insecure)
         plan = load_plan(file or HOUSE_TOURNAMENT, db)
@@ -62,9 +62,9 @@ def run(
             pool.warm_up()
             from croupier_app.terminal.progress import ProgressBar
             from croupier_app.terminal.standings import show_faults, show_standings
-            from croupier_tournaments.run import run
-            from croupier_tournaments.standings import standings
+            from croupier_tournaments.results.standings import standings
             from croupier_tournaments.store import Store
+            from croupier_tournaments.tournament.run import run
 
             with Store.open(db, create=True) as store:
                 with ProgressBar() as bar:
@@ -97,8 +97,8 @@ def _pool(cluster: str | None, workers: int | None, max_processes: int | None) -
 def _show_estimate(plan: "Plan", db: str | None, pool: "Pool") -> None:
     from croupier_app.cli.output import say
     from croupier_app.terminal.progress import duration
-    from croupier_tournaments.estimate import estimate
     from croupier_tournaments.store import Store
+    from croupier_tournaments.tournament.estimate import estimate
 
     with ExitStack() as stack:
         store = stack.enter_context(Store.open(db)) if db and Store.exists(db) else None

@@ -55,7 +55,7 @@ def serve(
     from croupier_server.match_service.server import Setup
     from croupier_server.terms import Limits
     from croupier_server.transport.listen import Endpoint
-    from croupier_tournaments.serve import serve
+    from croupier_tournaments.serve.server import serve
 
     quotas = Quotas(
         max_streams=max_streams,

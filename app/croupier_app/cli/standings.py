@@ -24,8 +24,8 @@ def standings(
     """Show the standings, also while the tournament runs."""
     from croupier_app.cli.output import print_json
     from croupier_app.terminal.standings import show_standings
-    from croupier_tournaments.standings import standings
-    from croupier_tournaments.standings_csv import standings_csv
+    from croupier_tournaments.results.csv import standings_csv
+    from croupier_tournaments.results.standings import standings
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:

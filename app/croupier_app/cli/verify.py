@@ -28,9 +28,9 @@ def verify(
 ) -> None:
     """Replay every game against the rules and the dice. Exit 1 if one differs."""
     from croupier_app.cli.output import say
-    from croupier_tournaments.export import read_export
+    from croupier_tournaments.results.export import read_export
+    from croupier_tournaments.results.verify import FindingError, verify_export, verify_store
     from croupier_tournaments.store import Store
-    from croupier_tournaments.verify import FindingError, verify_export, verify_store
 
     expected, key = _hash("--commitment", commitment), _hash("--secret", secret)
     try:

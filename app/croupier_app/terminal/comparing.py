@@ -12,7 +12,7 @@ from rich.text import Text
 from croupier_app.cli.output import console, note, say
 from croupier_app.terminal.words import counted, rules_in_words
 from croupier_tournaments.compare.comparison import Comparison
-from croupier_tournaments.sprt import Decision, Sprt
+from croupier_tournaments.compare.sprt import Decision, Sprt
 
 _SECONDS_BETWEEN_LINES = 10
 _GAUGE = 21  # characters

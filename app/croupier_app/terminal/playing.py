@@ -7,7 +7,7 @@ from croupier.turn import Turn
 from croupier_app.terminal.asking import LeftError, ask_move, instructions
 from croupier_app.terminal.drawing import Drawing
 from croupier_app.terminal.words import rules_in_words
-from croupier_tournaments.friendly import Friendly
+from croupier_tournaments.interactive.play import Friendly
 
 
 def play_at_terminal(console: Console, game: Friendly) -> None:

@@ -17,7 +17,7 @@ from croupier_app.terminal.drawing import Drawing
 from croupier_app.terminal.words import counted, placing, rules_in_words
 
 if TYPE_CHECKING:
-    from croupier_tournaments.second_look import Choice
+    from croupier_tournaments.interactive.reask import Choice
 
 
 class Replay:

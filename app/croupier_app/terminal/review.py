@@ -3,9 +3,15 @@
 from textwrap import fill
 
 from croupier.throws import FACES
-from croupier_app.analysis import CONFIDENCE, NOT_MODELLED, Analysis, Decision, Selection
 from croupier_app.cli.output import print_table, say
 from croupier_app.terminal.words import counted, money, placing, throw
+from croupier_tournaments.results.analysis import (
+    CONFIDENCE,
+    NOT_MODELLED,
+    Analysis,
+    Decision,
+    Selection,
+)
 
 
 def print_review(chosen: Selection, found: Analysis) -> None:

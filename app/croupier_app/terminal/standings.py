@@ -4,7 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 
 from croupier_app.cli.output import note, print_table, say
-from croupier_tournaments.standings import Standing, Standings
+from croupier_tournaments.results.standings import Standing, Standings
 from croupier_tournaments.store import Store
 
 _HEAD_TO_HEAD = 12  # bots

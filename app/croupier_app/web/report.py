@@ -13,7 +13,7 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier_app.web.links import Links
 from croupier_app.web.rendering import STATIC, policy
 from croupier_app.web.results import ResultPages
-from croupier_tournaments.published import Published
+from croupier_tournaments.results.public import Published
 
 _MARK = ".croupier-report"  # lists the files that the last report wrote
 _ASSETS = ("site.css", "viewer.css", "viewer.js", "icon.svg")

@@ -9,8 +9,8 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier_app.web.frames import replay_of
 from croupier_app.web.rendering import for_spreadsheets, render
 from croupier_app.web.scale import Scale
-from croupier_tournaments.published import Published
-from croupier_tournaments.standings_csv import standings_csv
+from croupier_tournaments.results.csv import standings_csv
+from croupier_tournaments.results.public import Published
 
 HEAT_MAP_BOTS = 64
 

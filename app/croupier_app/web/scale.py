@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-from croupier_tournaments.standings import Standing
+from croupier_tournaments.results.standings import Standing
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 _MOST_TICKS = 5

@@ -13,14 +13,14 @@ from croupier.wire import fault_name, rules_to_json
 from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
-from croupier_tournaments.played import GameRow, unpack
+from croupier_tournaments.compare.sprt import Sprt
+from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.runner.dispatch import Dispatcher
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Report
-from croupier_tournaments.schedule import Table
-from croupier_tournaments.sprt import Sprt
-from croupier_tournaments.tally import WHOLE_WIN
-from croupier_tournaments.tournament_file import FIRST_STAGE
+from croupier_tournaments.schedule.tables import Table
+from croupier_tournaments.sums.part import GameRow, unpack
+from croupier_tournaments.sums.tally import WHOLE_WIN
 
 if TYPE_CHECKING:  # SQLAlchemy is slow to load, and only kept games need it
     from croupier_tournaments.compare.keeping import Keeper

@@ -7,11 +7,11 @@ from dataclasses import replace
 from croupier.v1.match_pb2 import Entrant, MatchSpec
 from croupier_server.terms import Terms
 from croupier_tournaments.compare.pairing import Side
-from croupier_tournaments.played import GameRow, Played, unpack
+from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.runner.task import Logs
-from croupier_tournaments.schedule import Table
+from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store
-from croupier_tournaments.tournament_file import FIRST_STAGE
+from croupier_tournaments.sums.part import GameRow, Played, unpack
 
 
 class Keeper:

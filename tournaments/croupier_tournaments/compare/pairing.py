@@ -9,8 +9,8 @@ from typing import NamedTuple
 from croupier.errors import InputError
 from croupier.text import MAX_NAME
 from croupier_server.program import Program
-from croupier_tournaments.runner.dispatch import Demand
-from croupier_tournaments.schedule import Table
+from croupier_tournaments.schedule.tables import Table
+from croupier_tournaments.sums.spans import Demand
 
 NEW, OLD = "new", "old"
 CANDIDATE = "candidate"

@@ -14,8 +14,8 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 
 from croupier.errors import CroupierError, InputError
 from croupier_tournaments.submissions.pipeline import label_of
-from croupier_tournaments.submissions.reading import read_bot, stem
 from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.reading import read_bot, stem
 
 _TIMEOUT_SECONDS = 120
 _POLL_SECONDS = 1.0

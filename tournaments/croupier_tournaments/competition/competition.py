@@ -11,15 +11,15 @@ from typing import Self
 from sqlalchemy import func, select, update
 
 from croupier.errors import InputError
+from croupier_tournaments.competition.accounts.sessions import Sessions
+from croupier_tournaments.competition.accounts.teams import Team, Teams, team_name
+from croupier_tournaments.competition.accounts.throttle import Throttle
+from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.competition.file import CompetitionFile
-from croupier_tournaments.competition.founding import found_or_resume
-from croupier_tournaments.competition.refusals import NotAllowedError
-from croupier_tournaments.competition.sessions import Sessions
-from croupier_tournaments.competition.tables import competitions, uploads
-from croupier_tournaments.competition.teams import Team, Teams, team_name
-from croupier_tournaments.competition.throttle import Throttle
+from croupier_tournaments.competition.setup import found_or_resume
 from croupier_tournaments.competition.uploads import Uploads
 from croupier_tournaments.store import Store, Tournament
+from croupier_tournaments.store.schema.competition import competitions, uploads
 
 FAILED_SIGN_INS, FAILED_SIGN_IN_MINUTES = 10, 10
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from croupier.errors import InputError
 from croupier_server.program import Program, house_program
+from croupier_tournaments.competition.accounts.teams import HOUSE_MARK
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.teams import HOUSE_MARK
-from croupier_tournaments.submissions.building import built
+from croupier_tournaments.submissions.build.building import built
 from croupier_tournaments.submissions.registry import Registry
 
 

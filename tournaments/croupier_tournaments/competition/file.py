@@ -9,10 +9,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from croupier.errors import InputError, SettingError
 from croupier.text import MAX_NAME, not_one_of, suggestion
 from croupier_server.program import HOUSE_BOTS
-from croupier_tournaments.draw import check_size
-from croupier_tournaments.settings import Keyword, Name, Settings
-from croupier_tournaments.submissions.members import MAX_ARCHIVE
-from croupier_tournaments.tournament_file import MAX_BOTS, MAX_DEALS, GameSettings, Schedule
+from croupier_tournaments.config.tournament import MAX_BOTS, MAX_DEALS, GameSettings, Schedule
+from croupier_tournaments.config.validation import Keyword, Name, Settings
+from croupier_tournaments.schedule.stage import check_size
+from croupier_tournaments.submissions.unpack.members import MAX_ARCHIVE
 
 _MAX_NAME = MAX_NAME - len(" ladder")
 _EXAMPLE = "such as 2030-03-01T18:00:00"

@@ -4,9 +4,9 @@ from croupier.errors import CroupierError
 from croupier_server.program import HOUSE_BOTS
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import field_of, house_programs
-from croupier_tournaments.plan import Plan, StagePlan
-from croupier_tournaments.run import Observer, run
 from croupier_tournaments.runner.pool import Pool
+from croupier_tournaments.tournament.plan import Plan, StagePlan
+from croupier_tournaments.tournament.run import Observer, run
 
 STAGE = "final"
 

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from math import ceil
 
 from croupier_server.program import Program
-from croupier_tournaments import spans
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import field_of, house_programs
-from croupier_tournaments.competition.pairing import next_tables
-from croupier_tournaments.runner.dispatch import Demand, Dispatcher
+from croupier_tournaments.runner.dispatch import Dispatcher
 from croupier_tournaments.runner.pool import Pool
+from croupier_tournaments.schedule.ladder import next_tables
 from croupier_tournaments.store import Stage
+from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.spans import Demand
 
 STAGE = "ladder"
 _DEALS = 50  # at most, for a table in a round

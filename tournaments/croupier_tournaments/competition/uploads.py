@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from croupier.errors import InputError
-from croupier_tournaments.check import Step
+from croupier_tournaments.check.steps import Step
+from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
 from croupier_tournaments.competition.file import CompetitionFile
-from croupier_tournaments.competition.refusals import NotAllowedError, TooLargeError, TooOftenError
-from croupier_tournaments.competition.tables import competitions, teams, uploads
-from croupier_tournaments.competition.teams import Team
 from croupier_tournaments.store import Store
+from croupier_tournaments.store.schema.competition import competitions, teams, uploads
+from croupier_tournaments.store.schema.submissions import submissions
 from croupier_tournaments.submissions.pipeline import label_of
-from croupier_tournaments.submissions.reading import Upload
 from croupier_tournaments.submissions.submission import Submission
-from croupier_tournaments.submissions.tables import submissions
+from croupier_tournaments.submissions.unpack.reading import Upload
 
 MAX_WAITING = 3
 """For each team."""

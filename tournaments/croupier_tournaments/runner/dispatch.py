@@ -1,10 +1,9 @@
 """Cuts matches into tasks, keeps a pool busy with them, and retries those that the host failed."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.games.match import spec_of
@@ -13,7 +12,8 @@ from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Report, Task
-from croupier_tournaments.tally import MICROSECONDS
+from croupier_tournaments.sums.spans import Demand
+from croupier_tournaments.sums.tally import MICROSECONDS
 
 MAX_RETRIES = 5
 _TASK_SECONDS = 2.0  # of bots' time: about the most that a worker loses when it is killed
@@ -22,13 +22,6 @@ _UNKNOWN_BOT_SECONDS = 0.05  # for a game
 _FIRST_GAMES = 128
 _MOST_SEATS = 4096  # in a task's games together, which bounds a worker's memory
 _STARTS_AT_ONCE = 4
-
-
-class Demand(NamedTuple):
-    """Deals that a table is to play."""
-
-    table: Sequence[str]
-    numbers: range
 
 
 @dataclass

@@ -8,7 +8,7 @@ from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.log import Output
 from croupier_server.program import Program
 from croupier_server.terms import Terms
-from croupier_tournaments.played import Played
+from croupier_tournaments.sums.part import Played
 
 Logs = dict[tuple[str, str], Output]
 """By name and version."""

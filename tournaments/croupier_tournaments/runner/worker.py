@@ -11,8 +11,8 @@ from croupier_server.games.match import Conduct, Match
 from croupier_server.program import Program, remote_program
 from croupier_server.referee.referee import Referee
 from croupier_server.terms import Terms
-from croupier_tournaments.played import Played
 from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
+from croupier_tournaments.sums.part import Played
 
 _Bot = tuple[Program, Terms, bytes]  # with the secret: other tournaments' deals may be the same
 

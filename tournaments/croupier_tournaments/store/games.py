@@ -12,10 +12,10 @@ from croupier.errors import CroupierError, InputError
 from croupier.text import not_one_of
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import FAULT_KINDS
-from croupier_tournaments.played import GameRow, unpack
 from croupier_tournaments.store.matches import Matches, StoredMatch
-from croupier_tournaments.store.schema import games, matches
+from croupier_tournaments.store.schema.results import games, matches
 from croupier_tournaments.store.tournaments import Tournament
+from croupier_tournaments.sums.part import GameRow, unpack
 
 Result = Literal["win", "tie", "loss"]
 

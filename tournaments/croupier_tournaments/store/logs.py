@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, delete, insert, select
 
 from croupier_server.log import Output
-from croupier_tournaments.store.schema import logs
+from croupier_tournaments.store.schema.results import logs
 from croupier_tournaments.store.tournaments import Entry, Tournament, Tournaments, read_entries
 
 

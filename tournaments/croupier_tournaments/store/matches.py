@@ -6,10 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from croupier.errors import CroupierError
-from croupier_tournaments import spans
-from croupier_tournaments.played import GameRow, Played
-from croupier_tournaments.spans import Spans
-from croupier_tournaments.store.schema import matches, tournaments
+from croupier_tournaments.store.schema.results import matches, tournaments
 from croupier_tournaments.store.tournaments import (
     Entry,
     Stage,
@@ -18,7 +15,10 @@ from croupier_tournaments.store.tournaments import (
     read_entries,
     read_stages,
 )
-from croupier_tournaments.tally import Tally
+from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.part import GameRow, Played
+from croupier_tournaments.sums.spans import Spans
+from croupier_tournaments.sums.tally import Tally
 
 _FIND = select(matches).where(
     *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))

@@ -14,7 +14,7 @@ from croupier.errors import InputError
 from croupier.rules import Rules
 from croupier.text import not_one_of
 from croupier_tournaments.store.database import Database
-from croupier_tournaments.store.schema import entries, matches, stages, tournaments
+from croupier_tournaments.store.schema.results import entries, matches, stages, tournaments
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,15 @@ from typing import NamedTuple
 from croupier.errors import InputError
 from croupier.text import MAX_NAME, clean_name, printable
 from croupier_tournaments.store.database import Database
-from croupier_tournaments.submissions.litter import is_litter
 from croupier_tournaments.submissions.pipeline import Intake, label_of, submit
-from croupier_tournaments.submissions.reading import (
+from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.litter import is_litter
+from croupier_tournaments.submissions.unpack.reading import (
     ARCHIVE_SUFFIXES,
     is_manifest,
     read_bot,
     stem,
 )
-from croupier_tournaments.submissions.submission import Submission
 
 _Job = Callable[[], Submission]
 _MAX_AT_ONCE = 8

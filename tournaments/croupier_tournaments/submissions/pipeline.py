@@ -10,17 +10,17 @@ from croupier.rules import Rules
 from croupier.text import clean_name, printable
 from croupier_server.launchers.docker.engine import engine
 from croupier_server.terms import Limits
-from croupier_tournaments.check import check
-from croupier_tournaments.images.lookup import MissingImageError
-from croupier_tournaments.settings import load
+from croupier_tournaments.check.steps import check
+from croupier_tournaments.config.tournament import TournamentFile
+from croupier_tournaments.config.validation import load
 from croupier_tournaments.store.database import Database
+from croupier_tournaments.submissions.build.building import built, frozen
 from croupier_tournaments.submissions.build_command import BuildError
-from croupier_tournaments.submissions.building import built, frozen
-from croupier_tournaments.submissions.content import Content
-from croupier_tournaments.submissions.reading import Upload, read_bot
+from croupier_tournaments.submissions.images.lookup import MissingImageError
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
-from croupier_tournaments.tournament_file import TournamentFile
+from croupier_tournaments.submissions.unpack.content import Content
+from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from sqlalchemy import Connection, Row, func, insert, select, update
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import clean_name, suggestion
-from croupier_tournaments.check import Step
+from croupier_tournaments.check.steps import Step
 from croupier_tournaments.store.database import Database
-from croupier_tournaments.submissions.building import Frozen
-from croupier_tournaments.submissions.content import Content
-from croupier_tournaments.submissions.manifest import MANIFEST, parse_manifest
+from croupier_tournaments.store.schema.submissions import contents, submissions
+from croupier_tournaments.submissions.build.building import Frozen
 from croupier_tournaments.submissions.submission import Submission
-from croupier_tournaments.submissions.tables import contents, submissions
+from croupier_tournaments.submissions.unpack.content import Content
+from croupier_tournaments.submissions.unpack.manifest import MANIFEST, parse_manifest
 
 _GOOD = submissions.c.failed_step.is_(None) & ~submissions.c.withdrawn
 _BRIEF = [column for column in submissions.c if column.name not in ("build_log", "steps")]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from croupier_tournaments.check import Step
+from croupier_tournaments.check.steps import Step
 from croupier_tournaments.submissions.build_command import with_log_tail
-from croupier_tournaments.submissions.content import VERSION_DIGITS
+from croupier_tournaments.submissions.unpack.content import VERSION_DIGITS
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from starlette.routing import Route
 from croupier.wire import rules_to_json
 from croupier_app.web.live.bodies import declared_size, read_body
 from croupier_app.web.live.desk import Desk, address, id_in
-from croupier_tournaments.competition.refusals import NotAllowedError
-from croupier_tournaments.competition.teams import Team
-from croupier_tournaments.submissions.reading import Upload
+from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.errors import NotAllowedError
+from croupier_tournaments.submissions.unpack.reading import Upload
 
 
 class Api:

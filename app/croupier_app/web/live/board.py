@@ -16,10 +16,10 @@ from croupier_app.web.links import slug
 from croupier_app.web.live.desk import Desk, address, saved_as
 from croupier_app.web.live.snapshots import Maker, Snapshot, Snapshots
 from croupier_app.web.results import ResultPages, as_json
-from croupier_tournaments.competition.refusals import NotAllowedError
-from croupier_tournaments.competition.throttle import Throttle
-from croupier_tournaments.export import export
-from croupier_tournaments.published import Published
+from croupier_tournaments.competition.accounts.throttle import Throttle
+from croupier_tournaments.competition.errors import NotAllowedError
+from croupier_tournaments.results.export import export
+from croupier_tournaments.results.public import Published
 from croupier_tournaments.store import Tournament
 
 HTML, JSON, CSV = "text/html", "application/json", "text/csv"

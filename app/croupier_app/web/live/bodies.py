@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.types import Message
 
 from croupier.errors import InputError
-from croupier_tournaments.competition.refusals import TooLargeError
-from croupier_tournaments.submissions.reading import Upload
+from croupier_tournaments.competition.errors import TooLargeError
+from croupier_tournaments.submissions.unpack.reading import Upload
 
 FIELDS_SIZE = 8 << 10
 """For a form, apart from its file."""

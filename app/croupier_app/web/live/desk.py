@@ -13,11 +13,11 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from croupier_app.web.links import Links
 from croupier_app.web.live.bodies import Form, read_form
 from croupier_app.web.rendering import render
+from croupier_tournaments.competition.accounts.sessions import SESSION_SECONDS, Session
+from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.refusals import NotAllowedError, TooOftenError
-from croupier_tournaments.competition.sessions import SESSION_SECONDS, Session
-from croupier_tournaments.competition.staff import Staff
-from croupier_tournaments.competition.teams import Team
+from croupier_tournaments.competition.errors import NotAllowedError, TooOftenError
+from croupier_tournaments.competition.threads.supervisor import Staff
 from croupier_tournaments.competition.uploads import MAX_WAITING
 
 _MAX_ID = 1 << 31

@@ -15,8 +15,8 @@ from croupier_app.web.live.bodies import Form, read_form
 from croupier_app.web.live.desk import Desk, address, go_to, saved_as, set_cookie
 from croupier_app.web.live.problems import status_of
 from croupier_tournaments.competition.uploads import MAX_WAITING
-from croupier_tournaments.kits import LANGUAGES, kit_files
-from croupier_tournaments.submissions import members
+from croupier_tournaments.kits.files import LANGUAGES, kit_files
+from croupier_tournaments.submissions.unpack import members
 
 _KIT = "my-bot"
 

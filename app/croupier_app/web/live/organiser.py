@@ -14,9 +14,14 @@ from croupier.errors import InputError
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.desk import Desk, go_to, id_in, saved_as
 from croupier_app.web.rendering import for_spreadsheets
-from croupier_tournaments.competition.private import write_all_code
-from croupier_tournaments.competition.roster import ENCODINGS, MAX_ROSTER, read_roster, secrets_csv
-from croupier_tournaments.competition.teams import Team
+from croupier_tournaments.competition.accounts.roster import (
+    ENCODINGS,
+    MAX_ROSTER,
+    read_roster,
+    secrets_csv,
+)
+from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.team_data import write_all_code
 from croupier_tournaments.submissions.pipeline import label_of
 
 _Action = Callable[[Request, Form], Response | None]

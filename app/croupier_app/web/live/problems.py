@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, Response
 from croupier.errors import CroupierError, InputError
 from croupier.text import printable
 from croupier_app.web.live.desk import Desk, SignInFirstError, go_to
-from croupier_tournaments.competition.refusals import NotAllowedError, TooLargeError, TooOftenError
+from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
 
 _STATUS = {NotAllowedError: 403, TooLargeError: 413, TooOftenError: 429}
 _FAILED = "The host has failed to do that. Try again, or tell the organiser."

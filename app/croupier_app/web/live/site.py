@@ -17,7 +17,7 @@ from croupier_app.web.live.problems import handlers
 from croupier_app.web.live.team import TeamPages
 from croupier_app.web.rendering import STATIC
 from croupier_tournaments.competition.competition import Competition, Phase
-from croupier_tournaments.competition.staff import Staff
+from croupier_tournaments.competition.threads.supervisor import Staff
 
 
 def site(competition: Competition, staff: Staff) -> ASGIApp:

@@ -9,10 +9,10 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import FIELDS_SIZE, declared_size
 from croupier_app.web.live.desk import Desk, go_to, id_in, saved_as
-from croupier_tournaments.competition import private
-from croupier_tournaments.competition.refusals import NotAllowedError
-from croupier_tournaments.competition.sessions import Session
-from croupier_tournaments.competition.teams import Team
+from croupier_tournaments.competition import team_data
+from croupier_tournaments.competition.accounts.sessions import Session
+from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.competition.uploads import Received
 
 
@@ -71,13 +71,13 @@ class TeamPages:
             "upload",
             session=session,
             upload=upload,
-            showings=private.showings(self._competition, submission) if submission else [],
+            showings=team_data.showings(self._competition, submission) if submission else [],
             building=self._desk.staff.workshop.in_hand,
         )
 
     def _code(self, request: Request) -> Response:
         _, upload = self._find(request)
-        if not (code := upload.submission and private.code(self._competition, upload.submission)):
+        if not (code := upload.submission and team_data.code(self._competition, upload.submission)):
             raise HTTPException(404, "This upload has not been unpacked.")
         return Response(code, 200, saved_as(f"upload-{upload.id}.zip"), "application/zip")
 

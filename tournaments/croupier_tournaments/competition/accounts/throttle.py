@@ -1,0 +1,56 @@
+"""Limits how often one network address may do something."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from ipaddress import IPv6Address, ip_network
+
+from croupier_tournaments.competition.errors import TooOftenError
+
+_MAX_ADDRESSES = 100_000
+
+
+class Throttle:
+    """Any thread may use it. It forgets everything when the process ends."""
+
+    def __init__(self, times: int, minutes: int, what: str) -> None:
+        self.limit = f"{times} {what} from one address in {minutes} minutes"
+        self._times, self._seconds = times, 60 * minutes
+        self._recent: dict[str, list[float]] = {}  # the longest idle comes first
+        self._lock = threading.RLock()
+
+    def count(self, address: str) -> None:
+        """Raises TooOftenError if the address has used up its share."""
+        with self._lock:
+            recent = self._allowed(address)
+            self._recent.pop(_network(address), None)
+            self._recent[_network(address)] = [*recent, time.monotonic()]
+            if len(self._recent) > _MAX_ADDRESSES:
+                del self._recent[next(iter(self._recent))]
+
+    @contextmanager
+    def counting(self, address: str, failure: type[Exception]) -> Iterator[None]:
+        """Counts only if the block fails so. Blocks take turns, so a burst gets no extra tries."""
+        with self._lock:
+            self._allowed(address)
+            try:
+                yield
+            except failure:
+                self.count(address)
+                raise
+
+    def _allowed(self, address: str) -> list[float]:
+        since = time.monotonic() - self._seconds
+        recent = [then for then in self._recent.get(_network(address), ()) if then > since]
+        if len(recent) >= self._times:
+            raise TooOftenError(f"The limit is {self.limit}", recent[0] - since)
+        return recent
+
+
+def _network(address: str) -> str:
+    """One IPv6 subscriber has a whole /64."""
+    with suppress(ValueError):
+        ip = IPv6Address(address)
+        return str(ip.ipv4_mapped or ip_network((int(ip), 64), strict=False))
+    return address

@@ -1,0 +1,52 @@
+"""Makes a competition's two tournaments at its first start, and finds them again at later ones."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+
+from sqlalchemy import insert, select, update
+
+from croupier.errors import InputError
+from croupier_tournaments.competition.file import CompetitionFile
+from croupier_tournaments.store import Store, Tournament
+from croupier_tournaments.store.schema.competition import competitions
+from croupier_tournaments.store.schema.results import tournaments
+
+
+def found_or_resume(
+    store: Store, file: CompetitionFile, note: Callable[[str], None]
+) -> tuple[Tournament, Tournament]:
+    """The ladder and the final. The final's secret is drawn now, so its commitment can be shown."""
+    terms = file.terms()
+
+    def create(part: str) -> Tournament:
+        return store.create_tournament(f"{file.name} {part}", terms.rules, terms.clock)
+
+    with store.reading() as connection:
+        row = connection.execute(select(competitions)).first()
+    if row is None:
+        final, ladder = create("final"), create("ladder")
+        values = {"name": file.name, "ladder_id": ladder.id, "final_id": final.id, "paused": False}
+        with store.writing() as connection:
+            connection.execute(insert(competitions).values(values))
+        return ladder, final
+    if row.name != file.name:
+        raise InputError(
+            f'{store.where} holds the competition "{row.name}", and has room for no other. '
+            "Put that name back, or give another --db."
+        )
+    by_id = {tournament.id: tournament for tournament in store.tournaments()}
+    ladder, final = by_id[row.ladder_id], by_id[row.final_id]
+    if final.revealed and not row.frozen:
+        raise InputError("the final's secret was revealed before the final: give another --db")
+    if (final.rules, final.clock) == (terms.rules, terms.clock):
+        return ladder, final
+    if row.frozen:
+        raise InputError("the rules and the clock cannot change after the deadline: put them back")
+    note("The rules or the clock have changed, so the ladder starts again.")
+    ladder = create("ladder")
+    settings = {"rules": asdict(terms.rules), "clock": asdict(terms.clock), "seed": None}
+    with store.writing() as connection:
+        connection.execute(update(competitions).values(ladder_id=ladder.id))
+        its = tournaments.c.id == final.id
+        connection.execute(update(tournaments).where(its).values(settings=settings))
+    return ladder, replace(final, rules=terms.rules, clock=terms.clock)

@@ -1,0 +1,88 @@
+"""Takes uploads from the queue through the submissions pipeline, always in the sandbox."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+
+from croupier.errors import CroupierError
+from croupier_tournaments.competition.competition import Competition, Phase
+from croupier_tournaments.competition.threads.loop import Duty
+from croupier_tournaments.competition.uploads import Received
+from croupier_tournaments.submissions.images.lookup import language_images
+from croupier_tournaments.submissions.pipeline import Intake, submit
+from croupier_tournaments.submissions.registry import Registry
+from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.reading import Upload
+
+MAX_FAILURES = 8
+"""With a working engine. Then the upload is refused, or it would hold up the final for ever."""
+_LOOK_SECONDS = 10.0
+
+
+@dataclass
+class Workshop:
+    """What the builders share."""
+
+    in_hand: set[int] = field(default_factory=set)
+    """The uploads that are being built. After a restart, they are simply in the queue again."""
+    languages: tuple[str, ...] | None = None
+    """Those that have an image. None until the engine has answered."""
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Builder(Duty):
+    def __init__(self, competition: Competition, workshop: Workshop, number: int) -> None:
+        self.name = f"Builder {number}"
+        super().__init__()
+        self._competition, self._workshop, self._next_look = competition, workshop, 0.0
+        file, terms = competition.file, competition.file.terms()
+        self._intake = Intake(
+            terms.clock,
+            terms.limits,
+            terms.rules,
+            sandbox=True,
+            build_seconds=file.uploads.build_seconds,
+        )
+
+    def step(self) -> None:
+        competition, workshop = self._competition, self._workshop
+        if competition.phase in (Phase.FINAL, Phase.FINISHED):
+            self.activity = "Done"
+            self.recovered()
+            return
+        if self.problem or time.monotonic() > self._next_look:
+            self._look_at_engine()
+        with workshop.lock:
+            if not (taken := competition.uploads.next(workshop.in_hand)):
+                self.activity = "Idle"
+                self.recovered()
+                return
+            upload, source = taken
+            workshop.in_hand.add(upload.id)
+        try:
+            self.activity = f"Building upload {upload.id}"
+            competition.uploads.settle(upload, submission := self._submit(upload, source))
+        finally:
+            with workshop.lock:
+                workshop.in_hand.discard(upload.id)
+        competition.field_changes += submission.accepted
+        self.progressed()
+
+    def _look_at_engine(self) -> None:
+        self._workshop.languages = tuple(each.language for each in language_images() if each.id)
+        if not self._workshop.languages:
+            raise CroupierError("uploads wait for a sandbox image: run `croupier images build`")
+        self._next_look = time.monotonic() + _LOOK_SECONDS
+
+    def _submit(self, upload: Received, source: Upload) -> Submission:
+        store = self._competition.store
+        if upload.failures >= MAX_FAILURES:
+            problem = f"the host failed {MAX_FAILURES} times to build it: tell the organiser"
+            refusal = Submission(upload.team, upload.filename, failed_step="host", problem=problem)
+            return Registry(store).record(refusal, None)
+        try:
+            return submit(store, source, upload.team, self._intake)
+        except Exception:
+            self._look_at_engine()
+            self._competition.uploads.count_failure(upload)
+            raise

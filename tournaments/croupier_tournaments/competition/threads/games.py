@@ -1,0 +1,81 @@
+"""Plays what the competition's phase calls for: the ladder, or the final."""
+
+import time
+from contextlib import suppress
+
+from croupier.text import printable
+from croupier_tournaments.competition.competition import Competition, Phase
+from croupier_tournaments.competition.final import play_final
+from croupier_tournaments.competition.ladder import Ladder
+from croupier_tournaments.competition.threads.loop import Duty, log
+from croupier_tournaments.runner.pool import LocalPool
+from croupier_tournaments.tournament.run import Observer
+
+_REST_SECONDS = 60.0  # then it looks again, in case a version that could not be built now can
+
+
+class _InterruptedError(Exception):
+    pass
+
+
+class Player(Duty, Observer):
+    """Each stretch of play has a pool of its own, so that interrupted deals meet fresh bots."""
+
+    name = "Games"
+
+    def __init__(self, competition: Competition, workers: int | None) -> None:
+        super().__init__()
+        self._competition, self._workers = competition, workers
+        self._field_changes: int | None = None
+        self._rest_until = 0.0
+        self.final_progress: tuple[int, int] | None = None
+        """Games played, and in all."""
+
+    def step(self) -> None:
+        competition = self._competition
+        if competition.phase is Phase.FINISHED:
+            self.activity = "Done"
+        elif competition.paused:
+            self.activity, self._rest_until = "Paused", 0.0
+        elif competition.phase is Phase.CLOSING:
+            self.activity = "Waiting for the last uploads to be built"
+            competition.freeze()
+        elif competition.phase is Phase.FINAL:
+            self._play_final()
+        elif self._field_changes != competition.field_changes or time.time() > self._rest_until:
+            self._play_ladder()
+
+    def _play_ladder(self) -> None:
+        self.activity, self._rest_until = "Playing the ladder", 0.0
+        with LocalPool(self._workers) as pool:
+            ladder = Ladder(self._competition, pool, self.note)
+            for _ in ladder.play():
+                self.progressed()
+                self.problem = "\n".join(ladder.problems)
+                if self._must_stop() or self._competition.phase is not Phase.OPEN:
+                    return
+        self.activity, self.problem = "Waiting for new versions", "\n".join(ladder.problems)
+        self._field_changes, self._rest_until = ladder.field_changes, time.time() + _REST_SECONDS
+
+    def _play_final(self) -> None:
+        self.activity = "Playing the final"
+        self._field_changes = changes = self._competition.field_changes
+        with suppress(_InterruptedError):
+            with LocalPool(self._workers) as pool:
+                play_final(self._competition, pool, self)
+            self._competition.finish(changes)
+            self.progressed()
+
+    def note(self, text: str) -> None:
+        log.warning("%s", printable(text))
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if self.final_progress and done > self.final_progress[0]:
+            self.progressed()
+        self.final_progress = done, total
+        self._competition.result_changes += 1
+        if self._must_stop() or self._field_changes != self._competition.field_changes:
+            raise _InterruptedError
+
+    def _must_stop(self) -> bool:
+        return self.stopping.is_set() or self._competition.paused

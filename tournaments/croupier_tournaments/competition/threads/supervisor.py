@@ -1,0 +1,38 @@
+"""The threads that keep a competition going."""
+
+from typing import Self
+
+from croupier_tournaments.competition.competition import Competition
+from croupier_tournaments.competition.threads.builds import Builder, Workshop
+from croupier_tournaments.competition.threads.games import Player
+from croupier_tournaments.competition.threads.loop import Duty
+from croupier_tournaments.runner.pool import cores
+
+_MOST_BUILDERS = 8
+_STOP_SECONDS = 20.0
+
+
+class Staff:
+    """Use as `with`. Whatever is cut short by leaving it is done again at the next start."""
+
+    def __init__(self, competition: Competition, workers: int | None) -> None:
+        self.workshop, self.player = Workshop(), Player(competition, workers)
+        builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
+        self.duties: list[Duty] = [
+            self.player,
+            *(Builder(competition, self.workshop, n + 1) for n in range(builders)),
+        ]
+
+    @property
+    def healthy(self) -> bool:
+        return all(duty.thread.is_alive() and not duty.problem for duty in self.duties)
+
+    def __enter__(self) -> Self:
+        for duty in self.duties:
+            duty.thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for duty in self.duties:
+            duty.stopping.set()
+        self.player.thread.join(_STOP_SECONDS)

@@ -1,0 +1,159 @@
+"""The tournament file: what it may say. docs/tournament-file.md describes each key."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from croupier.clock import Clock
+from croupier.errors import SettingError
+from croupier.rules import MIN_SEATS, ROUNDS, STANDARD, Rules
+from croupier_server.program import house_program
+from croupier_server.terms import Limits, Terms
+from croupier_tournaments.config.validation import Command, Keyword, Name, Settings
+
+HOUSE_TOURNAMENT = Path(__file__).with_name("house.toml")
+FIRST_STAGE = "main"
+MAX_BOTS = 2000
+MAX_DEALS = 10_000_000
+_BALANCED_TABLES = 60  # for each bot, about, where `deals` is left to Croupier
+
+Format = Literal["round-robin", "balanced", "gauntlet", "swiss"]
+Sandbox = Annotated[Literal["docker", "none"], Keyword]
+_SOURCES = ("house", "command", "path", "image", "registered", "remote")
+_FORMAT_KEYS = {"games_per_bot": "balanced", "challengers": "gauntlet", "swiss_rounds": "swiss"}
+
+
+class ClockSection(Settings):
+    startup: float = Clock.startup
+    move: float = Clock.move
+    bank: float = Clock.bank
+
+
+class LimitsSection(Settings):
+    memory_mb: int = Limits.memory_mb
+    processes: int = Limits.processes
+    cpus: float = Limits.cpus
+    restarts: int = Limits.restarts
+    grace: float = Limits.grace
+
+
+class GameSettings(Settings):
+    """The keys that say how a game is played."""
+
+    rules: Annotated[str, Keyword] = STANDARD
+    seats: int = MIN_SEATS
+    rounds: int = ROUNDS
+    deck: list[int] | None = None
+    pass_leftovers: bool = False
+    neutral_dice: bool = False
+    batch: int = Terms.batch
+    clock: ClockSection = ClockSection()
+    limits: LimitsSection = LimitsSection()
+
+    def terms(self) -> Terms:
+        if self.deck == []:
+            raise SettingError("deck", "must have 6 or more cards, or be left out")
+        options = self.model_dump(include={"seats", "rounds", "pass_leftovers", "neutral_dice"})
+        rules = replace(Rules(self.rules), deck=tuple(self.deck or ()), **options)
+        return Terms(rules, Clock(**dict(self.clock)), self.batch, Limits(**dict(self.limits)))
+
+    @model_validator(mode="after")
+    def _terms_are_allowed(self) -> Self:
+        self.terms()
+        return self
+
+
+class Schedule(Settings):
+    """The keys that say who meets whom in a stage, and how often."""
+
+    format: Annotated[Format, Keyword] = "round-robin"
+    deals: Annotated[int, Field(ge=1, le=MAX_DEALS)] | None = None
+    games_per_bot: Annotated[int, Field(ge=1, le=MAX_DEALS)] | None = None
+    challengers: Annotated[list[Name], Field(min_length=1)] | None = None
+    swiss_rounds: Annotated[int, Field(ge=1, le=100)] | None = None
+
+    def deals_a_table(self, seats: int) -> int:
+        if self.games_per_bot and not self.deals:
+            return max(1, self.games_per_bot // (seats * _BALANCED_TABLES))
+        return self.deals or 100
+
+    @model_validator(mode="after")
+    def _keys_suit_the_format(self) -> Self:
+        for key, format in _FORMAT_KEYS.items():
+            if getattr(self, key) and self.format != format:
+                raise SettingError(key, f'is allowed only with format = "{format}"')
+            if not getattr(self, key) and self.format == format != "swiss":
+                raise SettingError(key, f'is missing: format = "{format}" needs it')
+        return self
+
+
+class LaterStage(Schedule):
+    name: Name = "final"
+    top: Annotated[int, Field(ge=2, le=MAX_BOTS)]
+
+
+class BotEntry(Settings):
+    name: Name
+    house: Annotated[str, Keyword] | None = None
+    command: Command | None = None
+    path: Annotated[str, Field(min_length=1)] | None = None
+    image: Annotated[str, Field(min_length=1)] | None = None
+    registered: bool | str = False
+    remote: bool = False
+    protocol: Annotated[Literal["grpc", "stdio"], Keyword] = "grpc"
+    files: list[str] = Field(default=[])
+    sandbox: Sandbox | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        given = [key for key in _SOURCES if getattr(self, key)]
+        if len(given) != 1:
+            has = f"has {' and '.join(given)}, but " if given else ""
+            raise ValueError(f'"{self.name}" {has}needs exactly one of: {", ".join(_SOURCES)}')
+        if self.house:
+            house_program(self.name, self.house)
+        if self.files and not self.command:
+            raise SettingError("files", "is allowed only with command")
+        if self.protocol != "grpc" and not (self.command or self.image):
+            raise SettingError("protocol", "is allowed only with command or image (see bot.toml)")
+        if self.sandbox == "docker" and (self.house or self.remote):
+            raise SettingError("sandbox", f"a {given[0]} bot does not run in Docker")
+        if any("\0" in path for path in (self.path or "", *self.files)):
+            raise ValueError("a path cannot hold a null character")
+        return self
+
+
+class TournamentFile(Schedule, GameSettings):
+    name: Name | None = None
+    seed: Annotated[int, Field(ge=-(1 << 63), lt=1 << 63)] | None = None
+    sandbox: Sandbox | None = None
+    all_registered: bool = False
+    stages: list[LaterStage] = Field(default=[], max_length=20)
+    bots: list[BotEntry] = Field(default=[], max_length=MAX_BOTS)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        stages = [FIRST_STAGE, *(stage.name for stage in self.stages)]
+        for key, names in (("bots", [bot.name for bot in self.bots]), ("stages", stages)):
+            counts = Counter(name.casefold() for name in names)
+            if twice := next((name for name in names if counts[name.casefold()] > 1), None):
+                raise SettingError(key, f'two are named "{twice}", letter case aside')
+        if len(self.bots) < self.seats and not self.all_registered:
+            problem = f"{self.seats} seats need {self.seats} [[bots]] or more, not {len(self.bots)}"
+            raise SettingError("bots", problem)
+        for number, stage in enumerate(self.stages, 1):
+            if stage.top < self.seats:
+                raise SettingError(f"stages[{number}].top", f"must be seats ({self.seats}) or more")
+            if stage.format == "gauntlet":
+                raise SettingError(f"stages[{number}].format", "only the first can be a gauntlet")
+        for number, bot in enumerate(self.bots, 1):
+            if bot.command and (bot.sandbox or self.sandbox) == "docker":
+                raise SettingError(
+                    f"bots[{number}].command",
+                    "a command runs on this machine, not in Docker. Enter the bot by path, "
+                    'or give this entry sandbox = "none" if you trust it.',
+                )
+        return self

@@ -1,0 +1,1 @@
+"""One game at a time, with a person watching."""

@@ -1,0 +1,1 @@
+"""What is derived from stored games: standings, ratings, exports, proofs and reviews."""

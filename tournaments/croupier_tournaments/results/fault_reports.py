@@ -1,0 +1,64 @@
+"""A bot's faults, as its author needs them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from textwrap import indent
+from typing import NamedTuple
+
+from croupier.record import game_id
+from croupier.replay import positions
+from croupier.turn import Turn
+from croupier.wire import fault_name
+from croupier_tournaments.store import Entry, Store, Tournament
+from croupier_tournaments.store.schema.results import games
+
+_GAMES_SEARCHED = 2000  # in each match
+
+
+class FaultReport(NamedTuple):
+    game: str
+    kind: str
+    move: int
+    """From 1."""
+    message: str
+    turn: Turn
+    log_tail: str
+
+    def text(self) -> str:
+        lines = [
+            f"{self.kind} in game {self.game}, move {self.move}:",
+            indent(self.message.strip(), "    "),
+            f"  Position: {self.turn}",
+        ]
+        if self.log_tail.strip():
+            lines += ["  The end of its output then:", indent(self.log_tail.rstrip(), "    ")]
+        return "\n".join(lines)
+
+
+def fault_reports(
+    store: Store, tournament: Tournament, entry: Entry, of_each_kind: int
+) -> Iterator[FaultReport]:
+    """Those with a cause of their own come before those of a match that was given up."""
+    shown: Counter[str] = Counter()
+    for match in store.matches(tournament, entry.name):
+        if entry not in match.lineup:
+            continue
+        position = match.lineup.index(entry)
+        kinds = match.tally.fault_kinds[position]
+        if all(shown[kind] >= of_each_kind for kind in kinds):
+            continue
+        faulted = store.games_of(match, games.c.faulted.bitwise_and(1 << position) != 0)
+        found = [
+            (record, fault)
+            for record in (game.record for game in islice(faulted, _GAMES_SEARCHED))
+            for fault in record.faults
+            if record.seats[fault.seat] == entry.name
+        ]
+        for record, fault in sorted(found, key=lambda each: not each[1].log_tail):
+            if shown[kind := fault_name(fault.kind)] < of_each_kind:
+                shown[kind] += 1
+                turn, _ = next(islice(positions(record), fault.move, None))
+                yield FaultReport(
+                    game_id(record), kind, fault.move + 1, fault.message, turn, fault.log_tail
+                )

@@ -1,0 +1,222 @@
+"""Standings, made from the sums that the store keeps for each match."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier.errors import InputError
+from croupier.text import not_one_of
+from croupier.wire import rules_to_json
+from croupier_tournaments.results.ratings import DealResults, rate
+from croupier_tournaments.store import Entry, Stage, Store, Tournament
+from croupier_tournaments.store.matches import Sums, counted_in
+from croupier_tournaments.sums.tally import COLUMNS, WHOLE_WIN
+
+_Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A bot's line. Its figures are those of the last stage that it reached."""
+
+    rank: int
+    name: str
+    games: int
+    win_share: float
+    mean_money: float
+    rating: float
+    rating_low: float
+    rating_high: float
+    faults: int
+    best_rank: int
+    worst_rank: int
+    decisions: int
+    seconds: float
+    version: str
+    stage: str
+
+
+class Meeting(NamedTuple):
+    """The games that a bot shared with an opponent."""
+
+    games: int
+    score: float
+    """Of those games that either won, the bot's share. A half if there were none."""
+
+
+@dataclass(frozen=True)
+class Standings:
+    tournament: Tournament
+    stages: list[str]
+    ranked_by: str
+    """In the last of `stages`: "win_share" or "rating"."""
+    finished: bool
+    games: int
+    decisions: int
+    rows: list[Standing]
+    head_to_head: dict[str, dict[str, Meeting]]
+    """Has only those who met."""
+    excluded: dict[str, str]
+    """Why each bot that is entered and not ranked is left out."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "tournament": self.tournament.name,
+            **rules_to_json(self.tournament.rules),
+            "commitment": self.tournament.commitment,
+            "stages": self.stages,
+            "finished": self.finished,
+            "ranked_by": self.ranked_by,
+            "games": self.games,
+            "decisions": self.decisions,
+            "standings": list(map(asdict, self.rows)),
+            "head_to_head": {
+                name: {other: meeting._asdict() for other, meeting in met.items()}
+                for name, met in self.head_to_head.items()
+            },
+            "excluded": self.excluded,
+        }
+
+
+def standings(store: Store, tournament: Tournament, stage: str | None = None) -> Standings:
+    """Of one stage, or overall: then those who went on come before those who did not."""
+    sums = store.sums(tournament)
+    stages = [each for each in sums.stages if each.position is not None]
+    if stage is not None:
+        names = [each.name for each in stages]
+        stages = [each for each in stages if each.name.casefold() == stage.casefold()]
+        if not stages:
+            raise InputError(f"stage {not_one_of(stage, names)}")
+    field = sorted((entry for entry in sums.entries if entry.counts), key=lambda e: e.name)
+    met, beat = np.zeros((2, len(field), len(field)))
+    rows: list[Standing] = []
+    games = decisions = 0
+    for each in reversed(stages):
+        entrants = counted_in(each, field)
+        results = _Results(sums, each, entrants, tournament.rules.seats)
+        stage_rows = list(results.rows())
+        rows += _ranked(stage_rows, _ranked_by(each), ahead=rows)
+        games += sum(row.games for row in stage_rows) // tournament.rules.seats
+        decisions += sum(row.decisions for row in stage_rows)
+        at = np.flatnonzero(np.isin([e.id for e in field], [e.id for e in entrants]))
+        for total, part in zip((met, beat), results.meetings(), strict=True):
+            total[np.ix_(at, at)] += part
+    return Standings(
+        tournament,
+        [each.name for each in stages],
+        _ranked_by(stages[-1]) if stages else "win_share",
+        bool(stages) and all(each.finished for each in stages),
+        games,
+        decisions,
+        rows,
+        _head_to_head([entry.name for entry in field], met, beat),
+        {
+            entry.name: "disqualified" if entry.disqualified else entry.no_start
+            for entry in sums.entries
+            if entry.current and not entry.counts
+        },
+    )
+
+
+class _Results:
+    """A stage's counted matches as arrays, with bots numbered as in `entrants`."""
+
+    def __init__(self, sums: Sums, stage: Stage, entrants: Sequence[Entry], seats: int) -> None:
+        self._stage, self._entrants, self._seats = stage, entrants, seats
+        index = {str(entry.id): at for at, entry in enumerate(entrants)}
+        tables, deals, scores, outcomes = [], [], [], []
+        for name, lineup, *columns in sums.matches:
+            if name == stage.name and None not in (table := list(map(index.get, lineup.split()))):
+                tables.append(table)
+                deals.append(columns[0])
+                scores.append(str(columns[1]))
+                outcomes.append(str(columns[2]))
+        self._tables = np.array(tables, dtype=np.int64).reshape(-1, seats)
+        self._games = np.array(deals, dtype=np.float64) * seats
+        self._scores = _numbers(scores, np.float64).reshape(-1, len(COLUMNS))
+        self._outcomes = _numbers(outcomes, np.int64).reshape(-1, seats + 1)
+        counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
+        self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
+
+    def rows(self) -> Iterable[Standing]:
+        bots, seated = len(self._entrants), self._tables.ravel()
+        weights = np.repeat(self._games, self._seats), *self._scores.T
+        totals = zip(*(np.bincount(seated, each, bots).tolist() for each in weights), strict=True)
+        results = map(
+            DealResults,
+            zip(*self._outcome_tables.T.tolist(), strict=True),
+            zip(*self._outcomes[:, :-1].T.tolist(), strict=True),
+            self._outcomes[:, -1].tolist(),
+        )
+        ratings = rate(bots, results) if bots else []
+        for entry, total, rating in zip(self._entrants, totals, ratings, strict=True):
+            games, wins, money, faults, decisions, microseconds = total
+            yield Standing(
+                rank=0,
+                name=entry.name,
+                games=int(games),
+                win_share=wins / (WHOLE_WIN * max(games, 1)),
+                mean_money=money / max(games, 1),
+                rating=round(rating.rating, 2),
+                rating_low=round(rating.low, 2),
+                rating_high=round(rating.high, 2),
+                faults=int(faults),
+                best_rank=rating.best_rank,
+                worst_rank=rating.worst_rank,
+                decisions=int(decisions),
+                seconds=microseconds / 1e6,
+                version=entry.version,
+                stage=self._stage.name,
+            )
+
+    def meetings(self) -> tuple[_Floats, _Floats]:
+        """`[a, b]`: the games that a and b shared, and a's wins in them."""
+        bots, seats, tables = len(self._entrants), self._seats, self._tables
+        pairs = (tables[:, :, None] * bots + tables[:, None, :]).ravel()
+        wins = np.repeat(self._scores[:, 0], seats)
+        met, beat = (
+            np.bincount(pairs, weights, bots * bots).reshape(bots, bots).astype(np.float64)
+            for weights in (np.repeat(self._games, seats * seats), wins)
+        )
+        return met, beat
+
+
+def _numbers(texts: list[str], kind: type[np.generic]) -> NDArray[Any]:
+    return np.fromstring(" ".join(texts), kind, sep=" ") if texts else np.zeros(0, kind)
+
+
+def _ranked_by(stage: Stage) -> str:
+    """Win shares compare only where all have met the same opponents."""
+    return "win_share" if stage.format in ("round-robin", "match") else "rating"
+
+
+def _ranked(rows: list[Standing], ranked_by: str, ahead: list[Standing]) -> list[Standing]:
+    """Those of `rows` that are not `ahead` already, placed behind them. Equals share a rank."""
+
+    def merit(row: Standing) -> tuple[float, ...]:
+        return row.games > 0, getattr(row, ranked_by), row.win_share, row.mean_money
+
+    gone_on = {row.name for row in ahead}
+    ranked: list[Standing] = []
+    for row in sorted((r for r in rows if r.name not in gone_on), key=merit, reverse=True):
+        tied = ranked and merit(row) == merit(ranked[-1])
+        rank = ranked[-1].rank if tied else len(ahead) + len(ranked) + 1
+        best, worst = max(min(row.best_rank, rank), len(ahead) + 1), max(row.worst_rank, rank)
+        ranked.append(replace(row, rank=rank, best_rank=best, worst_rank=worst))
+    return ranked
+
+
+def _head_to_head(names: list[str], met: _Floats, beat: _Floats) -> dict[str, dict[str, Meeting]]:
+    np.fill_diagonal(met, 0)
+    decided = beat + beat.T
+    scores = np.divide(beat, decided, out=np.full_like(beat, 0.5), where=decided > 0)
+    return {
+        name: {
+            names[other]: Meeting(int(met[bot, other]), float(scores[bot, other]))
+            for other in np.flatnonzero(met[bot])
+        }
+        for bot, name in enumerate(names)
+    }

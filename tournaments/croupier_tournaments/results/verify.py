@@ -1,0 +1,125 @@
+"""Proves a whole tournament: every game, and that they fit together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from croupier.dice import commitment
+from croupier.errors import CroupierError
+from croupier.proof import Line, MismatchError, prove
+from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
+from croupier.wire import rules_from_proto
+from croupier_tournaments.results.export import export_line
+from croupier_tournaments.store import Store, Tournament
+from croupier_tournaments.store.matches import StoredMatch
+from croupier_tournaments.sums.part import GameRow, Played
+from croupier_tournaments.sums.tally import Tally
+
+
+class FindingError(CroupierError):
+    """Names the first game that does not hold."""
+
+
+@dataclass
+class Verdict:
+    games: int = 0
+    commitments: dict[str, bool] = field(default_factory=dict)
+    """Each one met, and whether a secret was there to check it and all its games."""
+
+
+def verify_export(
+    lines: Iterable[tuple[int, Line]], secret: bytes | None = None, expected: str | None = None
+) -> Verdict:
+    """`expected` is the commitment that was published. Lines may come in any order."""
+    verdict = Verdict()
+    terms: dict[str, tuple[Any, ...]] = {}
+    deals: dict[tuple[str, str], int] = {}  # the rotations that are still to come, as a bit mask
+    for number, line in lines:
+        try:
+            promised = str(line.get("commitment"))
+            if expected and promised != expected:
+                raise MismatchError(f"commitment: the record has {promised:.64}, not {expected}")
+            own_secret = _secret_of(line, secret)
+            prove(line, own_secret)
+            own_terms = line["rules"], line["options"]
+            if terms.setdefault(promised, own_terms) != own_terms:
+                raise MismatchError("its rules are not those of the tournament's other games")
+            _tick_off(deals, promised, line)
+        except MismatchError as error:
+            raise FindingError(f"line {number}, game {line.get('game')!s:.20}: {error}") from None
+        verdict.games += 1
+        verdict.commitments[promised] = verdict.commitments.get(promised, True) and bool(own_secret)
+    if short := next((deal for (_, deal), left in deals.items() if left), None):
+        raise FindingError(f"deal {short}: not all of its rotations are there")
+    return verdict
+
+
+def _secret_of(line: Line, given: bytes | None) -> bytes | None:
+    try:
+        secret = bytes.fromhex(line["secret"]) if "secret" in line else given
+    except (ValueError, TypeError):
+        raise MismatchError("secret: it is not hexadecimal") from None
+    if any(s is not None and commitment(s) != line.get("commitment") for s in (secret, given)):
+        raise MismatchError("commitment: it is not the hash of the secret")
+    return secret
+
+
+def _tick_off(deals: dict[tuple[str, str], int], promised: str, line: Line) -> None:
+    played_once = line["label"].split("\n")[3]
+    rotation, key = 1 << min(line["rotation"], 8), (promised, line["deal"])
+    left = deals.get(key, rotation if played_once else (1 << len(line["seats"])) - 1)
+    if not left & rotation:
+        raise MismatchError("it is there twice, or is no rotation of its deal")
+    deals[key] = left & ~rotation
+
+
+def verify_store(store: Store, tournament: Tournament, expected: str | None = None) -> Verdict:
+    """Also checks the sums that the standings are made from."""
+    if commitment(tournament.secret) != tournament.commitment:
+        raise FindingError("the stored secret does not match the commitment")
+    if expected and tournament.commitment != expected:
+        raise FindingError(f"the commitment is {tournament.commitment}, not {expected}")
+    games = sum(_verify_match(store, tournament, match) for match in store.matches(tournament))
+    return Verdict(games, {tournament.commitment: True})
+
+
+def _verify_match(store: Store, tournament: Tournament, match: StoredMatch) -> int:
+    spec = MatchSpec(seats=[Entrant(name=name) for name in match.names])
+    tally, deals = Tally.empty(len(match.names)), 0
+    for number, group in groupby(store.games_of(match), key=lambda game: game.row.number):
+        games = list(group)
+        records = [game.record for game in games]
+        for game, record in zip(games, records, strict=True):
+            try:
+                _prove_stored(tournament, match, game.row, record)
+            except MismatchError as error:
+                raise FindingError(f"game {game.row.deal}-{game.row.rotation}: {error}") from None
+        again = Played(spec)
+        again.add_deal(number, records)
+        if len(games) != len(match.names):
+            raise FindingError(f"deal {games[0].row.deal}: not all of its rotations are there")
+        if [game.row[:-1] for game in games] != [row[:-1] for row in again.games]:
+            raise FindingError(f"deal {games[0].row.deal}: its index differs from its records")
+        tally.merge(again.tally)
+        deals += 1
+    if (tally, deals) != (match.tally, match.deals):
+        raise FindingError(f"{', '.join(match.names)}: the totals differ from the stored games")
+    return deals * len(match.names)
+
+
+def _prove_stored(
+    tournament: Tournament, match: StoredMatch, row: GameRow, record: GameRecord
+) -> None:
+    try:
+        line = export_line(tournament, match, record)
+    except (ValueError, IndexError) as error:
+        raise MismatchError(f"the record is malformed: {error}") from None
+    prove(line, tournament.secret)
+    if rules_from_proto(record.rules) != tournament.rules:
+        raise MismatchError("its rules are not the tournament's")
+    place = tuple(sorted(record.seats)), record.label.split("\n")[2], record.rotation
+    if place != (match.names, str(row.number), row.rotation) or len(record.seconds) != len(
+        place[0]
+    ):
+        raise MismatchError("it is stored in another game's place")

@@ -1,0 +1,146 @@
+"""Which deals a stage still has to play."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil, comb, log2
+from typing import Any
+
+from croupier.errors import SettingError
+from croupier_tournaments.config.tournament import Schedule
+from croupier_tournaments.schedule.balanced import balanced
+from croupier_tournaments.schedule.reuse import grouped_for_reuse
+from croupier_tournaments.schedule.round_robin import gauntlet, round_robin
+from croupier_tournaments.schedule.swiss import swiss_round
+from croupier_tournaments.schedule.tables import Table
+from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.spans import Demand, Spans
+
+MAX_TABLES = 100_000
+_FIRST_PASS = 1024  # deals that every table plays before any plays more
+
+Heat = dict[str, Any]
+"""Tables that were drawn together: {"tables": [[names]], "entrants": [names], "round": bool}."""
+
+
+def check_size(schedule: Schedule, bots: int, seats: int) -> None:
+    if (tables := table_count(schedule, bots, seats)) > MAX_TABLES:
+        advice = "Raise deals, or lower the budget"
+        if schedule.format in ("round-robin", "gauntlet"):
+            advice = 'Use format = "balanced" with games_per_bot'
+        raise SettingError(
+            "format",
+            f"a {schedule.format} of {bots:,} bots at {seats} seats has {tables:,} tables, and the "
+            f"limit is {MAX_TABLES:,}. {advice}.",
+        )
+
+
+def table_count(schedule: Schedule, bots: int, seats: int) -> int:
+    """For a stage that is drawn from the start, counting a table each time that it is drawn."""
+    match schedule.format:
+        case "round-robin":
+            return comb(bots, seats)
+        case "gauntlet":
+            challengers = len(set(schedule.challengers or ()))
+            return challengers * comb(bots - challengers, seats - 1)
+        case "balanced":
+            return ceil(bots * _tables_per_bot(schedule, seats) / seats)
+        case "swiss":
+            return bots // seats * _swiss_rounds(schedule, bots)
+
+
+@dataclass
+class Draw:
+    """A stage's tables. `heats` holds those that chance or results chose, and must be stored."""
+
+    schedule: Schedule
+    names: Sequence[str]
+    seats: int
+    key: bytes
+    resident: int
+    heats: list[Heat]
+
+    def top_up(self) -> None:
+        """Draws the tables that bots lack: a balanced budget, or a newcomer's Swiss rounds."""
+        if self.schedule.format == "balanced":
+            self._balance(_tables_per_bot(self.schedule, self.seats))
+        elif self.heats and (new := set(self.names).difference(self.heats[-1]["entrants"])):
+            counts = Counter(name for table in self._drawn() for name in table)
+            self._balance(min((counts[name] for name in set(self.names) - new), default=0))
+
+    @property
+    def rounds_left(self) -> int:
+        if self.schedule.format != "swiss":
+            return 0
+        drawn = sum(heat["round"] for heat in self.heats)
+        return max(0, _swiss_rounds(self.schedule, len(self.names)) - drawn)
+
+    def next_round(self, ranking: Callable[[], Sequence[str]]) -> bool:
+        """Draws a Swiss round, if one is left. All tables so far must have been played."""
+        if self.rounds_left:
+            self._add(swiss_round(ranking(), self.seats, self._drawn()), round=True)
+            return True
+        return False
+
+    def games(self, played: Mapping[Table, Spans]) -> tuple[int, int]:
+        """How many of the stage's games are played, and how many it has in all."""
+        done = total = 0
+        for table, deals in self._targets(played):
+            total += deals
+            done += deals - sum(map(len, spans.missing(played.get(table, ()), range(deals))))
+        per_round = len(self.names) // self.seats * self.schedule.deals_a_table(self.seats)
+        return done * self.seats, (total + self.rounds_left * per_round) * self.seats
+
+    def demands(self, played: Mapping[Table, Spans]) -> Iterator[Demand]:
+        """In passes over all tables, so that the standings of a long run are even early on."""
+        start, stop, more = 0, _FIRST_PASS, True
+        while more:
+            more = False
+            for table, deals in self._targets(played):
+                more = more or deals > stop
+                for gap in spans.missing(played.get(table, ()), range(start, min(stop, deals))):
+                    yield Demand(table, gap)
+            start, stop = stop, stop * 2
+
+    def deals(self, played: Mapping[Table, Spans]) -> int:
+        """For each table. In a round-robin, none may stay behind another, even if the file's
+        number was lowered: win shares would not compare."""
+        deals, names = self.schedule.deals_a_table(self.seats), set(self.names)
+        if self.schedule.format != "round-robin":
+            return deals
+        return max([deals, *(had[-1].stop for t, had in played.items() if names.issuperset(t))])
+
+    def _targets(self, played: Mapping[Table, Spans]) -> Iterator[tuple[Table, int]]:
+        deals, tables = self.deals(played), Counter(self._drawn())
+        if self.schedule.format == "round-robin":
+            order = round_robin(self.names, self.seats, self.resident)
+        elif self.schedule.format == "gauntlet":
+            challengers = set(self.schedule.challengers or ()).intersection(self.names)
+            order = gauntlet(challengers, self.names, self.seats, self.resident)
+        else:
+            order = iter(tables)
+        return ((table, deals * tables.get(table, 1)) for table in order)
+
+    def _drawn(self) -> list[Table]:
+        names = set(self.names)
+        tables = (tuple(table) for heat in self.heats for table in heat["tables"])
+        return [table for table in tables if names.issuperset(table)]
+
+    def _balance(self, tables_per_bot: int) -> None:
+        if tables := list(
+            balanced(self.names, self.seats, tables_per_bot, self.key, self._drawn())
+        ):
+            self._add(tables, round=False)
+
+    def _add(self, tables: Iterable[Table], round: bool) -> None:
+        if len(self.names) > self.resident:
+            tables = grouped_for_reuse(tables, self.resident)
+        self.heats.append({"tables": list(tables), "entrants": list(self.names), "round": round})
+
+
+def _tables_per_bot(schedule: Schedule, seats: int) -> int:
+    return ceil((schedule.games_per_bot or 0) / (schedule.deals_a_table(seats) * seats))
+
+
+def _swiss_rounds(schedule: Schedule, bots: int) -> int:
+    return schedule.swiss_rounds or ceil(log2(bots)) + 2

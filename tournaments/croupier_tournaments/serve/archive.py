@@ -1,0 +1,134 @@
+"""A server's matches in the store.
+
+Each is a tournament of one stage and one table, so every command that reads tournaments reads it.
+What a tournament has no place for (the spec, state and error) is that stage's one heat.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict, ParseDict
+from sqlalchemy import Row, select
+
+from croupier.errors import CroupierError
+from croupier.v1 import match_service_pb2 as pb
+from croupier.v1.match_pb2 import GameRecord, MatchSpec
+from croupier_server.log import Output
+from croupier_server.match_service.archive import STAGE, Deals
+from croupier_server.match_service.matches import INTERRUPTED
+from croupier_server.match_service.order import Order
+from croupier_server.match_service.served_match import OPEN_STATES
+from croupier_tournaments.store import Stage, Store, Tournament
+from croupier_tournaments.store.schema.results import games, matches, stages, tournaments
+from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.part import Played, unpack
+from croupier_tournaments.sums.tally import FAULTS, MONEY, WHOLE_WIN, WINS, Tally
+
+FORMAT = "match"
+
+_SERVED = tournaments.join(stages).outerjoin(matches, matches.c.tournament_id == tournaments.c.id)
+_MATCHES = (
+    select(tournaments.c.name, tournaments.c.commitment, stages.c.heats)
+    .add_columns(matches.c.deals, matches.c.scores, matches.c.outcomes, matches.c.detail)
+    .select_from(_SERVED)
+    .where(stages.c.format == FORMAT)
+)
+
+
+class MatchArchive:
+    """Only one server at a time may use a store through this."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._open: dict[str, tuple[Tournament, MatchSpec]] = {}
+
+    def mark_interrupted(self) -> None:
+        """Ends the matches that a server left open, because it was killed."""
+        with self._store.reading() as connection:
+            rows = connection.execute(_MATCHES.where(~stages.c.finished)).all()
+        for match in map(_match, rows):
+            match.state, match.error = pb.MATCH_STATE_FAILED, INTERRUPTED
+            self._save(self._store.tournament(f"{match.id}@1"), match)
+
+    def create(self, id: str, order: Order) -> tuple[pb.Match, bytes]:
+        store, terms = self._store, order.terms
+        tournament = store.create_tournament(id, terms.rules, terms.clock, order.seed)
+        store.enter(tournament, {program.name: program.version for program in order.programs})
+        self._save(tournament, pb.Match(spec=order.spec, state=pb.MATCH_STATE_WAITING))
+        self._open[id] = tournament, order.spec
+        return self._stored(id), tournament.secret
+
+    def add(self, id: str, deals: Deals) -> pb.Match:
+        tournament, spec = self._open[id]
+        parts = []
+        for span in spans.joined(range(number, number + 1) for number in deals):
+            part = Played(
+                MatchSpec(seats=spec.seats, stage=STAGE, first_deal=span.start, deals=len(span))
+            )
+            for number in span:
+                part.add_deal(number, deals[number])
+            parts.append(part)
+        self._store.add(tournament, parts)
+        return self._stored(id)
+
+    def save(self, match: pb.Match, logs: Mapping[str, Output]) -> None:
+        tournament, spec = self._open[match.id]
+        if match.state not in OPEN_STATES:
+            del self._open[match.id]
+        versions = {bot.name: bot.version for bot in spec.seats}
+        written = {(name, versions[name]): log for name, log in logs.items() if log.data}
+        self._store.add_logs(tournament, written)
+        self._save(tournament, match)
+
+    def find(self, id: str) -> pb.Match | None:
+        with self._store.reading() as connection:
+            row = connection.execute(_MATCHES.where(tournaments.c.name == id)).first()
+        return _match(row) if row else None
+
+    def newest(self, most: int, before: str | None) -> list[pb.Match]:
+        query = _MATCHES.order_by(tournaments.c.id.desc()).limit(most)
+        with self._store.reading() as connection:
+            if before:
+                place = _MATCHES.with_only_columns(tournaments.c.id)
+                place = place.where(tournaments.c.name == before)
+                query = query.where(tournaments.c.id < connection.scalar(place))
+            return list(map(_match, connection.execute(query)))
+
+    def deals(self, id: str, first: int, most: int) -> Deals:
+        table = _MATCHES.with_only_columns(matches.c.id, matches.c.lineup)
+        found: dict[int, list[GameRecord]] = {}
+        with self._store.reading() as connection:
+            match, lineup = connection.execute(table.where(tournaments.c.name == id)).one()
+            query = (
+                select(games.c.number, games.c.record)
+                .where(games.c.match_id == match, games.c.number >= first)
+                .order_by(games.c.number, games.c.rotation)
+                .limit(most * len(lineup.split()))
+            )
+            for number, record in connection.execute(query):
+                found.setdefault(number, []).append(unpack(record))
+        return found
+
+    def _stored(self, id: str) -> pb.Match:
+        if match := self.find(id):
+            return match
+        raise CroupierError(f"{id} is no longer in {self._store.where}")
+
+    def _save(self, tournament: Tournament, match: pb.Match) -> None:
+        heat = MessageToDict(pb.Match(spec=match.spec, state=match.state, error=match.error))
+        ended = match.state not in OPEN_STATES
+        self._store.save_stage(tournament, Stage(STAGE, 0, FORMAT, heats=[heat], finished=ended))
+
+
+def _match(row: Row[Any]) -> pb.Match:
+    match = ParseDict(row.heats[0], pb.Match(id=row.name, commitment=row.commitment))
+    names = [bot.name for bot in match.spec.seats]
+    tally = Tally.empty(len(names))
+    if row.deals:
+        tally = Tally.from_columns(row.scores, row.outcomes, row.detail)
+        match.games_played = row.deals * len(names)
+    for name in names:
+        sums = tally.scores[sorted(names).index(name)]
+        money = min(sums[MONEY], (1 << 63) - 1)  # a deck of huge cards can overflow the field
+        match.scores.add(name=name, wins=sums[WINS] / WHOLE_WIN, money=money, faults=sums[FAULTS])
+    return match

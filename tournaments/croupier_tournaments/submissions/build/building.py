@@ -1,0 +1,73 @@
+"""From frozen content to a program, built once."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from croupier_server.program import Program
+from croupier_tournaments.submissions.build.cache import evict_unused, locked, remove, slot_for
+from croupier_tournaments.submissions.build.local import build_on_host
+from croupier_tournaments.submissions.unpack.content import VERSION_DIGITS, Content
+from croupier_tournaments.submissions.unpack.manifest import Manifest
+
+
+class Frozen(NamedTuple):
+    """A version of a bot. Its content is fetched only if no build of it is cached."""
+
+    name: str
+    digest: str
+    manifest: Manifest
+    content: Callable[[], Content]
+    origin: str
+    """Where it came from: the same for an author's successive edits."""
+
+
+class Built(NamedTuple):
+    program: Program
+    log: str
+
+
+def frozen(content: Content, name: str | None, origin: str) -> Frozen:
+    manifest = content.manifest
+    return Frozen(name or manifest.name, content.digest, manifest, lambda: content, origin)
+
+
+def built(bot: Frozen, sandbox: bool, seconds: float | None = None) -> Built:
+    """Raises BuildError, MissingImageError, or HostError when the engine fails."""
+    manifest = bot.manifest
+    image = image_id = None
+    if sandbox:
+        from croupier_tournaments.submissions.images.lookup import language_image
+
+        image, image_id = language_image(manifest.language)
+    slot = slot_for(bot.digest, image_id or "host")
+    folder, log = slot / "bot", slot / "log"
+    with locked(slot):
+        if not (log.exists() and folder.is_dir()):  # the log comes last, so it marks a whole build
+            evict_unused()
+            remove(slot)
+            slot.mkdir()
+            try:
+                text = _build(bot, folder, image_id, seconds)
+            except BaseException:
+                remove(slot)
+                raise
+            log.write_bytes(text.encode())
+        text = log.read_bytes().decode(errors="replace")
+    version = bot.digest[:VERSION_DIGITS]
+    program = Program(
+        bot.name, version, manifest.run, folder, manifest.protocol, image, files=(".",)
+    )
+    return Built(program, text)
+
+
+def _build(bot: Frozen, into: Path, image: str | None, seconds: float | None) -> str:
+    content = bot.content()
+    if not bot.manifest.build:
+        content.write(into)
+        return ""
+    if image is None:
+        return build_on_host(content, into, bot.origin, seconds)
+    from croupier_tournaments.submissions.build.sandboxed import build_in_sandbox
+
+    return build_in_sandbox(content, into, image, seconds)

@@ -1,0 +1,236 @@
+"""Builds a language's image from its recipe.
+
+A recipe is a Dockerfile and, if the kit needs more than Debian has, a script that puts the
+toolchain on its PATH and the kit's dependencies into $OUT. The script runs in the language's
+official image, or on this machine where builds reach nothing but apt.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib.metadata import requires
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any
+
+from croupier.errors import CroupierError, InputError
+from croupier.text import not_one_of
+from croupier_server.launchers.docker.engine import engine, engine_errors
+from croupier_server.log import Log
+from croupier_tournaments.kits.files import LANGUAGES, kit_files
+from croupier_tournaments.submissions.build_command import with_log_tail
+from croupier_tournaments.submissions.images.lookup import inspect, tag_for
+from croupier_tournaments.submissions.unpack.content import Content
+from croupier_tournaments.submissions.unpack.reading import read_bot
+
+_RECIPES = Path(__file__).with_name("recipes")
+_TOOLS = {
+    "python": "python:3.11-slim-bookworm",
+    "typescript": "node:22-bookworm-slim",
+    "go": "golang:1.26-bookworm",
+    "rust": "rust:1-slim-bookworm",
+    "java": "maven:3.8-eclipse-temurin-17",  # as Debian's: 3.9 would fetch fewer files
+}
+_PYTHON_PACKAGES = ("grpcio", "protobuf", "numpy")
+_SDK = ("croupier", "croupier_bot", "croupier_solver")
+_LABEL = "croupier.recipe"
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+_FETCH_STAGE = """\
+FROM {tools} AS fetch
+COPY kit/ /work/kit/
+COPY fetch.sh requirements.txt /work/
+RUN mkdir /fetched && cd /work/kit && OUT=/fetched sh -eu ../fetch.sh && chmod -R a+rX /fetched
+FROM ${{BASE}}"""
+_MORE_PACKAGES = """\
+RUN apt-get update \\
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends {} \\
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb
+"""
+# Builds the kit as a submission will be built, and keeps the given folders for those builds.
+_WARM = """\
+set -eu
+cd /bot
+HOME=/tmp {}
+mkdir -p /opt/croupier/warm/bot /opt/croupier/warm/tmp
+for folder; do mv "$folder" "/opt/croupier/warm$folder"; done
+find /opt/croupier/warm ! -perm -o=r -exec chmod a+rX {{}} +
+cd /
+find /bot /tmp -mindepth 1 -delete
+"""
+
+
+@dataclass(frozen=True)
+class Choices:
+    base: str = "debian:bookworm-slim"
+    apt: tuple[str, ...] = ()
+    pip: tuple[str, ...] = ()
+    kit: Path | None = None
+    """A trusted bot whose dependencies go in, in place of the starter kit's."""
+    fetch_on_host: bool = False
+    """Take the toolchain and dependencies from this machine, and give apt its network."""
+    refresh: bool = False
+    """Use nothing from earlier builds."""
+
+
+def chosen_languages(names: list[str], choices: Choices) -> list[str]:
+    """Those named, else those that the choices are about, else all."""
+    languages = list(dict.fromkeys(name.lower() for name in names))
+    for language in languages:
+        if language not in LANGUAGES:
+            raise InputError(f"language: {not_one_of(language, LANGUAGES)}")
+    if choices.kit:
+        language = _read_kit(choices.kit).manifest.language
+        if language not in LANGUAGES or languages not in ([], [language]):
+            raise InputError(f"{choices.kit} is a {language} bot, so it suits only that image")
+        languages = [language]
+    if choices.pip and languages and "python" not in languages:
+        raise InputError("--pip adds packages to the python image only")
+    return languages or (["python"] if choices.pip else list(LANGUAGES))
+
+
+def build_image(language: str, choices: Choices, say: Callable[[str], None]) -> bool:
+    """False if the image was already as asked. `say` hears each step as it begins."""
+    context = _context(language, choices)
+    base = inspect(choices.base)
+    fingerprint = Content({**context, "base": choices.base.encode()}).digest
+    existing = inspect(tag_for(language))
+    if existing and not choices.refresh and _is_from(existing, fingerprint, base):
+        return False
+    with tempfile.TemporaryDirectory(prefix="croupier-image-") as scratch:
+        folder = Path(scratch, "context")
+        Content(context).write(folder)
+        if choices.fetch_on_host and "fetch.sh" in context:
+            say(f"{language}: fetching its toolchain and dependencies")
+            Content(context).write(work := Path(scratch, "work"))
+            _fetch(language, work / "kit", folder / "fetched")
+        with Path(scratch, "context.tar").open("w+b") as packed:
+            with tarfile.open(fileobj=packed, mode="w") as archive:
+                archive.add(folder, ".", filter=_for_anyone)
+            packed.seek(0)
+            _build(language, packed, choices, fingerprint, say)
+    return True
+
+
+def _is_from(image: dict[str, Any], fingerprint: str, base: dict[str, Any] | None) -> bool:
+    base_layers = base["RootFS"]["Layers"] if base else []
+    labels = image["Config"].get("Labels") or {}
+    on_base = image["RootFS"]["Layers"][: len(base_layers)] == base_layers
+    return bool(on_base and labels.get(_LABEL) == fingerprint)
+
+
+def _read_kit(path: Path) -> Content:
+    try:
+        return read_bot(path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _context(language: str, choices: Choices) -> dict[str, bytes]:
+    kit = _read_kit(choices.kit) if choices.kit else Content(kit_files(language, language))
+    context = {f"kit/{name}": data for name, data in kit.files.items()}
+    context["Dockerfile"] = _dockerfile(language, choices).encode()
+    context["warm"] = _WARM.format(shlex.join(kit.manifest.build or ["true"])).encode()
+    if language in _TOOLS:
+        context["fetch.sh"] = (_RECIPES / f"{language}.sh").read_bytes()
+        context["requirements.txt"] = b""
+    if language == "python":
+        context["requirements.txt"] = _requirements(kit, choices)
+        context |= _sdk_files()
+    return context
+
+
+def _dockerfile(language: str, choices: Choices) -> str:
+    text = (_RECIPES / f"{language}.Dockerfile").read_text()
+    if language in _TOOLS and not choices.fetch_on_host:
+        text = text.replace("FROM ${BASE}", _FETCH_STAGE.format(tools=_TOOLS[language]))
+        text = text.replace("COPY fetched/", "COPY --from=fetch /fetched/")
+    for package in choices.apt:
+        if not re.fullmatch(r"[a-z0-9][\w.+:=~-]*", package, re.ASCII):
+            raise InputError(f'--apt: "{package[:100]}" is not the name of a Debian package')
+    if choices.apt:  # before the kit is built, as it may need them
+        before, copy, after = text.partition("COPY kit/ warm")
+        text = before + _MORE_PACKAGES.format(" ".join(choices.apt)) + copy + after
+    return text
+
+
+def _requirements(kit: Content, choices: Choices) -> bytes:
+    own = [
+        line
+        for line in requires("croupier") or ()
+        if re.split(r"[^\w-]", line)[0] in _PYTHON_PACKAGES
+    ]
+    return "\n".join([*own, *choices.pip, ""]).encode() + kit.files.get("requirements.txt", b"")
+
+
+def _sdk_files() -> Mapping[str, bytes]:
+    files = {}
+    for package in _SDK:
+        spec = find_spec(package)
+        if not (spec and spec.origin):
+            raise CroupierError(f"the package {package} is missing: install Croupier again")
+        folder = Path(spec.origin).parent
+        for path in folder.rglob("*"):
+            if path.is_file() and "__pycache__" not in path.parts:
+                files[f"sdk/{package}/{path.relative_to(folder).as_posix()}"] = path.read_bytes()
+    return files
+
+
+def _fetch(language: str, kit: Path, out: Path) -> None:
+    if sys.platform != "linux":
+        raise InputError("--fetch-on-host copies this machine's programs, so it needs Linux")
+    out.mkdir()
+    done = subprocess.run(
+        ["sh", "-eu", "../fetch.sh"],
+        cwd=kit,
+        env=os.environ | {"OUT": str(out), "PYTHON": sys.executable},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    if done.returncode:
+        problem = f"could not fetch for {language} with this machine's toolchain"
+        raise CroupierError(with_log_tail(problem, done.stdout.decode(errors="replace")))
+
+
+def _for_anyone(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    entry.mode = 0o755 if entry.mode & 0o100 else 0o644
+    return entry
+
+
+def _build(
+    language: str,
+    context: IO[bytes],
+    choices: Choices,
+    fingerprint: str,
+    say: Callable[[str], None],
+) -> None:
+    api, log = engine(), Log()
+    with engine_errors("build an image"):
+        for event in api.build(
+            fileobj=context,
+            custom_context=True,
+            tag=tag_for(language),
+            buildargs={"BASE": choices.base},
+            labels={_LABEL: fingerprint},
+            network_mode="host" if choices.fetch_on_host else None,
+            nocache=choices.refresh,
+            rm=True,
+            forcerm=True,
+            decode=True,
+        ):
+            text = _COLOUR.sub("", event.get("stream", ""))
+            log.write(text.encode(errors="replace"))
+            if text.startswith("Step "):
+                say(f"{language}: {' '.join(text.split())[:80]}")
+            if error := event.get("error"):
+                problem = f"could not build the image for {language}: {error[-300:]}"
+                raise CroupierError(with_log_tail(problem, log.take().text()))

@@ -1,0 +1,107 @@
+"""Finding images in the engine. Nothing is ever pulled on a submission's say."""
+
+import re
+from typing import Any, NamedTuple
+
+from docker.errors import APIError
+
+from croupier.errors import InputError
+from croupier.text import not_one_of
+from croupier_server.launchers.docker.engine import engine, engine_errors
+from croupier_tournaments.kits.files import LANGUAGES
+from croupier_tournaments.submissions.unpack.manifest import clean_language
+
+PREFIX = "croupier-"
+
+
+class MissingImageError(InputError):
+    """The engine works, and lacks this image."""
+
+
+class Image(NamedTuple):
+    tag: str
+    id: str
+
+
+class Listed(NamedTuple):
+    language: str
+    id: str | None
+    size: int = 0
+
+
+def short_id(image_id: str) -> str:
+    """As `docker images` shows it."""
+    return image_id.removeprefix("sha256:")[:12]
+
+
+def tag_for(language: str) -> str:
+    return f"{PREFIX}{language}:latest"
+
+
+def inspect(image: str) -> dict[str, Any] | None:
+    if not re.fullmatch(r"\w[\w./:@-]{0,400}", image, re.ASCII) or ".." in image:
+        raise InputError(f'"{image[:100]}" is not the name of an image')
+    api = engine()
+    with engine_errors("look up an image"):
+        try:
+            return dict(api.inspect_image(image))
+        except APIError as error:
+            if error.is_client_error():
+                return None
+            raise
+
+
+def language_image(language: str) -> Image:
+    if facts := inspect(tag_for(language)):
+        return Image(tag_for(language), facts["Id"])
+    if language in LANGUAGES:
+        raise MissingImageError(
+            f"there is no sandbox image for {language} yet. "
+            f"The organiser makes it with: croupier images build {language}"
+        )
+    raise MissingImageError(
+        f"language: {not_one_of(language, LANGUAGES)} "
+        f"The organiser can add it with: croupier images use {language} IMAGE"
+    )
+
+
+def _existing(image: str) -> dict[str, Any]:
+    if facts := inspect(image):
+        return facts
+    raise MissingImageError(
+        f'the Docker engine has no image "{image}": build it, or run docker pull {image}'
+    )
+
+
+def runnable_image(image: str) -> str:
+    """The id of an image that is a whole bot."""
+    facts = _existing(image)
+    config = facts.get("Config") or {}
+    if not (config.get("Cmd") or config.get("Entrypoint")):
+        raise InputError(f'the image "{image}" has no CMD or ENTRYPOINT to start its bot')
+    return str(facts["Id"])
+
+
+def substitute(language: str, image: str) -> str:
+    """From now on the language's submissions use this image. Returns the language's usual name."""
+    try:
+        language = clean_language(language)
+    except InputError as error:
+        raise InputError(f"language: {error}") from None
+    facts = _existing(image)
+    with engine_errors("tag an image"):
+        engine().tag(facts["Id"], *tag_for(language).split(":"))
+    return language
+
+
+def language_images() -> list[Listed]:
+    """Each language that has a kit or an image."""
+    api = engine()
+    with engine_errors("list images"):
+        images = api.images(filters={"reference": tag_for("*")})
+    found = {language: Listed(language, None) for language in LANGUAGES}
+    for image in images:
+        for tag in image["RepoTags"] or ():
+            if named := re.fullmatch(tag_for("(.+)"), tag):
+                found[named[1]] = Listed(named[1], short_id(image["Id"]), image["Size"])
+    return list(found.values())

@@ -1,0 +1,63 @@
+"""bot.toml: what a bot is called, and how to build and run it."""
+
+import json
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from croupier.errors import InputError
+from croupier.text import clean_name
+from croupier_tournaments.config.toml import parse_toml
+from croupier_tournaments.config.validation import Command, Keyword, Name, Settings, validated
+
+MANIFEST = "bot.toml"
+MAX_MANIFEST = 16 << 10
+
+_ALIASES = {
+    "python3": "python",
+    "py": "python",
+    "javascript": "typescript",
+    "js": "typescript",
+    "ts": "typescript",
+    "node": "typescript",
+    "nodejs": "typescript",
+    "node.js": "typescript",
+    "golang": "go",
+    "c++": "cpp",
+    "c": "cpp",
+}
+
+
+def clean_language(written: str) -> str:
+    """The language as its image is named. It need not be one that has a kit."""
+    language = written.strip().lower()
+    language = _ALIASES.get(language, language)
+    if len(language) > 32 or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", language):
+        raise InputError(f'must be a word such as "python" or "rust", not "{written[:100]}"')
+    return language
+
+
+class Manifest(Settings):
+    name: Name
+    language: Annotated[str, AfterValidator(clean_language)]
+    run: Command
+    build: Command | None = None
+    protocol: Annotated[Literal["grpc", "stdio"], Keyword] = "grpc"
+
+
+def parse_manifest(data: bytes) -> Manifest:
+    try:
+        if len(data) > MAX_MANIFEST:
+            raise InputError(f"is larger than the limit of {MAX_MANIFEST >> 10} KiB")
+        table = parse_toml(data)
+    except InputError as error:
+        raise InputError(f"{MANIFEST}: {error}") from None
+    if table.get("build") in ("", []):
+        del table["build"]
+    return validated(Manifest, table, MANIFEST)
+
+
+def lone_file_manifest(name: str) -> bytes:
+    quoted = json.dumps(clean_name(name), ensure_ascii=False)
+    return f'name = {quoted}\nlanguage = "python"\nrun = ["python", "bot.py"]\n'.encode()

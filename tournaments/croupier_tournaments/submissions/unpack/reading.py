@@ -1,0 +1,161 @@
+"""Finds the bot in a folder, an archive or a lone Python file."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from croupier.errors import InputError
+from croupier.text import MAX_NAME
+from croupier_tournaments.submissions.unpack.archives import archive_listing
+from croupier_tournaments.submissions.unpack.content import Content, mended
+from croupier_tournaments.submissions.unpack.folders import folder_members
+from croupier_tournaments.submissions.unpack.links import without_links
+from croupier_tournaments.submissions.unpack.litter import ALWAYS_BUILT, build_outputs, is_litter
+from croupier_tournaments.submissions.unpack.manifest import (
+    MANIFEST,
+    MAX_MANIFEST,
+    lone_file_manifest,
+    parse_manifest,
+)
+from croupier_tournaments.submissions.unpack.members import (
+    MAX_ARCHIVE,
+    MAX_SIZE,
+    Listing,
+    Member,
+    Parts,
+    check_files,
+    shown,
+)
+
+MAX_WRAPPERS = 4
+ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
+
+
+class Upload(NamedTuple):
+    """An archive or a Python file that is not on disk. Its name is never used as a path."""
+
+    filename: str
+    data: bytes
+
+
+def read_bot(source: Path | Upload) -> Content:
+    """Raises InputError, whose message goes after the name of the source."""
+    try:
+        if isinstance(source, Path):
+            if source.is_dir():
+                return _content(partial(folder_members, source), exact=True)
+            if is_manifest(source):
+                return read_bot(source.parent)
+            if source.exists() and not source.is_file():
+                raise InputError("is not a file or a folder")
+            with source.open("rb") as file:
+                source = Upload(source.name, file.read(MAX_ARCHIVE + 1))
+        if source.filename.lower().endswith(".py"):
+            return _lone_file(source)
+        with archive_listing(source.data) as listing:
+            return _content(listing, exact=False)
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+        where = "" if error.filename == str(source) else f"{error.filename}: "
+        raise InputError(f"{where}{error.strerror}") from None
+
+
+def is_manifest(path: Path) -> bool:
+    return path.name.lower() == MANIFEST and path.is_file()
+
+
+def stem(filename: str) -> str:
+    name = PurePosixPath(filename.replace("\\", "/")).name
+    endings = (end for end in (*ARCHIVE_SUFFIXES, ".py") if name.lower().endswith(end))
+    return name[: len(name) - len(next(endings, ""))]
+
+
+def _lone_file(upload: Upload) -> Content:
+    if len(upload.data) > MAX_ARCHIVE:
+        raise InputError(f"is larger than the limit of {MAX_ARCHIVE >> 20} MiB")
+    # Always as bot.py: under its own name, random.py would hide the module that it imports.
+    manifest = lone_file_manifest(stem(upload.filename)[:MAX_NAME].strip() or "bot")
+    return Content({MANIFEST: manifest, "bot.py": mended("bot.py", upload.data)})
+
+
+def _content(listing: Listing, exact: bool) -> Content:
+    """With `exact`, a manifest at the top settles it, whatever lies deeper."""
+
+    def beyond_search(path: Parts) -> bool:
+        below_output = len(path) > 2 and path[-3] in ALWAYS_BUILT
+        return len(path) > MAX_WRAPPERS + 2 or is_litter(path[-1]) or below_output
+
+    near = {member.path: member for member in listing(beyond_search)}
+    found = _manifest_among(near.values(), exact)
+    root = found.path[:-1]
+    left_out = {path[len(root) : -1] for path in near if path[-1] == "pyvenv.cfg"} - {()}
+    if parse_manifest(_small(found)).build:
+        left_out |= build_outputs(_small(near.get((*root, ".gitignore"))))
+
+    def no_part(path: Parts) -> bool:
+        outside = path[: len(root)] != root[: len(path)]
+        return outside or is_litter(path[-1]) or path[len(root) :] in left_out
+
+    inside = (
+        member._replace(path=(MANIFEST,) if member.path == found.path else member.path[len(root) :])
+        for member in listing(no_part)
+        if len(member.path) > len(root)
+    )
+    files = {"/".join(member.path): member for member in _within_limits(without_links(inside))}
+    return Content({name: mended(name, member.read()) for name, member in files.items()})
+
+
+def _small(member: Member | None) -> bytes:
+    if member is None or member.special:
+        return b""
+    return mended(MANIFEST, member.read()) if member.size <= MAX_MANIFEST else b""
+
+
+def _manifest_among(members: Iterable[Member], exact: bool) -> Member:
+    members = sorted(members, key=lambda member: member.path)
+    found = [
+        member
+        for member in members
+        if member.path[-1].lower() == MANIFEST and len(member.path) <= MAX_WRAPPERS + 1
+    ]
+    if exact:
+        found = [member for member in found if len(member.path) == 1] or found
+    if not found:
+        raise InputError(f"has no {MANIFEST}{_hint([member.path for member in members])}")
+    if len(found) > 1:
+        places = ", ".join(shown(member.path) for member in found[:5])
+        raise InputError(f"is ambiguous: it has {len(found)} manifests ({places}). Keep one.")
+    if found[0].link is not None or found[0].special:
+        raise InputError(f"{shown(found[0].path)} must be a plain file, not a link")
+    if found[0].size > MAX_MANIFEST:
+        raise InputError(f"{MANIFEST}: is larger than the limit of {MAX_MANIFEST >> 10} KiB")
+    return found[0]
+
+
+def _hint(paths: list[Parts]) -> str:
+    for path in paths:
+        name = path[-1].lower()
+        if name == MANIFEST:
+            return f" within {MAX_WRAPPERS} folders of its top: {shown(path)} is too deep"
+        if name.startswith(MANIFEST) or (name.startswith("bot") and name.endswith(".toml")):
+            return f": rename {shown(path)}"
+    for path in paths:
+        if path[-1].lower().endswith(ARCHIVE_SUFFIXES):
+            return f", but it holds an archive: give {shown(path)} itself"
+    if not paths:
+        return ": it is empty"
+    return ", the file that gives the bot's name, language and run command"
+
+
+def _within_limits(members: Iterable[Member]) -> list[Member]:
+    kept: list[Member] = []
+    size = 0
+    for member in members:
+        if member.special:
+            raise InputError(f"{shown(member.path)} is a device, pipe or socket, not a file")
+        kept.append(member)
+        size += member.size
+        check_files(len(kept))
+        if size > MAX_SIZE:
+            raise InputError(f"its files come to more than the limit of {MAX_SIZE >> 20} MiB")
+    return kept

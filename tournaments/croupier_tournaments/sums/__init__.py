@@ -1,0 +1,1 @@
+"""What a worker hands back: packed games and their sums. It imports no database."""

@@ -1,0 +1,59 @@
+"""A run of a table's deals, packed by the process that played it and ready for the store."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from croupier.v1.match_pb2 import GameRecord, MatchSpec
+from croupier_tournaments.sums.tally import Tally
+
+_WORTH_COMPRESSING = 700  # bytes
+_ZLIB = b"\x78"  # starts every zlib stream, and no GameRecord
+
+
+def pack(record: GameRecord) -> bytes:
+    data = record.SerializeToString()
+    return data if len(data) < _WORTH_COMPRESSING else zlib.compress(data, 1)
+
+
+def unpack(data: bytes) -> GameRecord:
+    return GameRecord.FromString(zlib.decompress(data) if data[:1] == _ZLIB else data)
+
+
+class GameRow(NamedTuple):
+    number: int
+    rotation: int
+    deal: str
+    won: int
+    faulted: int
+    """Like `won`, a bit mask over the table's sorted names."""
+    record: bytes
+
+
+class Played:
+    """Give `add_deal` to a Match. It goes to the store once it holds all of `numbers`."""
+
+    def __init__(self, spec: MatchSpec) -> None:
+        self.stage = spec.stage
+        self.lineup = tuple(sorted((bot.name, bot.version) for bot in spec.seats))
+        self.numbers = range(spec.first_deal, spec.first_deal + spec.deals)
+        self.tally = Tally.empty(len(self.lineup))
+        self.games: list[tuple[int, int, str, int, int, bytes]] = []
+        """As in GameRow; plain tuples cross between processes several times as fast."""
+        self._position = {name: at for at, (name, _) in enumerate(self.lineup)}
+
+    def add_deal(self, number: int, records: Sequence[GameRecord]) -> None:
+        winners = []
+        for rotation, record in enumerate(records):
+            positions = [self._position[name] for name in record.seats[:]]
+            won, faulted = self.tally.add_game(record, positions)
+            winners.append(won)
+            self.games.append((number, rotation, record.deal, won, faulted, pack(record)))
+        self.tally.add_outcome(winners)
+
+    def deals(self) -> dict[int, list[GameRecord]]:
+        """Each deal's records, in order of number and rotation."""
+        deals: dict[int, list[GameRecord]] = {}
+        for game in sorted(map(GameRow._make, self.games)):
+            deals.setdefault(game.number, []).append(unpack(game.record))
+        return deals

@@ -1,0 +1,73 @@
+"""Whether a plan may go on with the tournament that is stored under its name."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from croupier.clock import Clock
+from croupier.errors import InputError
+from croupier.rules import Rules
+from croupier_tournaments.store import Store, Tournament
+from croupier_tournaments.tournament.plan import Plan
+
+FRESH = "`croupier run --fresh` starts anew and keeps the old results."
+
+
+def to_resume(store: Store, plan: Plan) -> Tournament | None:
+    """None if a new one is to be made. Raises InputError if stored games contradict the plan."""
+    if (stored := store.find_tournament(plan.name)) is None:
+        return None
+    differences = list(_differences(store, stored, plan))
+    if differences and store.has_games(stored):
+        raise InputError(
+            f'"{plan.name}" has games that were played on other terms: {"; ".join(differences)}. '
+            f"Put that back to go on. {FRESH}"
+        )
+    return None if differences else stored
+
+
+def changes(store: Store, tournament: Tournament, plan: Plan) -> Iterator[str]:
+    """How the plan's bots differ from those that were entered."""
+    entries = store.entries(tournament)
+    before = {entry.name: entry.version for entry in entries if entry.current}
+    known = {(entry.name, entry.version) for entry in entries}
+    for name, program in plan.programs.items():
+        if name not in before:
+            if entries:
+                yield f'"{name}" joins the tournament.'
+        elif before[name] != program.version:
+            again = "is back at" if (name, program.version) in known else "has changed to a new"
+            yield (
+                f'"{name}" {again} version {program.version}, so its tables are played again. '
+                f"The games of version {before[name]} are kept but not counted."
+            )
+    for name in sorted(before.keys() - plan.programs.keys()):
+        yield f'"{name}" is no longer entered. Its games are kept but not counted.'
+
+
+def closed(tournament: Tournament) -> InputError:
+    return InputError(
+        f'"{tournament.name}" is closed to further play, because its secret was revealed. {FRESH}'
+    )
+
+
+def _differences(store: Store, stored: Tournament, plan: Plan) -> Iterator[str]:
+    old = _fixed(stored.rules, stored.clock, stored.seed)
+    new = _fixed(plan.terms.rules, plan.terms.clock, plan.seed)
+    for stage in store.stages(stored):
+        for position, planned in enumerate(plan.stages):
+            if planned.name == stage.name and store.has_games(stored, stage.name):
+                key = f"stages[{position}].format" if position else "format"
+                old[key], new[key] = stage.format, planned.schedule.format
+    for key in old:
+        if old[key] != new[key]:
+            yield f"{key} was {old[key]} and is now {new[key]}"
+
+
+def _fixed(rules: Rules, clock: Clock, seed: int | None) -> dict[str, object]:
+    options = asdict(rules) | {"deck": list(rules.deck) if rules.custom_deck else "the usual one"}
+    return {
+        "rules": options.pop("name"),
+        **options,
+        "seed": "unset" if seed is None else seed,
+        **{f"clock.{key}": value for key, value in asdict(clock).items()},
+    }
