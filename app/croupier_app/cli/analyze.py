@@ -38,7 +38,7 @@ def analyze(
     """
     from rich.progress import track
 
-    from croupier_app.cli.output import console, print_json
+    from croupier_app.terminal.output import console, print_json
     from croupier_app.terminal.review import print_review
     from croupier_tournaments.results import analysis
     from croupier_tournaments.store import Store

@@ -36,7 +36,7 @@ def bots(
 ) -> None:
     """List the registered bots, or one bot's submissions."""
     from croupier.errors import InputError
-    from croupier_app.cli.output import note
+    from croupier_app.terminal.output import note
     from croupier_tournaments.store import Store
     from croupier_tournaments.submissions.registry import Registry
 
@@ -60,7 +60,7 @@ def bots(
 
 
 def _show_bots(listed: "list[RegisteredBot]", format: Format) -> None:
-    from croupier_app.cli.output import note, print_json, print_table
+    from croupier_app.terminal.output import note, print_json, print_table
 
     if format is Format.JSON:
         print_json([bot.to_json() for bot in listed])
@@ -83,7 +83,7 @@ def _show_bots(listed: "list[RegisteredBot]", format: Format) -> None:
 
 
 def _show_history(history: "list[Submission]", format: Format) -> None:
-    from croupier_app.cli.output import print_json, print_table
+    from croupier_app.terminal.output import print_json, print_table
 
     if format is Format.JSON:
         print_json([each.to_json() for each in history])
@@ -97,7 +97,7 @@ def _show_history(history: "list[Submission]", format: Format) -> None:
 def _show_version(submission: "Submission", format: Format) -> None:
     from textwrap import indent
 
-    from croupier_app.cli.output import print_json, say
+    from croupier_app.terminal.output import print_json, say
 
     if format is Format.JSON:
         print_json(submission.to_json())

@@ -47,7 +47,7 @@ def check(
 
     from croupier.clock import Clock
     from croupier.rules import MIN_SEATS, STANDARD, Rules
-    from croupier_app.cli.output import note, say
+    from croupier_app.terminal.output import note, say
     from croupier_server.terms import Limits
     from croupier_tournaments.check.steps import steps as conformance
 

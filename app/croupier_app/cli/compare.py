@@ -66,8 +66,8 @@ def compare(
     """
     from croupier.clock import Clock
     from croupier.rules import MAX_SEATS
-    from croupier_app.cli.output import note, print_json
     from croupier_app.terminal.comparing import progress, show_notes, show_result
+    from croupier_app.terminal.output import note, print_json
     from croupier_server.terms import Terms
     from croupier_tournaments.compare.comparison import Comparison
     from croupier_tournaments.compare.sprt import Sprt

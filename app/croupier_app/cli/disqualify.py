@@ -14,7 +14,7 @@ def disqualify(
     undo: Annotated[bool, typer.Option("--undo", help="Let the bot back in.")] = False,
 ) -> None:
     """Take a bot and its games out of the standings. Nothing is deleted."""
-    from croupier_app.cli.output import note
+    from croupier_app.terminal.output import note
     from croupier_app.terminal.standings import show_standings
     from croupier_tournaments.results.standings import standings
     from croupier_tournaments.store import Store

@@ -47,7 +47,7 @@ def games(
     """Find games by bot, opponent, result or fault, to look at with `replay`."""
     from itertools import islice
 
-    from croupier_app.cli.output import note, print_json, print_table
+    from croupier_app.terminal.output import note, print_json, print_table
     from croupier_tournaments.results.summary import summary
     from croupier_tournaments.store import Store
 

@@ -32,7 +32,7 @@ def host(
         raise InputError('hosting needs an extra: pip install ".[web]"')
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        from croupier_app.cli.output import note, say
+        from croupier_app.terminal.output import note, say
         from croupier_app.web.live.server import Listener
         from croupier_app.web.live.site import site
         from croupier_tournaments.competition.competition import Competition

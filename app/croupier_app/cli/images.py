@@ -40,7 +40,7 @@ def build(
     refresh: Annotated[bool, typer.Option("--refresh", help="Fetch and build all anew.")] = False,
 ) -> None:
     """Build images with each kit's dependencies inside, so that submissions build offline."""
-    from croupier_app.cli.output import note, say
+    from croupier_app.terminal.output import note, say
     from croupier_tournaments.submissions.images.building import (
         Choices,
         build_image,
@@ -59,7 +59,7 @@ def use(
     image: Annotated[str, typer.Argument(help="An image that the engine has.")],
 ) -> None:
     """Build and run a language's submissions in an image of your own."""
-    from croupier_app.cli.output import say
+    from croupier_app.terminal.output import say
     from croupier_tournaments.submissions.images.lookup import substitute
 
     say(f"{substitute(language, image)}: now {image}")
@@ -68,7 +68,7 @@ def use(
 @app.command("list")
 def show() -> None:
     """Show which languages have an image."""
-    from croupier_app.cli.output import print_table
+    from croupier_app.terminal.output import print_table
     from croupier_tournaments.submissions.images.lookup import language_images
 
     rows = [

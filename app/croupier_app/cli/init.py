@@ -11,7 +11,7 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="By default, here.")] = Path(),
 ) -> None:
     """Write a working tournament file and a bot to change."""
-    from croupier_app.cli.output import say
+    from croupier_app.terminal.output import say
     from croupier_tournaments.kits.starter import write_starter
 
     write_starter(folder)

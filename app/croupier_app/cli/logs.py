@@ -16,7 +16,7 @@ def logs(
     ] = 2,
 ) -> None:
     """Show the end of a bot's output, and its faults with their positions."""
-    from croupier_app.cli.output import note, say
+    from croupier_app.terminal.output import note, say
     from croupier_tournaments.results.fault_reports import fault_reports
     from croupier_tournaments.store import Store
 

@@ -27,7 +27,7 @@ def play(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Play a game yourself against bots, to learn it."""
-    from croupier_app.cli.output import console
+    from croupier_app.terminal.output import console
     from croupier_app.terminal.playing import play_at_terminal
     from croupier_tournaments.interactive.play import Friendly
 

@@ -38,7 +38,7 @@ def replay(
 ) -> None:
     """Draw a game move by move, or see where a bot now chooses differently."""
     from croupier.errors import InputError
-    from croupier_app.cli.output import console
+    from croupier_app.terminal.output import console
     from croupier_app.terminal.replaying import Replay
     from croupier_tournaments.results.summary import find_game
     from croupier_tournaments.store import Store

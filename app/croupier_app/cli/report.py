@@ -19,7 +19,7 @@ def report(
     ] = 200,
 ) -> None:
     """Write the standings and replays as a site that opens from disk."""
-    from croupier_app.cli.output import say
+    from croupier_app.terminal.output import say
     from croupier_app.web.report import write_report
     from croupier_tournaments.results.public import Published
     from croupier_tournaments.store import Store

@@ -16,7 +16,7 @@ def reveal(
     ] = False,
 ) -> None:
     """Print the dice's secret, and close the tournament to further play."""
-    from croupier_app.cli.output import note, say
+    from croupier_app.terminal.output import note, say
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store, store.claim((found := store.tournament(tournament)).name):

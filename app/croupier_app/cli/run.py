@@ -95,7 +95,7 @@ def _pool(cluster: str | None, workers: int | None, max_processes: int | None) -
 
 
 def _show_estimate(plan: "Plan", db: str | None, pool: "Pool") -> None:
-    from croupier_app.cli.output import say
+    from croupier_app.terminal.output import say
     from croupier_app.terminal.progress import duration
     from croupier_tournaments.store import Store
     from croupier_tournaments.tournament.estimate import estimate

@@ -49,7 +49,7 @@ def serve(
     """Serve matches over gRPC to clients and bots that dial in."""
     import logging
 
-    from croupier_app.cli.output import note, say
+    from croupier_app.terminal.output import note, say
     from croupier_server.match_service.admin import admin_token
     from croupier_server.match_service.quotas import Quotas
     from croupier_server.match_service.server import Setup

@@ -22,7 +22,7 @@ def standings(
     stage: Annotated[str | None, typer.Option(metavar="NAME", help="Only this stage.")] = None,
 ) -> None:
     """Show the standings, also while the tournament runs."""
-    from croupier_app.cli.output import print_json
+    from croupier_app.terminal.output import print_json
     from croupier_app.terminal.standings import show_standings
     from croupier_tournaments.results.csv import standings_csv
     from croupier_tournaments.results.standings import standings

@@ -53,7 +53,7 @@ def submit(
             raise InputError("--to takes one bot and no other options: the host sets the terms")
         _upload(paths[0], to)
         return
-    from croupier_app.cli.output import note
+    from croupier_app.terminal.output import note
     from croupier_tournaments.store import Store
     from croupier_tournaments.submissions.batch import entries_at, submit_all
     from croupier_tournaments.submissions.pipeline import intake_for
@@ -72,7 +72,7 @@ def submit(
 
 
 def _upload(path: Path, url: str) -> None:
-    from croupier_app.cli.output import note
+    from croupier_app.terminal.output import note
     from croupier_tournaments.competition.client import submit_to
 
     if not (secret := os.environ.get("CROUPIER_SECRET")):
@@ -87,7 +87,7 @@ def _upload(path: Path, url: str) -> None:
 def show_row(submission: "Submission", width: int = 0) -> None:
     from textwrap import indent
 
-    from croupier_app.cli.output import say
+    from croupier_app.terminal.output import say
 
     result = "accepted" if submission.accepted else "REFUSED"
     row = f"{result:8}  {submission.source:{width}}  {submission.version:12}  {submission.name}"

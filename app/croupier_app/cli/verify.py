@@ -27,7 +27,7 @@ def verify(
     ] = None,
 ) -> None:
     """Replay every game against the rules and the dice. Exit 1 if one differs."""
-    from croupier_app.cli.output import say
+    from croupier_app.terminal.output import say
     from croupier_tournaments.results.export import read_export
     from croupier_tournaments.results.verify import FindingError, verify_export, verify_store
     from croupier_tournaments.store import Store

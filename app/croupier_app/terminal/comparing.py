@@ -9,7 +9,7 @@ from textwrap import indent
 from rich.live import Live
 from rich.text import Text
 
-from croupier_app.cli.output import console, note, say
+from croupier_app.terminal.output import console, note, say
 from croupier_app.terminal.words import counted, rules_in_words
 from croupier_tournaments.compare.comparison import Comparison
 from croupier_tournaments.compare.sprt import Decision, Sprt

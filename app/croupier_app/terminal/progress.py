@@ -7,7 +7,7 @@ from typing import Self
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
 from croupier.text import printable
-from croupier_app.cli.output import console
+from croupier_app.terminal.output import console
 from croupier_tournaments.tournament.run import Observer
 
 _SECONDS_BETWEEN_LINES = 10

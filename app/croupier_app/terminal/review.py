@@ -3,7 +3,7 @@
 from textwrap import fill
 
 from croupier.throws import FACES
-from croupier_app.cli.output import print_table, say
+from croupier_app.terminal.output import print_table, say
 from croupier_app.terminal.words import counted, money, placing, throw
 from croupier_tournaments.results.analysis import (
     CONFIDENCE,

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter, defaultdict
 
-from croupier_app.cli.output import note, print_table, say
+from croupier_app.terminal.output import note, print_table, say
 from croupier_tournaments.results.standings import Standing, Standings
 from croupier_tournaments.store import Store
 

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from croupier.wire import rules_to_json
 from croupier_app.web.live.bodies import declared_size, read_body
-from croupier_app.web.live.desk import Desk, address, id_in
+from croupier_app.web.live.context import Desk, address, id_in
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.submissions.unpack.reading import Upload

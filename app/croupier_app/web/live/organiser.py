@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import Form
-from croupier_app.web.live.desk import Desk, go_to, id_in, saved_as
+from croupier_app.web.live.context import Desk, go_to, id_in, saved_as
 from croupier_app.web.rendering import for_spreadsheets
 from croupier_tournaments.competition.accounts.roster import (
     ENCODINGS,

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import printable
-from croupier_app.web.live.desk import Desk, SignInFirstError, go_to
+from croupier_app.web.live.context import Desk, SignInFirstError, go_to
 from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
 
 _STATUS = {NotAllowedError: 403, TooLargeError: 413, TooOftenError: 429}

@@ -8,12 +8,12 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from croupier_app.web.live.api import Api
-from croupier_app.web.live.board import Board
-from croupier_app.web.live.desk import Desk
-from croupier_app.web.live.entrance import Entrance
-from croupier_app.web.live.guard import guarded
+from croupier_app.web.live.context import Desk
+from croupier_app.web.live.leaderboard import Board
+from croupier_app.web.live.middleware import guarded
 from croupier_app.web.live.organiser import OrganiserPages
 from croupier_app.web.live.problems import handlers
+from croupier_app.web.live.sign_in import Entrance
 from croupier_app.web.live.team import TeamPages
 from croupier_app.web.rendering import STATIC
 from croupier_tournaments.competition.competition import Competition, Phase

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import FIELDS_SIZE, declared_size
-from croupier_app.web.live.desk import Desk, go_to, id_in, saved_as
+from croupier_app.web.live.context import Desk, go_to, id_in, saved_as
 from croupier_tournaments.competition import team_data
 from croupier_tournaments.competition.accounts.sessions import Session
 from croupier_tournaments.competition.accounts.teams import Team

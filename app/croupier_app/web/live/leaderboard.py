@@ -13,7 +13,7 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier.record import to_json
 from croupier_app.web.links import slug
-from croupier_app.web.live.desk import Desk, address, saved_as
+from croupier_app.web.live.context import Desk, address, saved_as
 from croupier_app.web.live.snapshots import Maker, Snapshot, Snapshots
 from croupier_app.web.results import ResultPages, as_json
 from croupier_tournaments.competition.accounts.throttle import Throttle

@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import Form, read_form
-from croupier_app.web.live.desk import Desk, address, go_to, saved_as, set_cookie
+from croupier_app.web.live.context import Desk, address, go_to, saved_as, set_cookie
 from croupier_app.web.live.problems import status_of
 from croupier_tournaments.competition.uploads import MAX_WAITING
 from croupier_tournaments.kits.files import LANGUAGES, kit_files
