@@ -11,7 +11,7 @@ from croupier.game import Game
 from croupier.record import make_record
 from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
 from croupier_tournaments.store import Store, Tournament
-from croupier_tournaments.sums.part import Played
+from croupier_tournaments.sums.part import Part
 
 GAMES = 1_000_000
 _DIFFERENT_DEALS = 1000
@@ -27,7 +27,7 @@ def fill(store: Store, tournament: Tournament, stage: str) -> None:
     for table in combinations(sorted(versions), 2):
         first = played[table][-1].stop if table in played else 0
         seats = [Entrant(name=name, version=versions[name]) for name in table]
-        part = Played(MatchSpec(seats=seats, stage=stage, first_deal=first, deals=deals))
+        part = Part(MatchSpec(seats=seats, stage=stage, first_deal=first, deals=deals))
         for number in part.numbers:
             records, id = rng.choice(samples), secrets.token_hex(8)
             for record, names in zip(records, (table, table[::-1]), strict=True):

@@ -15,7 +15,7 @@ from croupier.v1.match_pb2 import Fault, GameRecord
 from croupier.wire import rules_from_proto
 
 
-class Step(NamedTuple):
+class PlayedMove(NamedTuple):
     number: int
     """Which of the game's moves this is, from 1."""
     turn: Turn
@@ -38,16 +38,18 @@ class Step(NamedTuple):
         return tuple(map(tuple, board))
 
 
-def play_step(game: Game, move: Move, forced: bool = False, fault: Fault | None = None) -> Step:
+def play_step(
+    game: Game, move: Move, forced: bool = False, fault: Fault | None = None
+) -> PlayedMove:
     state = game.state
     number, turn = len(game.movers) + 1, state.turn()
     game.play(move)
     ended = state.over or state.round != turn.round
     payouts = tuple(map(sub, state.money, turn.money)) if ended else None
-    return Step(number, turn, move, forced, fault, payouts)
+    return PlayedMove(number, turn, move, forced, fault, payouts)
 
 
-def narrate(record: GameRecord) -> Iterator[tuple[State, Step]]:
+def narrate(record: GameRecord) -> Iterator[tuple[State, PlayedMove]]:
     """Each move of a recorded game, with the position before it."""
     game = Game(rules_from_proto(record.rules), Deal(record.key))
     faults = {fault.move: fault for fault in record.faults}
@@ -56,7 +58,7 @@ def narrate(record: GameRecord) -> Iterator[tuple[State, Step]]:
         yield game.state.copy(), play_step(game, move, forced, faults.get(index))
 
 
-def step_at(record: GameRecord, number: int) -> Step:
+def step_at(record: GameRecord, number: int) -> PlayedMove:
     if not 1 <= number <= len(record.movers):
         raise InputError(f"--move: this game has moves 1 to {len(record.movers)}, not {number}")
     return next(step for _, step in narrate(record) if step.number == number)

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from croupier_server.launchers.base import Exit, HostError
+from croupier_server.launchers.base import Exit, MachineError
 from croupier_server.launchers.docker.cleanup import sweep
 from croupier_server.launchers.docker.confinement import Box
 from croupier_server.launchers.docker.container import start_container
@@ -136,9 +136,9 @@ def test_the_engines_failures_are_the_hosts(python_image, tmp_path):
     async def remove(*_):
         engine().remove_container(mounting(tmp_path)[0]["Id"], force=True)
 
-    with pytest.raises(HostError, match="failed to make a container"):
+    with pytest.raises(MachineError, match="failed to make a container"):
         run_box(Box("croupier-no-such-image", ("true",), SMALL))
-    with pytest.raises(HostError, match="Docker engine"):
+    with pytest.raises(MachineError, match="Docker engine"):
         run_box(Box(python_image, ("sleep", "600"), SMALL, {"/bot": tmp_path}), remove)
 
 

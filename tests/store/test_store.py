@@ -28,7 +28,7 @@ from croupier_tournaments.results.verify import verify_store
 from croupier_tournaments.store import Stage, Store, migrations
 from croupier_tournaments.store.schema.results import metadata
 from croupier_tournaments.sums import spans
-from croupier_tournaments.sums.part import Played
+from croupier_tournaments.sums.part import Part
 from helpers import croupier, export, house, play
 
 NAMES = ["Robert'); DROP TABLE games;--", "Zed", "ada %s", "آوا"]
@@ -50,7 +50,7 @@ def begin(store, names=NAMES, seats=2):
 def part(tournament, names, numbers):
     """Random games, made as the referee makes them."""
     seats = [Entrant(name=name, version="1") for name in names]
-    played = Played(
+    played = Part(
         MatchSpec(seats=seats, stage="main", first_deal=numbers.start, deals=len(numbers))
     )
     secret, orders = tournament.secret, seatings(tournament.secret, "main", names)

@@ -24,7 +24,7 @@ def building(folder, script, **more):
 
 
 def build_elsewhere(folder):
-    code = "from croupier_tournaments.submissions import program_at; from pathlib import Path"
+    code = "from croupier_tournaments.bots.programs import program_at; from pathlib import Path"
     return subprocess.Popen([sys.executable, "-c", f"{code}; program_at(Path({str(folder)!r}))"])
 
 

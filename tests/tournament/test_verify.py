@@ -9,7 +9,7 @@ import sqlite3
 import pytest
 
 from croupier.dice import Deal, deal_label, keyed, new_secret, seatings
-from croupier_tournaments.results.verify import FindingError, verify_export
+from croupier_tournaments.results.verify import VerificationError, verify_export
 from croupier_tournaments.sums.part import pack, unpack
 from helpers import ROOT, croupier, export, house, misbehaving, play, write_tournament
 
@@ -79,7 +79,7 @@ def test_changing_any_one_value_is_found(played):
             other = value[:-1] + ("0" if value[-1] != "0" else "1")
         else:
             other = not value if isinstance(value, bool) else value + 1
-        with pytest.raises(FindingError):
+        with pytest.raises(VerificationError):
             verify_export(enumerate([changed(faulty, path, other), twin]))
         tried += 1
     assert tried > 300
@@ -96,7 +96,7 @@ def test_the_first_game_and_move_that_differ_are_named(played, tmp_path):
 
 @pytest.mark.parametrize(("kept", "finding"), [([0], "not all of its"), ([0, 1, 1], "twice")])
 def test_a_missing_or_repeated_game_is_found(played, kept, finding):
-    with pytest.raises(FindingError, match=finding):
+    with pytest.raises(VerificationError, match=finding):
         verify_export(enumerate(played[3][at] for at in kept))
 
 

@@ -37,7 +37,7 @@ def host(
         from croupier_app.web.live.site import site
         from croupier_tournaments.competition.competition import Competition
         from croupier_tournaments.competition.file import CompetitionFile
-        from croupier_tournaments.competition.threads.supervisor import Staff
+        from croupier_tournaments.competition.threads.supervisor import Supervisor
         from croupier_tournaments.config.validation import load
         from croupier_tournaments.store import Store
 
@@ -52,7 +52,7 @@ def host(
                 say(f"The organiser's secret, shown only now: {secret}")
             say(f"The deadline: {settings.closes.isoformat(sep=' ')}")
             say(f"The final's dice commitment: {competition.final.commitment}")
-            with Staff(competition, workers) as staff:
-                app = site(competition, staff)
+            with Supervisor(competition, workers) as supervisor:
+                app = site(competition, supervisor)
                 say(f'"{settings.name}" is at {listener.url}')
                 listener.serve(app)

@@ -29,9 +29,9 @@ def play(
     """Play a game yourself against bots, to learn it."""
     from croupier_app.terminal.output import console
     from croupier_app.terminal.playing import play_at_terminal
-    from croupier_tournaments.interactive.play import Friendly
+    from croupier_tournaments.interactive.play import CasualGame
 
     bots = bots or ["greedy"]
     chosen = game_options.rules_of(rules, len(bots) + 1, rounds, deck, pass_leftovers, neutral_dice)
     programs = game_options.programs_of(bots, sandbox, db)
-    play_at_terminal(console(), Friendly(chosen, programs, seat, seed))
+    play_at_terminal(console(), CasualGame(chosen, programs, seat, seed))

@@ -51,11 +51,11 @@ def replay(
         record, played_in = find_game(store, game, tournament)
     shown = Replay(console(), record)
     if bot is not None:
-        from croupier_tournaments.interactive.reask import seat_to_review, second_look
+        from croupier_tournaments.interactive.reask import reask, seat_to_review
 
         [program] = programs_of([bot], sandbox, db)
         seat = seat_to_review(record, program.name, seat, move)
-        shown.choices(second_look(record, program, played_in.clock, seat, move), seat)
+        shown.choices(reask(record, program, played_in.clock, seat, move), seat)
     elif move is not None:
         shown.one_move(move)
     else:

@@ -21,9 +21,9 @@ def report(
     """Write the standings and replays as a site that opens from disk."""
     from croupier_app.terminal.output import say
     from croupier_app.web.report import write_report
-    from croupier_tournaments.results.public import Published
+    from croupier_tournaments.results.public import PublicResults
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:
-        page = write_report(Published(store, store.tournament(tournament)), out, replays)
+        page = write_report(PublicResults(store, store.tournament(tournament)), out, replays)
     say(f"The report is at {page.as_uri()}")

@@ -29,7 +29,7 @@ def verify(
     """Replay every game against the rules and the dice. Exit 1 if one differs."""
     from croupier_app.terminal.output import say
     from croupier_tournaments.results.export import read_export
-    from croupier_tournaments.results.verify import FindingError, verify_export, verify_store
+    from croupier_tournaments.results.verify import VerificationError, verify_export, verify_store
     from croupier_tournaments.store import Store
 
     expected, key = _hash("--commitment", commitment), _hash("--secret", secret)
@@ -45,7 +45,7 @@ def verify(
         else:
             with Store.open(db) as store:
                 verdict = verify_store(store, store.tournament(tournament), expected)
-    except FindingError as finding:
+    except VerificationError as finding:
         say(f"FAILED: {finding}")
         raise typer.Exit(1) from None
     say(f"{verdict.games:,} games verified: each follows from the rules and its deal's key.")

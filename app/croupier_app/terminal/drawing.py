@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from croupier.replay import Step
+from croupier.replay import PlayedMove
 from croupier.rules import Rules
 from croupier.state import Outcome
 from croupier.text import printable
@@ -37,7 +37,7 @@ class Drawing:
     def seats(self) -> None:
         self._print(Text("Seats: ") + Text(", ").join(map(self._seat, range(self._rules.seats))))
 
-    def step(self, step: Step) -> None:
+    def step(self, step: PlayedMove) -> None:
         """A line with the board after the move, and whatever begins or ends with it."""
         turn, move = step.turn, step.move
         if turn.round != self._round:
@@ -49,7 +49,7 @@ class Drawing:
         self._line([number, self._seat(turn.seat), Text(throw(turn)), Text(placing(move))], cells)
         self.payout(step)
 
-    def forfeit(self, step: Step) -> None:
+    def forfeit(self, step: PlayedMove) -> None:
         if fault := step.fault:
             why = f" forfeits ({fault_name(fault.kind)}), and the referee makes its moves (*):"
             self._print(self._seat(fault.seat) + Text(why, "bold"))
@@ -57,7 +57,7 @@ class Drawing:
             if log := printable(fault.log_tail).rstrip():
                 self._print(Text(f"    The end of its log:\n{indent(log, '    | ')}"))
 
-    def payout(self, step: Step) -> None:
+    def payout(self, step: PlayedMove) -> None:
         if step.payouts is not None:
             self._by_seat("Paid", step.payouts)
             self._by_seat("Total", list(map(add, step.turn.money, step.payouts)))

@@ -7,10 +7,10 @@ from croupier.turn import Turn
 from croupier_app.terminal.asking import LeftError, ask_move, instructions
 from croupier_app.terminal.drawing import Drawing
 from croupier_app.terminal.words import rules_in_words
-from croupier_tournaments.interactive.play import Friendly
+from croupier_tournaments.interactive.play import CasualGame
 
 
-def play_at_terminal(console: Console, game: Friendly) -> None:
+def play_at_terminal(console: Console, game: CasualGame) -> None:
     drawing = Drawing(console, game.rules, game.names)
 
     def person(turn: Turn) -> Move:

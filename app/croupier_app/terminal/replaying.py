@@ -8,7 +8,7 @@ from rich.console import Console
 from croupier.errors import CroupierError
 from croupier.moves import Move
 from croupier.record import game_id
-from croupier.replay import Step, narrate, step_at
+from croupier.replay import PlayedMove, narrate, step_at
 from croupier.state import Outcome
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name, rules_from_proto
@@ -65,11 +65,11 @@ class Replay:
         print(f"Game {game_id(self._record)}: {rules_in_words(self._rules)}")
         self._drawing.seats()
 
-    def _in_full(self, step: Step) -> None:
+    def _in_full(self, step: PlayedMove) -> None:
         self._drawing.position(step.turn)
         self._drawing.forfeit(step)
         print(f"  Move {step.number}: {placing(step.move)}{' (by the referee)' * step.forced}")
 
 
-def _as_played(step: Step) -> str:
+def _as_played(step: PlayedMove) -> str:
     return f"a forfeit ({fault_name(step.fault.kind)})" if step.fault else placing(step.move)

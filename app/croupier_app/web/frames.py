@@ -5,7 +5,7 @@ from operator import add
 from typing import Any
 
 from croupier.payout import paid_colours
-from croupier.replay import Step, narrate
+from croupier.replay import PlayedMove, narrate
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name
 
@@ -33,7 +33,7 @@ def replay_of(record: GameRecord) -> dict[str, Any]:
     }
 
 
-def _move(step: Step) -> Frame:
+def _move(step: PlayedMove) -> Frame:
     turn = step.turn
     frame = {"board": step.board, "seat": turn.seat, "roll": turn.roll, **step.move._asdict()}
     if turn.rules.neutral_dice:
@@ -45,7 +45,7 @@ def _move(step: Step) -> Frame:
     return frame
 
 
-def _payout(step: Step, payouts: Sequence[int]) -> Frame:
+def _payout(step: PlayedMove, payouts: Sequence[int]) -> Frame:
     turn, classic = step.turn, step.turn.rules.classic
     return {
         "board": step.board,

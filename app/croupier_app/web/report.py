@@ -13,13 +13,13 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier_app.web.links import Links
 from croupier_app.web.rendering import STATIC, policy
 from croupier_app.web.results import ResultPages
-from croupier_tournaments.results.public import Published
+from croupier_tournaments.results.public import PublicResults
 
 _MARK = ".croupier-report"  # lists the files that the last report wrote
 _ASSETS = ("site.css", "viewer.css", "viewer.js", "icon.svg")
 
 
-def write_report(published: Published, folder: Path, replays: int) -> Path:
+def write_report(published: PublicResults, folder: Path, replays: int) -> Path:
     """Returns the first page. It replaces an earlier report's files, and touches no others."""
     try:
         earlier = _earlier_files(folder)
@@ -55,7 +55,7 @@ def _earlier_files(folder: Path) -> set[str]:
     return set()
 
 
-def _files(published: Published, replays: int) -> Iterator[tuple[str, bytes]]:
+def _files(published: PublicResults, replays: int) -> Iterator[tuple[str, bytes]]:
     links = Links("", suffix=".html")
     top, below = (_pages(published, Links(root, suffix=".html")) for root in ("", "../"))
     games = published.sample(replays)
@@ -76,7 +76,7 @@ def _files(published: Published, replays: int) -> Iterator[tuple[str, bytes]]:
     yield links.page("index"), top.standings()
 
 
-def _pages(published: Published, links: Links) -> ResultPages:
+def _pages(published: PublicResults, links: Links) -> ResultPages:
     # Browsers differ on whether 'self' covers other files on disk. A web page cannot load file:.
     surroundings = {"links": links, "policy": policy("'self' file:"), "live": None}
     return ResultPages(published, surroundings | {"heading": published.tournament.name})

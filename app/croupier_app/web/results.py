@@ -10,7 +10,7 @@ from croupier_app.web.frames import replay_of
 from croupier_app.web.rendering import for_spreadsheets, render
 from croupier_app.web.scale import Scale
 from croupier_tournaments.results.csv import standings_csv
-from croupier_tournaments.results.public import Published
+from croupier_tournaments.results.public import PublicResults
 
 HEAT_MAP_BOTS = 64
 
@@ -21,7 +21,7 @@ def as_json(value: object) -> bytes:
 
 @dataclass(frozen=True)
 class ResultPages:
-    published: Published
+    published: PublicResults
     surroundings: Mapping[str, object]
     """What base.html and results.html need."""
 

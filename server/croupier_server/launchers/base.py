@@ -12,7 +12,7 @@ from croupier_server.terms import Limits
 Sink = Callable[[bytes], None]
 
 
-class HostError(CroupierError):
+class MachineError(CroupierError):
     """The machine failed, and no bot is to blame."""
 
 
@@ -64,6 +64,6 @@ class Process(Protocol):
 
 class Launcher(Protocol):
     async def start(self, launch: Launch) -> Process:
-        """Raises CannotStartError or HostError."""
+        """Raises CannotStartError or MachineError."""
 
     async def close(self) -> None: ...

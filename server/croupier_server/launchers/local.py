@@ -15,7 +15,14 @@ from typing import IO
 
 import psutil
 
-from croupier_server.launchers.base import CannotStartError, Exit, HostError, Launch, Process, Sink
+from croupier_server.launchers.base import (
+    CannotStartError,
+    Exit,
+    Launch,
+    MachineError,
+    Process,
+    Sink,
+)
 from croupier_server.launchers.usage import Census, Family
 
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
@@ -55,7 +62,7 @@ class ProcessLauncher:
         except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
             raise CannotStartError(f"{error.filename}: {error.strerror}") from error
         except (OSError, psutil.Error) as error:
-            raise HostError(f"cannot start a process: {error}") from error
+            raise MachineError(f"cannot start a process: {error}") from error
         try:
             await process.started()
         except BaseException:
@@ -121,9 +128,9 @@ class _KeptProcess:
                 reason = os.strerror(int(number)) + _HINTS.get(int(number), "")
                 raise CannotStartError(f"{launch.program.command[0]}: {reason}")
             case [b"failed", number]:
-                raise HostError(f"cannot start a process: {os.strerror(int(number))}")
+                raise MachineError(f"cannot start a process: {os.strerror(int(number))}")
             case _:
-                raise HostError("the process that looks after a bot ended as it started")
+                raise MachineError("the process that looks after a bot ended as it started")
 
     def cpu_seconds(self) -> float:
         return self._family.cpu_seconds()

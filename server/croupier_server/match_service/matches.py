@@ -13,7 +13,7 @@ from croupier.v1.match_pb2 import GameRecord, MatchSpec
 from croupier_server.match_service.archive import Clerks, Deals
 from croupier_server.match_service.order import Order, order_of
 from croupier_server.match_service.quotas import FullError, Quotas
-from croupier_server.match_service.served_match import OPEN_STATES, HostedMatch
+from croupier_server.match_service.served_match import OPEN_STATES, ServedMatch
 from croupier_server.referee.referee import Referee
 
 MAX_PAGE = 100
@@ -31,11 +31,11 @@ class UnknownMatchError(InputError):
         super().__init__(f'there is no match "{id[:100]}"')
 
 
-class Host:
+class Matches:
     def __init__(self, referee: Referee, clerks: Clerks, quotas: Quotas) -> None:
         self._referee, self._clerks, self._quotas = referee, clerks, quotas
         self._orders: dict[str, Order] = {}  # of the matches that count against the quotas
-        self._hosted: dict[str, HostedMatch] = {}
+        self._hosted: dict[str, ServedMatch] = {}
         self._tasks: set[asyncio.Task[object]] = set()
         self._stopping = False
 
@@ -111,18 +111,18 @@ class Host:
                 f"{free} of {quotas.max_processes}"
             )
 
-    async def _open(self, id: str, order: Order) -> HostedMatch:
+    async def _open(self, id: str, order: Order) -> ServedMatch:
         try:
             summary, secret = await self._clerks.write(lambda archive: archive.create(id, order))
         except BaseException:
             del self._orders[id]
             raise
-        self._hosted[id] = hosted = HostedMatch(summary, secret, order, self._referee, self._clerks)
+        self._hosted[id] = hosted = ServedMatch(summary, secret, order, self._referee, self._clerks)
         _log.info("%s: created for %s", id, ", ".join(f'"{p.name}"' for p in order.programs))
         self._kept(asyncio.create_task(self._run(id, hosted)))
         return hosted
 
-    async def _run(self, id: str, hosted: HostedMatch) -> None:
+    async def _run(self, id: str, hosted: ServedMatch) -> None:
         try:
             if await hosted.run(self._quotas.fill_seconds):
                 del self._hosted[id]

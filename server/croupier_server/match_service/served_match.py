@@ -27,7 +27,7 @@ def state_name(state: pb.MatchState.ValueType) -> str:
     return pb.MatchState.Name(state).removeprefix("MATCH_STATE_").lower()
 
 
-class HostedMatch:
+class ServedMatch:
     """Its `summary` counts stored deals only, so it tells nothing of one that is in play."""
 
     def __init__(

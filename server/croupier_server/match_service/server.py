@@ -11,7 +11,7 @@ from croupier.v1 import play_pb2
 from croupier_server.match_service import admin
 from croupier_server.match_service.archive import Archive, Clerks
 from croupier_server.match_service.discovery import reflection_services
-from croupier_server.match_service.matches import Host
+from croupier_server.match_service.matches import Matches
 from croupier_server.match_service.quotas import Quotas
 from croupier_server.match_service.service import SERVICE, match_service
 from croupier_server.referee.referee import Referee
@@ -42,7 +42,7 @@ async def serving(setup: Setup, archive: Archive) -> AsyncIterator[str]:
     quotas = setup.quotas
     with closing(Clerks(archive)) as clerks:
         async with Referee() as referee:
-            host = Host(referee, clerks, quotas)
+            host = Matches(referee, clerks, quotas)
             services = [
                 match_service(host, setup.admin_token),
                 play_service(referee.door.admit, quotas.hello_seconds),

@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError, Message
 
 from croupier.errors import CroupierError, InputError
 from croupier.v1 import match_service_pb2 as pb
-from croupier_server.match_service.matches import Host, UnknownMatchError
+from croupier_server.match_service.matches import Matches, UnknownMatchError
 from croupier_server.match_service.quotas import FullError
 from croupier_server.transport.play_service import Context, same_token
 
@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 R = TypeVar("R", bound=Message)
 
 
-def match_service(host: Host, admin_token: str | None) -> grpc.GenericRpcHandler:
+def match_service(host: Matches, admin_token: str | None) -> grpc.GenericRpcHandler:
     def unary(kind: type[R], answer: Callable[[R], Awaitable[Message]]) -> Any:
         async def handle(data: bytes, context: Context) -> bytes:
             async with _call(context, admin_token):

@@ -22,9 +22,9 @@ from croupier_server.games.offence import Offence
 from croupier_server.launchers.base import (
     CannotStartError,
     Exit,
-    HostError,
     Launch,
     Launcher,
+    MachineError,
     Process,
 )
 from croupier_server.program import Program
@@ -109,7 +109,7 @@ class LaunchedLane(Lane):
                 if offence:
                     self._after(link, offence)
         except Exception as error:
-            failure = HostError(str(error)) if isinstance(error, OSError) else error
+            failure = MachineError(str(error)) if isinstance(error, OSError) else error
             self.link = None
             if self._start_report and not self._start_report.done():
                 self._start_report.set_exception(failure)

@@ -14,7 +14,7 @@ import grpc
 
 from croupier.errors import CroupierError, InputError
 from croupier.wire import MAX_MESSAGE
-from croupier_server.launchers.base import HostError
+from croupier_server.launchers.base import MachineError
 
 HELLO_SECONDS = 10.0
 MAX_STREAMS = 4096
@@ -56,7 +56,7 @@ async def private_server(path: Path, service: grpc.GenericRpcHandler) -> AsyncIt
     try:
         server.add_insecure_port(f"unix:{path}")
     except RuntimeError as error:
-        raise HostError(f"cannot listen on {path}") from error
+        raise MachineError(f"cannot listen on {path}") from error
     path.chmod(0o666)  # for a container's user; the folders above keep others out
     await server.start()
     try:

@@ -13,13 +13,13 @@ from typing import Literal
 from croupier.errors import InputError, SettingError
 from croupier.text import MAX_NAME, clean_name, printable, suggestion
 from croupier_server.program import HOUSE_BOTS, Program, house_program, remote_program
-from croupier_tournaments.config.tournament import BotEntry
+from croupier_tournaments.config.tournament import BotSection
 from croupier_tournaments.config.validation import split_command
 
 _ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 
 
-def entry_program(entry: BotEntry, folder: Path, sandbox: str | None, db: str) -> Program:
+def entry_program(entry: BotSection, folder: Path, sandbox: str | None, db: str) -> Program:
     """`folder` and `sandbox` are the tournament file's."""
     if entry.house:
         return house_program(entry.name, entry.house)

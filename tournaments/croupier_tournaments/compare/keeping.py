@@ -11,7 +11,7 @@ from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.runner.task import Logs
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store
-from croupier_tournaments.sums.part import GameRow, Played, unpack
+from croupier_tournaments.sums.part import GameRow, Part, unpack
 
 
 class Keeper:
@@ -43,10 +43,10 @@ class Keeper:
         self.save({})
         self._store.save_stage(self._tournament, replace(self._stage, finished=True))
 
-    def _part(self, table: Table, deals: list[Sequence[GameRow]]) -> Played:
+    def _part(self, table: Table, deals: list[Sequence[GameRow]]) -> Part:
         seats = [Entrant(name=name, version=self._versions[name]) for name in table]
         first = deals[0][0].number
-        part = Played(MatchSpec(seats=seats, stage=FIRST_STAGE, first_deal=first, deals=len(deals)))
+        part = Part(MatchSpec(seats=seats, stage=FIRST_STAGE, first_deal=first, deals=len(deals)))
         for games in deals:
             part.add_deal(games[0].number, [unpack(game.record) for game in games])
         return part

@@ -95,7 +95,7 @@ class LaterStage(Schedule):
     top: Annotated[int, Field(ge=2, le=MAX_BOTS)]
 
 
-class BotEntry(Settings):
+class BotSection(Settings):
     name: Name
     house: Annotated[str, Keyword] | None = None
     command: Command | None = None
@@ -132,7 +132,7 @@ class TournamentFile(Schedule, GameSettings):
     sandbox: Sandbox | None = None
     all_registered: bool = False
     stages: list[LaterStage] = Field(default=[], max_length=20)
-    bots: list[BotEntry] = Field(default=[], max_length=MAX_BOTS)
+    bots: list[BotSection] = Field(default=[], max_length=MAX_BOTS)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

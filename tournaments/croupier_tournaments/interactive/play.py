@@ -7,7 +7,7 @@ from croupier.dice import Deal, keyed, new_secret
 from croupier.errors import InputError
 from croupier.game import Game
 from croupier.moves import Move, forfeit_move
-from croupier.replay import Step, play_step
+from croupier.replay import PlayedMove, play_step
 from croupier.rules import Rules
 from croupier.state import Outcome
 from croupier.turn import Turn
@@ -20,7 +20,7 @@ from croupier_server.terms import Terms
 PERSON = "you"
 
 
-class Friendly:
+class CasualGame:
     """The person has `seat`, and the bots fill the others in order."""
 
     def __init__(self, rules: Rules, bots: Sequence[Program], seat: int, seed: int | None) -> None:
@@ -31,7 +31,7 @@ class Friendly:
         self._game = Game(rules, Deal(keyed(new_secret(seed), "friendly")))
         self.names = [PERSON if s == seat else self._bots[s].name for s in range(rules.seats)]
 
-    def play(self, person: Callable[[Turn], Move], watch: Callable[[Step], None]) -> None:
+    def play(self, person: Callable[[Turn], Move], watch: Callable[[PlayedMove], None]) -> None:
         """`person` must return a legal move. A bot that fails forfeits, as in a tournament."""
         game, state = self._game, self._game.state
         with ExitStack() as stack:

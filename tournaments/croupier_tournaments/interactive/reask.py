@@ -6,7 +6,7 @@ from typing import NamedTuple
 from croupier.clock import Clock
 from croupier.dice import Deal
 from croupier.errors import InputError
-from croupier.replay import Step, narrate, step_at
+from croupier.replay import PlayedMove, narrate, step_at
 from croupier.state import Outcome
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import rules_from_proto
@@ -17,7 +17,7 @@ from croupier_server.terms import Terms
 
 
 class Choice(NamedTuple):
-    step: Step
+    step: PlayedMove
     answer: Answer
 
     @property
@@ -41,7 +41,7 @@ def seat_to_review(record: GameRecord, name: str, seat: int | None, move: int | 
     return seat
 
 
-def second_look(
+def reask(
     record: GameRecord, program: Program, clock: Clock, seat: int, move: int | None = None
 ) -> Iterator[Choice]:
     """The bot's answer to each turn that the seat was asked, or just to `move`, up to a fault.

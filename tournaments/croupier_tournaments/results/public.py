@@ -35,7 +35,7 @@ class Profile:
         }
 
 
-class Published:
+class PublicResults:
     """The standings are those of the moment when it is made. The rest is read when first needed."""
 
     def __init__(self, store: Store, tournament: Tournament) -> None:

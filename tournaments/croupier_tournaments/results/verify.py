@@ -13,11 +13,11 @@ from croupier.wire import rules_from_proto
 from croupier_tournaments.results.export import export_line
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.store.matches import StoredMatch
-from croupier_tournaments.sums.part import GameRow, Played
+from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.tally import Tally
 
 
-class FindingError(CroupierError):
+class VerificationError(CroupierError):
     """Names the first game that does not hold."""
 
 
@@ -47,11 +47,13 @@ def verify_export(
                 raise MismatchError("its rules are not those of the tournament's other games")
             _tick_off(deals, promised, line)
         except MismatchError as error:
-            raise FindingError(f"line {number}, game {line.get('game')!s:.20}: {error}") from None
+            raise VerificationError(
+                f"line {number}, game {line.get('game')!s:.20}: {error}"
+            ) from None
         verdict.games += 1
         verdict.commitments[promised] = verdict.commitments.get(promised, True) and bool(own_secret)
     if short := next((deal for (_, deal), left in deals.items() if left), None):
-        raise FindingError(f"deal {short}: not all of its rotations are there")
+        raise VerificationError(f"deal {short}: not all of its rotations are there")
     return verdict
 
 
@@ -77,9 +79,9 @@ def _tick_off(deals: dict[tuple[str, str], int], promised: str, line: Line) -> N
 def verify_store(store: Store, tournament: Tournament, expected: str | None = None) -> Verdict:
     """Also checks the sums that the standings are made from."""
     if commitment(tournament.secret) != tournament.commitment:
-        raise FindingError("the stored secret does not match the commitment")
+        raise VerificationError("the stored secret does not match the commitment")
     if expected and tournament.commitment != expected:
-        raise FindingError(f"the commitment is {tournament.commitment}, not {expected}")
+        raise VerificationError(f"the commitment is {tournament.commitment}, not {expected}")
     games = sum(_verify_match(store, tournament, match) for match in store.matches(tournament))
     return Verdict(games, {tournament.commitment: True})
 
@@ -94,17 +96,21 @@ def _verify_match(store: Store, tournament: Tournament, match: StoredMatch) -> i
             try:
                 _prove_stored(tournament, match, game.row, record)
             except MismatchError as error:
-                raise FindingError(f"game {game.row.deal}-{game.row.rotation}: {error}") from None
-        again = Played(spec)
+                raise VerificationError(
+                    f"game {game.row.deal}-{game.row.rotation}: {error}"
+                ) from None
+        again = Part(spec)
         again.add_deal(number, records)
         if len(games) != len(match.names):
-            raise FindingError(f"deal {games[0].row.deal}: not all of its rotations are there")
+            raise VerificationError(f"deal {games[0].row.deal}: not all of its rotations are there")
         if [game.row[:-1] for game in games] != [row[:-1] for row in again.games]:
-            raise FindingError(f"deal {games[0].row.deal}: its index differs from its records")
+            raise VerificationError(f"deal {games[0].row.deal}: its index differs from its records")
         tally.merge(again.tally)
         deals += 1
     if (tally, deals) != (match.tally, match.deals):
-        raise FindingError(f"{', '.join(match.names)}: the totals differ from the stored games")
+        raise VerificationError(
+            f"{', '.join(match.names)}: the totals differ from the stored games"
+        )
     return deals * len(match.names)
 
 

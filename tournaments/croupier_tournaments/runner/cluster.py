@@ -11,7 +11,7 @@ from importlib.metadata import version
 from typing import Any
 
 from croupier.errors import CroupierError, InputError
-from croupier_server.launchers.base import HostError
+from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_tournaments.runner.bundle import Bundle, for_shipping
 from croupier_tournaments.runner.pool import Pool, default_max_processes
@@ -60,7 +60,7 @@ class ClusterPool(Pool):
             try:
                 outcome.set_result(done.result())
             except (KilledWorker, CancelledError, OSError) as error:
-                outcome.set_exception(HostError(f"the cluster lost a task: {error}"))
+                outcome.set_exception(MachineError(f"the cluster lost a task: {error}"))
             except Exception as error:
                 outcome.set_exception(error)
 
@@ -75,7 +75,7 @@ class ClusterPool(Pool):
                 key=f"croupier-{task.id}{task.retries}",
             ).add_done_callback(settle)
         except Exception as error:  # a closed client raises plain Exception
-            raise HostError(f"lost the Dask scheduler: {error}") from None
+            raise MachineError(f"lost the Dask scheduler: {error}") from None
         return outcome
 
     def finish(self) -> Logs:

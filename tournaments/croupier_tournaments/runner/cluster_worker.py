@@ -8,7 +8,7 @@ from pathlib import Path
 
 from distributed import get_worker
 
-from croupier_server.launchers.base import HostError
+from croupier_server.launchers.base import MachineError
 from croupier_tournaments.runner.bundle import Bundle, relocated
 from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
 from croupier_tournaments.runner.worker_process import WorkerProcess
@@ -27,7 +27,7 @@ def perform(run: str, task: Task, bundles: Mapping[str, Bundle], max_processes: 
     try:
         moved = {n: relocated(task.programs[n], each.unpack(shelf)) for n, each in bundles.items()}
     except OSError as error:
-        raise HostError(f"a worker cannot unpack a bot's files: {error}") from None
+        raise MachineError(f"a worker cannot unpack a bot's files: {error}") from None
     with _lock:
         if _idle[run]:
             worker, timer = _idle[run].popitem()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.games.match import spec_of
-from croupier_server.launchers.base import HostError
+from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.runner.pool import Pool
@@ -68,15 +68,15 @@ class Dispatcher:
                 task = pending.pop(future)
                 try:
                     report = future.result()
-                except HostError as error:
+                except MachineError as error:
                     task = self._again(task, error)
                     pending[self.pool.submit(task)] = task
                 else:
                     yield report
 
-    def _again(self, task: Task, error: HostError) -> Task:
+    def _again(self, task: Task, error: MachineError) -> Task:
         if task.retries == MAX_RETRIES:
-            raise HostError(f"gave up after {MAX_RETRIES} retries, with no bot blamed: {error}")
+            raise MachineError(f"gave up after {MAX_RETRIES} retries, with no bot blamed: {error}")
         self.warn(f"The host failed, so its games are played again: {error}")
         time.sleep(0.1 * 2**task.retries)
         return replace(task, retries=task.retries + 1)

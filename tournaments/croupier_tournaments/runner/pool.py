@@ -33,7 +33,7 @@ class Pool(ABC):
 
     @abstractmethod
     def submit(self, task: Task) -> Future[Report]:
-        """The future fails with HostError if the task is worth another try."""
+        """The future fails with MachineError if the task is worth another try."""
 
     @abstractmethod
     def finish(self) -> Logs:

@@ -16,7 +16,7 @@ from croupier_tournaments.runner.task import Logs, Report, Task
 from croupier_tournaments.runner.worker import Worker
 
 
-class Reception(Pool):
+class RemotePool(Pool):
     """Plays every table that has a remote bot, since that bot has one connection for them all."""
 
     workers = 1

@@ -8,7 +8,7 @@ from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.log import Output
 from croupier_server.program import Program
 from croupier_server.terms import Terms
-from croupier_tournaments.sums.part import Played
+from croupier_tournaments.sums.part import Part
 
 Logs = dict[tuple[str, str], Output]
 """By name and version."""
@@ -35,7 +35,7 @@ class Task:
 
 @dataclass
 class Report:
-    parts: list[Played] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
     no_starts: dict[str, str] = field(default_factory=dict)
     """For a task with no parts: why each bot that did not start did not."""
     logs: Logs = field(default_factory=dict)

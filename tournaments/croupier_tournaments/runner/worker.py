@@ -12,7 +12,7 @@ from croupier_server.program import Program, remote_program
 from croupier_server.referee.referee import Referee
 from croupier_server.terms import Terms
 from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
-from croupier_tournaments.sums.part import Played
+from croupier_tournaments.sums.part import Part
 
 _Bot = tuple[Program, Terms, bytes]  # with the secret: other tournaments' deals may be the same
 
@@ -39,7 +39,7 @@ class Worker:
         try:
             async with asyncio.TaskGroup() as group:
                 for spec in task.parts:
-                    report.parts.append(part := Played(spec))
+                    report.parts.append(part := Part(spec))
                     group.create_task(self._play(task, spec, lanes, part))
                 for name in () if task.parts else lanes:
                     group.create_task(self._try_start(lanes[name][0], report))
@@ -55,7 +55,7 @@ class Worker:
         return self._take_logs()
 
     async def _play(
-        self, task: Task, spec: MatchSpec, lanes: Mapping[str, Sequence[Lane]], part: Played
+        self, task: Task, spec: MatchSpec, lanes: Mapping[str, Sequence[Lane]], part: Part
     ) -> None:
         key = hashlib.sha256(task.secret + repr((spec.stage, part.lineup)).encode()).digest()
         conduct = self._conduct.setdefault(key, Conduct())

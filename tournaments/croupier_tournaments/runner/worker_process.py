@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from croupier_server.launchers.base import HostError
+from croupier_server.launchers.base import MachineError
 from croupier_tournaments.runner.task import Logs, Report, Task
 
 _MAIN = "croupier_tournaments.runner.worker_main"
@@ -28,21 +28,21 @@ class WorkerProcess:
     def start(self) -> "_Life":
         with self._lock:
             if self._abandoned:
-                raise HostError("the worker was stopped")
+                raise MachineError("the worker was stopped")
             try:
                 self._life = self._life or _Life(self._max_processes)
             except OSError as error:
-                raise HostError(f"cannot start a worker: {error}") from error
+                raise MachineError(f"cannot start a worker: {error}") from error
             return self._life
 
     def perform(self, task: Task) -> Report:
-        """Raises HostError if the process dies. The next task then gets a new one."""
+        """Raises MachineError if the process dies. The next task then gets a new one."""
         life = self.start()
         try:
             answer: Report | Exception = life.ask(task)
         except (EOFError, OSError):
             self._life = None
-            raise HostError(f"a worker process ended with status {life.end()}") from None
+            raise MachineError(f"a worker process ended with status {life.end()}") from None
         if isinstance(answer, Exception):
             raise answer
         return answer

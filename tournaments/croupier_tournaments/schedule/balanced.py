@@ -8,7 +8,7 @@ from math import comb
 from random import Random
 
 from croupier_tournaments.schedule.levelling import Islands, level_tables, mix_opponents
-from croupier_tournaments.schedule.tables import Group, Table, Tally, as_table
+from croupier_tournaments.schedule.tables import Group, Meetings, Table, as_table
 
 _CANDIDATES = 32  # how many suitable bots are compared for a seat
 
@@ -30,7 +30,7 @@ def balanced(
     field = sorted(sorted(names), key=lambda _: rng.random())
     if len(field) < seats:
         return
-    tally = Tally(field, planned)
+    tally = Meetings(field, planned)
     planner = _Planner(tally, seats, tables_per_bot, rng)
     if any(tally.tables):
         groups = []
@@ -47,7 +47,7 @@ def balanced(
 class _Planner:
     """Seats the bot with the fewest tables, then the best companion for each other seat."""
 
-    def __init__(self, tally: Tally, seats: int, tables_per_bot: int, rng: Random) -> None:
+    def __init__(self, tally: Meetings, seats: int, tables_per_bot: int, rng: Random) -> None:
         bots = len(tally.tables)
         self._tally, self._seats, self._rng = tally, seats, rng
         self._fair_meetings = -(-tables_per_bot * (seats - 1) // (bots - 1))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from random import Random
 
-from croupier_tournaments.schedule.tables import Group, Tally, replaced
+from croupier_tournaments.schedule.tables import Group, Meetings, replaced
 
 _SWEEPS = 200
 _TRIALS = 100_000  # bounds the work on a plan of any size
@@ -34,7 +34,7 @@ class Islands:
                     self.count -= 1
 
 
-def level_tables(groups: list[Group], tally: Tally) -> None:
+def level_tables(groups: list[Group], tally: Meetings) -> None:
     """Hands seats from the busiest bot to the idlest until their counts differ by at most one.
 
     The busier bot has more tables without the other than the other has without it, so one of them
@@ -53,7 +53,7 @@ def level_tables(groups: list[Group], tally: Tally) -> None:
         _put(groups, tally, at, replaced(groups[at], busy, idle))
 
 
-def mix_opponents(groups: list[Group], tally: Tally, rng: Random) -> None:
+def mix_opponents(groups: list[Group], tally: Meetings, rng: Random) -> None:
     """Swaps bots between tables to lower the sum of the squares of pairs' meetings.
 
     It keeps each bot's count of tables, and adds no repeat and no island.
@@ -82,7 +82,7 @@ def mix_opponents(groups: list[Group], tally: Tally, rng: Random) -> None:
             return
 
 
-def _try_swap(groups: list[Group], tally: Tally, at: int, bot: int, other_at: int) -> None:
+def _try_swap(groups: list[Group], tally: Meetings, at: int, bot: int, other_at: int) -> None:
     """Swaps `bot` with one at the other table unless that is worse: level swaps lead to gains."""
     here, there = groups[at], groups[other_at]
     if bot in there:
@@ -97,7 +97,7 @@ def _try_swap(groups: list[Group], tally: Tally, at: int, bot: int, other_at: in
             return
 
 
-def _swap_cost(tally: Tally, bot: int, here: Group, guest: int, there: Group) -> int:
+def _swap_cost(tally: Meetings, bot: int, here: Group, guest: int, there: Group) -> int:
     """Half of what swapping `bot` and `guest` adds to the sum of squares."""
     staying = [other for other in here if other != bot and other not in there]
     hosts = [other for other in there if other != guest and other not in here]
@@ -106,7 +106,7 @@ def _swap_cost(tally: Tally, bot: int, here: Group, guest: int, there: Group) ->
     return gained - lost + len(staying) + len(hosts)
 
 
-def _put(groups: list[Group], tally: Tally, at: int, group: Group) -> None:
+def _put(groups: list[Group], tally: Meetings, at: int, group: Group) -> None:
     tally.add(groups[at], -1)
     tally.add(group)
     groups[at] = group

@@ -50,7 +50,7 @@ def table_count(schedule: Schedule, bots: int, seats: int) -> int:
 
 
 @dataclass
-class Draw:
+class StageTables:
     """A stage's tables. `heats` holds those that chance or results chose, and must be stored."""
 
     schedule: Schedule

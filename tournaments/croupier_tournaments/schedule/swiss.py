@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from croupier_tournaments.schedule.tables import Group, Table, Tally, as_table, replaced
+from croupier_tournaments.schedule.tables import Group, Meetings, Table, as_table, replaced
 
 _REACH = 16  # how many tables away a bot may be moved to avoid a rematch
 _SEARCHED_BOTS = 64  # in a field up to this size, a search follows if swaps leave a rematch
@@ -15,7 +15,7 @@ def swiss_round(ranking: Sequence[str], seats: int, planned: Sequence[Table]) ->
 
     The bots left over are those with the most tables so far, the lowest ranked first.
     """
-    tally = Tally(ranking, planned)
+    tally = Meetings(ranking, planned)
     by_claim = sorted(range(len(ranking)), key=tally.tables.__getitem__)
     playing = sorted(by_claim[: len(ranking) - len(ranking) % seats])
     groups = _neighbours(playing, seats, tally)
@@ -27,7 +27,7 @@ def swiss_round(ranking: Sequence[str], seats: int, planned: Sequence[Table]) ->
     return [as_table(group, ranking) for group in sorted(groups)]
 
 
-def _neighbours(playing: list[int], seats: int, tally: Tally) -> list[Group]:
+def _neighbours(playing: list[int], seats: int, tally: Meetings) -> list[Group]:
     waiting, groups = playing[:], []
     while waiting:
         seated = [waiting.pop(0)]
@@ -41,11 +41,11 @@ def _neighbours(playing: list[int], seats: int, tally: Tally) -> list[Group]:
     return groups
 
 
-def _nearest_stranger(seated: list[int], waiting: list[int], tally: Tally) -> int:
+def _nearest_stranger(seated: list[int], waiting: list[int], tally: Meetings) -> int:
     return min(waiting, key=lambda bot: tally.meetings(bot, seated))
 
 
-def _swap_out_rematch(groups: list[Group], at: int, tally: Tally) -> bool:
+def _swap_out_rematch(groups: list[Group], at: int, tally: Meetings) -> bool:
     """Swaps one of a table's bots with the nearest in rank that leaves fewer rematches, if any."""
     here = groups[at]
     swaps = [
@@ -67,7 +67,7 @@ def _swap_out_rematch(groups: list[Group], at: int, tally: Tally) -> bool:
 
 
 def _without_rematches(
-    order: list[int], waiting: list[int], seats: int, tally: Tally
+    order: list[int], waiting: list[int], seats: int, tally: Meetings
 ) -> Iterator[list[int]]:
     """Each step of a depth-first search that fills tables in turn, nearest in rank first."""
     yield order

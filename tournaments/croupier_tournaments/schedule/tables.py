@@ -17,7 +17,7 @@ def replaced(group: Group, old: int, new: int) -> Group:
     return tuple(sorted([new if bot == old else bot for bot in group]))
 
 
-class Tally:
+class Meetings:
     """Counts by index into `names`. Any other name at a planned table is passed over."""
 
     def __init__(self, names: Sequence[str], planned: Iterable[Table]) -> None:

@@ -21,7 +21,7 @@ from croupier_server.match_service.served_match import OPEN_STATES
 from croupier_tournaments.store import Stage, Store, Tournament
 from croupier_tournaments.store.schema.results import games, matches, stages, tournaments
 from croupier_tournaments.sums import spans
-from croupier_tournaments.sums.part import Played, unpack
+from croupier_tournaments.sums.part import Part, unpack
 from croupier_tournaments.sums.tally import FAULTS, MONEY, WHOLE_WIN, WINS, Tally
 
 FORMAT = "match"
@@ -62,7 +62,7 @@ class MatchArchive:
         tournament, spec = self._open[id]
         parts = []
         for span in spans.joined(range(number, number + 1) for number in deals):
-            part = Played(
+            part = Part(
                 MatchSpec(seats=spec.seats, stage=STAGE, first_deal=span.start, deals=len(span))
             )
             for number in span:

@@ -16,7 +16,7 @@ from croupier_tournaments.store.tournaments import (
     read_stages,
 )
 from croupier_tournaments.sums import spans
-from croupier_tournaments.sums.part import GameRow, Played
+from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.spans import Spans
 from croupier_tournaments.sums.tally import Tally
 
@@ -53,7 +53,7 @@ class Sums(NamedTuple):
 
 
 class Matches(Tournaments):
-    def add(self, tournament: Tournament, parts: Iterable[Played]) -> int:
+    def add(self, tournament: Tournament, parts: Iterable[Part]) -> int:
         """Stores each part that is not there yet, and returns how many games that was."""
         marks = ", ".join(["?" if self.file else "%s"] * (1 + len(GameRow._fields)))
         statement = f"INSERT INTO games (match_id, {', '.join(GameRow._fields)}) VALUES ({marks})"
@@ -128,7 +128,7 @@ def counted_in(stage: Stage, entries: Iterable[Entry]) -> list[Entry]:
 
 
 def _extend_match(
-    connection: Connection, tournament: Tournament, lineup: str, part: Played
+    connection: Connection, tournament: Tournament, lineup: str, part: Part
 ) -> int | None:
     """The id of the part's match. None if the part was stored before."""
     key = {"tournament_id": tournament.id, "stage": part.stage, "lineup": lineup}

@@ -30,7 +30,7 @@ class GameRow(NamedTuple):
     record: bytes
 
 
-class Played:
+class Part:
     """Give `add_deal` to a Match. It goes to the store once it holds all of `numbers`."""
 
     def __init__(self, spec: MatchSpec) -> None:

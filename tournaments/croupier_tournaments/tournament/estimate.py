@@ -14,7 +14,7 @@ from croupier_server.program import Program
 from croupier_server.referee.referee import Referee
 from croupier_server.terms import Terms
 from croupier_tournaments.runner.pool import Pool, cores
-from croupier_tournaments.schedule.stage import Draw, table_count
+from croupier_tournaments.schedule.stage import StageTables, table_count
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.sums.spans import Demand, Spans
@@ -52,7 +52,7 @@ def estimate(plan: Plan, store: Store | None, pool: Pool) -> Estimate:
         played = _still_valid(store, tournament, plan)
         heats = [h for s in store.stages(tournament) if s.name == first.name for h in s.heats]
     key = keyed(tournament.secret if tournament else new_secret(plan.seed), f"draw\n{first.name}")
-    draw = Draw(first.schedule, names, seats, key, pool.resident(seats), heats)
+    draw = StageTables(first.schedule, names, seats, key, pool.resident(seats), heats)
     draw.top_up()
     done, games = draw.games(played)
     to_play, bots = games - done, len(names)

@@ -11,9 +11,9 @@ from croupier_server.transport.listen import Endpoint
 from croupier_tournaments.results.standings import standings
 from croupier_tournaments.runner.dispatch import Dispatcher
 from croupier_tournaments.runner.pool import Pool
-from croupier_tournaments.runner.remote_pool import Reception
+from croupier_tournaments.runner.remote_pool import RemotePool
 from croupier_tournaments.runner.task import Report
-from croupier_tournaments.schedule.stage import Draw
+from croupier_tournaments.schedule.stage import StageTables
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store, Tournament
 from croupier_tournaments.sums.spans import Demand, Spans
@@ -76,7 +76,7 @@ class _Run:
             pool, plan.terms, tournament.secret, plan.seed, tournament.runs, observer.note
         )
         self._remote: Dispatcher | None = None
-        self._reception: Reception | None = None
+        self._reception: RemotePool | None = None
         self._tried: set[str] = set()
         self._played_any = False
 
@@ -122,7 +122,7 @@ class _Run:
             played = store.played(tournament, name)
         store.save_stage(tournament, replace(stage, heats=draw.heats, finished=True))
 
-    def _draw(self, planned: StagePlan, stage: Stage) -> Draw:
+    def _draw(self, planned: StagePlan, stage: Stage) -> StageTables:
         """Among the bots that start. Only those that have something to play are tried."""
         store, tournament, seats = self._store, self._tournament, self._plan.terms.rules.seats
         while True:
@@ -135,7 +135,7 @@ class _Run:
                 raise InputError(f"{seats} seats need {seats} bots, and {len(names)} can play")
             key = keyed(tournament.secret, f"draw\n{stage.name}")
             resident = self._local.pool.resident(seats)
-            draw = Draw(planned.schedule, names, seats, key, resident, list(stage.heats))
+            draw = StageTables(planned.schedule, names, seats, key, resident, list(stage.heats))
             draw.top_up()
             demands = draw.demands(store.played(tournament, stage.name))
             needed = set(names if draw.rounds_left else chain(*(each.table for each in demands)))
@@ -158,7 +158,9 @@ class _Run:
                 self._observer.note(f'"{name}" is left out (no_start): it {no_starts[name]}')
         return before != no_starts.keys()
 
-    def _play(self, stage: str, draw: Draw, played: Mapping[Table, Spans]) -> Iterator[Report]:
+    def _play(
+        self, stage: str, draw: StageTables, played: Mapping[Table, Spans]
+    ) -> Iterator[Report]:
         programs = self._plan.programs
         remote = {name for name in draw.names if programs[name].remote}
         demands: Iterable[Demand] = draw.demands(played)
@@ -172,7 +174,7 @@ class _Run:
     def _with_remote(self, names: Sequence[str]) -> Dispatcher:
         """Returns when those bots have dialled in."""
         if not (self._reception and self._remote):
-            reception = Reception(self._endpoint, self._plan.terms, self._local.pool.max_processes)
+            reception = RemotePool(self._endpoint, self._plan.terms, self._local.pool.max_processes)
             self._reception = self._stack.enter_context(reception)
             self._remote = replace(self._local, pool=reception)
         for name, token in self._reception.invite(names).items():

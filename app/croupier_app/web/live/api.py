@@ -8,15 +8,15 @@ from starlette.routing import Route
 
 from croupier.wire import rules_to_json
 from croupier_app.web.live.bodies import declared_size, read_body
-from croupier_app.web.live.context import Desk, address, id_in
+from croupier_app.web.live.context import Context, address, id_in
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.submissions.unpack.reading import Upload
 
 
 class Api:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._competition = desk, desk.competition
+    def __init__(self, context: Context) -> None:
+        self._desk, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
         return [
@@ -28,7 +28,7 @@ class Api:
         ]
 
     def _health(self, request: Request) -> Response:
-        healthy, queued = self._desk.staff.healthy, len(self._competition.uploads.waiting())
+        healthy, queued = self._desk.supervisor.healthy, len(self._competition.uploads.waiting())
         return JSONResponse({"ok": healthy, "queued": queued}, 200 if healthy else 503)
 
     def _about(self, request: Request) -> Response:

@@ -17,7 +17,7 @@ from croupier_tournaments.competition.accounts.sessions import SESSION_SECONDS, 
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.errors import NotAllowedError, TooOftenError
-from croupier_tournaments.competition.threads.supervisor import Staff
+from croupier_tournaments.competition.threads.supervisor import Supervisor
 from croupier_tournaments.competition.uploads import MAX_WAITING
 
 _MAX_ID = 1 << 31
@@ -27,9 +27,9 @@ class SignInFirstError(Exception):
     pass
 
 
-class Desk:
-    def __init__(self, competition: Competition, staff: Staff) -> None:
-        self.competition, self.staff = competition, staff
+class Context:
+    def __init__(self, competition: Competition, supervisor: Supervisor) -> None:
+        self.competition, self.supervisor = competition, supervisor
         self._sending: Counter[int] = Counter()
 
     def surroundings(self, board: str = "") -> dict[str, object]:

@@ -13,13 +13,13 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier.record import to_json
 from croupier_app.web.links import slug
-from croupier_app.web.live.context import Desk, address, saved_as
+from croupier_app.web.live.context import Context, address, saved_as
 from croupier_app.web.live.snapshots import Maker, Snapshot, Snapshots
 from croupier_app.web.results import ResultPages, as_json
 from croupier_tournaments.competition.accounts.throttle import Throttle
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.results.export import export
-from croupier_tournaments.results.public import Published
+from croupier_tournaments.results.public import PublicResults
 from croupier_tournaments.store import Tournament
 
 HTML, JSON, CSV = "text/html", "application/json", "text/csv"
@@ -28,8 +28,8 @@ _LINES_AT_ONCE = 20
 
 
 class Board:
-    def __init__(self, desk: Desk, part: str) -> None:
-        self._desk, self._part, competition = desk, part, desk.competition
+    def __init__(self, context: Context, part: str) -> None:
+        self._desk, self._part, competition = context, part, context.competition
         self._exports = Throttle(10, 60, "downloads of all games")
         self.snapshots = Snapshots(
             self._take,
@@ -58,12 +58,12 @@ class Board:
         return competition.final if self._part == "final" else competition.ladder
 
     def _take(self) -> Snapshot:
-        desk = self._desk
-        surroundings = desk.surroundings(self._part) | {
+        context = self._desk
+        surroundings = context.surroundings(self._part) | {
             "heading": self._part.title(),
-            "progress": desk.staff.player.final_progress,
+            "progress": context.supervisor.player.final_progress,
         }
-        published = Published(desk.competition.store, self._tournament)
+        published = PublicResults(context.competition.store, self._tournament)
         snapshot = Snapshot(ResultPages(published, surroundings))
         snapshot.make("index", ResultPages.standings)
         return snapshot

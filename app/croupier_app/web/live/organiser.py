@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import Form
-from croupier_app.web.live.context import Desk, go_to, id_in, saved_as
+from croupier_app.web.live.context import Context, go_to, id_in, saved_as
 from croupier_app.web.rendering import for_spreadsheets
 from croupier_tournaments.competition.accounts.roster import (
     ENCODINGS,
@@ -28,8 +28,8 @@ _Action = Callable[[Request, Form], Response | None]
 
 
 class OrganiserPages:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._competition = desk, desk.competition
+    def __init__(self, context: Context) -> None:
+        self._desk, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
         actions = {
@@ -45,13 +45,13 @@ class OrganiserPages:
         ]
 
     def _overview(self, request: Request) -> Response:
-        desk, uploads = self._desk, self._competition.uploads
-        session = desk.organiser(request)
-        return desk.page(
+        context, uploads = self._desk, self._competition.uploads
+        session = context.organiser(request)
+        return context.page(
             "organiser",
             session=session,
-            notice=desk.take_notice(request, session),
-            staff=desk.staff,
+            notice=context.take_notice(request, session),
+            supervisor=context.supervisor,
             queue=uploads.waiting(),
             teams=self._competition.teams.all(),
             playing=uploads.playing(),

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import printable
-from croupier_app.web.live.context import Desk, SignInFirstError, go_to
+from croupier_app.web.live.context import Context, SignInFirstError, go_to
 from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
 
 _STATUS = {NotAllowedError: 403, TooLargeError: 413, TooOftenError: 429}
@@ -23,7 +23,7 @@ def status_of(error: InputError) -> int:
     return _STATUS.get(type(error), 400)
 
 
-def handlers(desk: Desk) -> dict[type[Exception], Handler]:
+def handlers(context: Context) -> dict[type[Exception], Handler]:
     def answer(request: Request, error: Exception) -> Response:
         status, problem = 500, _FAILED
         headers: Mapping[str, str] = {}
@@ -40,7 +40,7 @@ def handlers(desk: Desk) -> dict[type[Exception], Handler]:
         path = request.scope["path"]
         if path.startswith(("/api/", "/health")) or path.endswith(".json"):
             return JSONResponse({"error": problem}, status, headers)
-        page = desk.page("problem", status, title=HTTPStatus(status).phrase, problem=problem)
+        page = context.page("problem", status, title=HTTPStatus(status).phrase, problem=problem)
         page.headers.update(headers)
         return page
 

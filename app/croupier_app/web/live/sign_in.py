@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import Form, read_form
-from croupier_app.web.live.context import Desk, address, go_to, saved_as, set_cookie
+from croupier_app.web.live.context import Context, address, go_to, saved_as, set_cookie
 from croupier_app.web.live.problems import status_of
 from croupier_tournaments.competition.uploads import MAX_WAITING
 from croupier_tournaments.kits.files import LANGUAGES, kit_files
@@ -22,8 +22,8 @@ _KIT = "my-bot"
 
 
 class Entrance:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._competition = desk, desk.competition
+    def __init__(self, context: Context) -> None:
+        self._desk, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
         return [
@@ -39,7 +39,7 @@ class Entrance:
         return self._desk.page(
             "enter",
             kits=LANGUAGES,
-            languages=self._desk.staff.workshop.languages,
+            languages=self._desk.supervisor.workshop.languages,
             archives=members,
             most_waiting=MAX_WAITING,
             url=str(request.base_url).rstrip("/"),

@@ -8,7 +8,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from croupier_app.web.live.api import Api
-from croupier_app.web.live.context import Desk
+from croupier_app.web.live.context import Context
 from croupier_app.web.live.leaderboard import Board
 from croupier_app.web.live.middleware import guarded
 from croupier_app.web.live.organiser import OrganiserPages
@@ -17,21 +17,28 @@ from croupier_app.web.live.sign_in import Entrance
 from croupier_app.web.live.team import TeamPages
 from croupier_app.web.rendering import STATIC
 from croupier_tournaments.competition.competition import Competition, Phase
-from croupier_tournaments.competition.threads.supervisor import Staff
+from croupier_tournaments.competition.threads.supervisor import Supervisor
 
 
-def site(competition: Competition, staff: Staff) -> ASGIApp:
-    desk = Desk(competition, staff)
-    ladder, final = Board(desk, "ladder"), Board(desk, "final")
+def site(competition: Competition, supervisor: Supervisor) -> ASGIApp:
+    context = Context(competition, supervisor)
+    ladder, final = Board(context, "ladder"), Board(context, "final")
 
     async def home(request: Request) -> Response:
         board = final if competition.phase in (Phase.FINAL, Phase.FINISHED) else ladder
         return await board.standings(request)
 
-    parts = ladder, final, Entrance(desk), TeamPages(desk), OrganiserPages(desk), Api(desk)
+    parts = (
+        ladder,
+        final,
+        Entrance(context),
+        TeamPages(context),
+        OrganiserPages(context),
+        Api(context),
+    )
     routes = [
         Route("/", home),
         *(route for part in parts for route in part.routes()),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]
-    return guarded(Starlette(routes=routes, exception_handlers=handlers(desk)))
+    return guarded(Starlette(routes=routes, exception_handlers=handlers(context)))

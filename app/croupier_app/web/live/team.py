@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import FIELDS_SIZE, declared_size
-from croupier_app.web.live.context import Desk, go_to, id_in, saved_as
+from croupier_app.web.live.context import Context, go_to, id_in, saved_as
 from croupier_tournaments.competition import team_data
 from croupier_tournaments.competition.accounts.sessions import Session
 from croupier_tournaments.competition.accounts.teams import Team
@@ -17,8 +17,8 @@ from croupier_tournaments.competition.uploads import Received
 
 
 class TeamPages:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._competition = desk, desk.competition
+    def __init__(self, context: Context) -> None:
+        self._desk, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
         return [
@@ -48,17 +48,17 @@ class TeamPages:
             notice=self._desk.take_notice(request, session),
             uploads=uploads.of(team),
             queue=[upload.id for upload in uploads.waiting()],
-            building=self._desk.staff.workshop.in_hand,
+            building=self._desk.supervisor.workshop.in_hand,
         )
 
     async def _receive(self, request: Request) -> Response:
-        desk, competition = self._desk, self._competition
-        session = await run_in_threadpool(desk.session, request)
+        context, competition = self._desk, self._competition
+        session = await run_in_threadpool(context.session, request)
         if session.team is None:
             raise NotAllowedError("Only a team can upload.")
         try:
-            async with desk.receiving(session.team, declared_size(request) - FIELDS_SIZE):
-                form = await desk.form_of(session, request, competition.file.uploads.size)
+            async with context.receiving(session.team, declared_size(request) - FIELDS_SIZE):
+                form = await context.form_of(session, request, competition.file.uploads.size)
                 await run_in_threadpool(competition.uploads.add, session.team, form.upload())
         except InputError as error:
             await run_in_threadpool(competition.sessions.set_notice, session, str(error))
@@ -72,7 +72,7 @@ class TeamPages:
             session=session,
             upload=upload,
             showings=team_data.showings(self._competition, submission) if submission else [],
-            building=self._desk.staff.workshop.in_hand,
+            building=self._desk.supervisor.workshop.in_hand,
         )
 
     def _code(self, request: Request) -> Response:

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from croupier_server.launchers.base import Exit, HostError, Process, Sink
+from croupier_server.launchers.base import Exit, MachineError, Process, Sink
 from croupier_server.launchers.docker.cgroup import Cgroup
 from croupier_server.launchers.docker.cleanup import owner
 from croupier_server.launchers.docker.confinement import Box
@@ -33,14 +33,14 @@ _calls = ThreadPoolExecutor(CALLS_AT_ONCE, "croupier-docker")
 
 
 async def start_container(box: Box, stdout: Sink, stderr: Sink) -> Process:
-    """Raises HostError. A command that cannot be run shows as the container's exit."""
+    """Raises MachineError. A command that cannot be run shows as the container's exit."""
     container = _Container(box, stdout, stderr)
     starting = asyncio.create_task(container.start())
     try:
         await asyncio.shield(starting)
     except BaseException:
         await asyncio.gather(starting, return_exceptions=True)  # a call cannot be taken back
-        with suppress(HostError):
+        with suppress(MachineError):
             await container.kill()
         raise
     return container
@@ -169,7 +169,7 @@ class _Container:
         facts = await _call("watch a container", lambda: engine().inspect_container(self._name))
         state: dict[str, Any] = facts["State"]
         if state["Error"] or state["Status"] in ("removing", "dead"):
-            raise HostError(f"the Docker engine lost a container: {state['Error'] or 'removed'}")
+            raise MachineError(f"the Docker engine lost a container: {state['Error'] or 'removed'}")
         return state
 
     def _explained(self, state: dict[str, Any]) -> Exit:

@@ -10,7 +10,7 @@ import docker
 from docker.errors import APIError, DockerException
 from urllib3.exceptions import HTTPError
 
-from croupier_server.launchers.base import HostError
+from croupier_server.launchers.base import MachineError
 
 Engine: TypeAlias = Any
 """A `docker.APIClient`, most of whose methods have no types."""
@@ -33,7 +33,7 @@ _clients: dict[str | None, Engine] = {}
 
 
 def engine() -> Engine:
-    """Raises HostError unless there is an engine on this machine that can enforce every limit."""
+    """Raises MachineError unless this machine has an engine that can enforce every limit."""
     address = os.environ.get("DOCKER_HOST")
     with _lock:
         if address not in _clients:
@@ -43,7 +43,7 @@ def engine() -> Engine:
 
 def _connect(address: str | None) -> Engine:
     if address and not address.startswith("unix://"):
-        raise HostError(
+        raise MachineError(
             f"DOCKER_HOST is {address}, but the sandbox needs an engine on this machine, at a "
             "unix:// address: bots reach the referee through a mounted socket"
         )
@@ -52,12 +52,12 @@ def _connect(address: str | None) -> Engine:
         abilities = api.info()
     except (DockerException, OSError, HTTPError) as error:
         where = f" at {address}" if address else ""
-        raise HostError(
+        raise MachineError(
             f"the sandbox needs a Docker engine, and none answers{where} ({_cause(error)}). "
             + _WAYS_OUT
         ) from error
     if lacking := [limit for key, limit in _NEEDED.items() if not abilities.get(key)]:
-        raise HostError(
+        raise MachineError(
             f"the Docker engine cannot limit {' or '.join(lacking)}, so it is no sandbox. "
             "Enable those cgroup controllers; `docker info` says which are missing."
         )
@@ -69,7 +69,7 @@ def engine_errors(doing: str) -> Iterator[None]:
     try:
         yield
     except (DockerException, OSError, HTTPError) as error:
-        raise HostError(f"the Docker engine failed to {doing}: {_cause(error)}") from error
+        raise MachineError(f"the Docker engine failed to {doing}: {_cause(error)}") from error
 
 
 def _cause(error: BaseException) -> str:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from croupier_server.launchers.base import HostError, Launch, Process
+from croupier_server.launchers.base import Launch, MachineError, Process
 from croupier_server.launchers.docker.confinement import BOT_FOLDER, Box
 from croupier_server.launchers.docker.container import start_container
 
@@ -13,7 +13,7 @@ class DockerLauncher:
     async def start(self, launch: Launch) -> Process:
         program = launch.program
         if program.image is None:
-            raise HostError(f'"{program.name}" has no image to run in')
+            raise MachineError(f'"{program.name}" has no image to run in')
         stdio = program.protocol == "stdio"
         mounts: dict[str, Path] = {}
         environment: dict[str, str] = {}

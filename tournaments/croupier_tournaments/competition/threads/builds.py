@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from croupier.errors import CroupierError
 from croupier_tournaments.competition.competition import Competition, Phase
-from croupier_tournaments.competition.threads.loop import Duty
+from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.competition.uploads import Received
 from croupier_tournaments.submissions.images.lookup import language_images
 from croupier_tournaments.submissions.pipeline import Intake, submit
@@ -20,7 +20,7 @@ _LOOK_SECONDS = 10.0
 
 
 @dataclass
-class Workshop:
+class BuildQueue:
     """What the builders share."""
 
     in_hand: set[int] = field(default_factory=set)
@@ -30,8 +30,8 @@ class Workshop:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Builder(Duty):
-    def __init__(self, competition: Competition, workshop: Workshop, number: int) -> None:
+class BuildsLoop(Loop):
+    def __init__(self, competition: Competition, workshop: BuildQueue, number: int) -> None:
         self.name = f"Builder {number}"
         super().__init__()
         self._competition, self._workshop, self._next_look = competition, workshop, 0.0

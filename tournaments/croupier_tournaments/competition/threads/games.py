@@ -7,7 +7,7 @@ from croupier.text import printable
 from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.final import play_final
 from croupier_tournaments.competition.ladder import Ladder
-from croupier_tournaments.competition.threads.loop import Duty, log
+from croupier_tournaments.competition.threads.loop import Loop, log
 from croupier_tournaments.runner.pool import LocalPool
 from croupier_tournaments.tournament.run import Observer
 
@@ -18,7 +18,7 @@ class _InterruptedError(Exception):
     pass
 
 
-class Player(Duty, Observer):
+class GamesLoop(Loop, Observer):
     """Each stretch of play has a pool of its own, so that interrupted deals meet fresh bots."""
 
     name = "Games"

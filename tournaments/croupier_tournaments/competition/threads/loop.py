@@ -15,7 +15,7 @@ _NO_SANDBOX_ADVICE = " For code that you trust"  # a host has no such way out
 log = logging.getLogger(__name__)
 
 
-class Duty(ABC):
+class Loop(ABC):
     name: str
 
     def __init__(self) -> None:

@@ -3,24 +3,24 @@
 from typing import Self
 
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.threads.builds import Builder, Workshop
-from croupier_tournaments.competition.threads.games import Player
-from croupier_tournaments.competition.threads.loop import Duty
+from croupier_tournaments.competition.threads.builds import BuildQueue, BuildsLoop
+from croupier_tournaments.competition.threads.games import GamesLoop
+from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.runner.pool import cores
 
 _MOST_BUILDERS = 8
 _STOP_SECONDS = 20.0
 
 
-class Staff:
+class Supervisor:
     """Use as `with`. Whatever is cut short by leaving it is done again at the next start."""
 
     def __init__(self, competition: Competition, workers: int | None) -> None:
-        self.workshop, self.player = Workshop(), Player(competition, workers)
+        self.workshop, self.player = BuildQueue(), GamesLoop(competition, workers)
         builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
-        self.duties: list[Duty] = [
+        self.duties: list[Loop] = [
             self.player,
-            *(Builder(competition, self.workshop, n + 1) for n in range(builders)),
+            *(BuildsLoop(competition, self.workshop, n + 1) for n in range(builders)),
         ]
 
     @property

@@ -33,7 +33,7 @@ def frozen(content: Content, name: str | None, origin: str) -> Frozen:
 
 
 def built(bot: Frozen, sandbox: bool, seconds: float | None = None) -> Built:
-    """Raises BuildError, MissingImageError, or HostError when the engine fails."""
+    """Raises BuildError, MissingImageError, or MachineError when the engine fails."""
     manifest = bot.manifest
     image = image_id = None
     if sandbox:

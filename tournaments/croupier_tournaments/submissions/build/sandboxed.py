@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from croupier.errors import InputError
-from croupier_server.launchers.base import HostError
+from croupier_server.launchers.base import MachineError
 from croupier_server.launchers.docker.confinement import BOT_FOLDER, Box
 from croupier_server.launchers.docker.container import start_container
 from croupier_server.log import Log
@@ -84,7 +84,7 @@ class _Output:
 
     def unpack(self, into: Path) -> None:
         if self._failure:
-            raise HostError(f"cannot keep a build's output: {self._failure.strerror}")
+            raise MachineError(f"cannot keep a build's output: {self._failure.strerror}")
         _check_size(self._size)
         self._file.seek(0)
         entries = list(tar_entries(self._file))
