@@ -109,7 +109,7 @@ def main() -> None:
     played, faults = after["games"] - before, sum(row["faults"] for row in after["standings"])
     figures = {
         "Games stored": f"{before:,}",
-        "Part meanwhile": f"{played:,}",
+        "Played meanwhile": f"{played:,}",
         "Faults": faults,
         "Pages a second": f"{len(latencies) / options.seconds:,.0f}",
         **{f"p{p}": f"{1e3 * percentile(latencies, p):.0f} ms" for p in (50, 95, 99)},

@@ -49,7 +49,7 @@ def check(
     from croupier.rules import MIN_SEATS, STANDARD, Rules
     from croupier_app.terminal.output import note, say
     from croupier_server.terms import Limits
-    from croupier_tournaments.check.steps import steps as conformance
+    from croupier_tournaments.check import steps as conformance
 
     clock, limits = Clock(startup, move, bank), Limits(memory_mb=memory_mb)
     count = MIN_SEATS if seats is None else seats
