@@ -10,6 +10,7 @@ from croupier.v1 import game_pb2
 PROTOCOL = 1
 MAX_BATCH = 1024
 MAX_MESSAGE = 1 << 20  # bytes, from a bot or a client
+MAX_NOTE = 200  # characters
 PLAY_METHOD = "/croupier.v1.PlayService/Play"
 
 FaultKind: TypeAlias = game_pb2.FaultKind.ValueType

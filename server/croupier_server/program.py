@@ -25,6 +25,8 @@ class Program:
     """Not launched: it dials in."""
     files: tuple[str, ...] = ()
     """The paths in `folder` that a worker on another machine needs; "." for all of it."""
+    params: str = "{}"
+    """A JSON object, which the bot finds in CROUPIER_PARAMS."""
 
 
 def house_program(name: str, house: str) -> Program:

@@ -119,6 +119,26 @@ class GameRecord(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class NotesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     DEAL_FIELD_NUMBER: _builtins.int
     ROTATION_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
@@ -141,6 +161,7 @@ class GameRecord(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     CHECKSUM_FIELD_NUMBER: _builtins.int
     SEAL_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     deal: _builtins.str
     """16 hex digits. The same for a deal's rotations, and different for every other deal."""
     rotation: _builtins.int
@@ -204,6 +225,10 @@ class GameRecord(_message.Message):
     def seconds(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """By seat: the time charged. WatchMatch leaves it out."""
 
+    @_builtins.property
+    def notes(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+        """By the index of a move: what its bot noted. WatchMatch and exports leave them out."""
+
     def __init__(
         self,
         *,
@@ -229,10 +254,11 @@ class GameRecord(_message.Message):
         seconds: _abc.Iterable[_builtins.float] | None = ...,
         checksum: _builtins.bytes = ...,
         seal: _builtins.bytes = ...,
+        notes: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checksum", b"checksum", "counts", b"counts", "deal", b"deal", "faces", b"faces", "faults", b"faults", "key", b"key", "label", b"label", "money", b"money", "movers", b"movers", "neutral_rolls", b"neutral_rolls", "payouts", b"payouts", "prize_counts", b"prize_counts", "prizes", b"prizes", "rolls", b"rolls", "rotation", b"rotation", "round_lengths", b"round_lengths", "rules", b"rules", "seal", b"seal", "seats", b"seats", "seconds", b"seconds", "stops", b"stops", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checksum", b"checksum", "counts", b"counts", "deal", b"deal", "faces", b"faces", "faults", b"faults", "key", b"key", "label", b"label", "money", b"money", "movers", b"movers", "neutral_rolls", b"neutral_rolls", "notes", b"notes", "payouts", b"payouts", "prize_counts", b"prize_counts", "prizes", b"prizes", "rolls", b"rolls", "rotation", b"rotation", "round_lengths", b"round_lengths", "rules", b"rules", "seal", b"seal", "seats", b"seats", "seconds", b"seconds", "stops", b"stops", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -238,6 +238,7 @@ class Turn(_message.Message):
     RETURNED_FIELD_NUMBER: _builtins.int
     NEUTRAL_ROLL_FIELD_NUMBER: _builtins.int
     NEUTRAL_HELD_FIELD_NUMBER: _builtins.int
+    TIME_LEFT_FIELD_NUMBER: _builtins.int
     game: _builtins.int
     """Tells this bot's games apart, also after it dials again. It says nothing of the deal or record."""
     seed: _builtins.int
@@ -248,6 +249,8 @@ class Turn(_message.Message):
     """The bot's seat."""
     round: _builtins.int
     """From 1 to Rules.rounds. Seat (round - 1) % seats started it."""
+    time_left: _builtins.float
+    """The seconds that this move may take: Clock.move, plus what is left in this game's bank."""
     @_builtins.property
     def roll(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The throw: how many dice show each face. Six numbers."""
@@ -327,10 +330,11 @@ class Turn(_message.Message):
         returned: _abc.Iterable[_builtins.int] | None = ...,
         neutral_roll: _abc.Iterable[_builtins.int] | None = ...,
         neutral_held: _abc.Iterable[_builtins.int] | None = ...,
+        time_left: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "cards_won", b"cards_won", "game", b"game", "held", b"held", "legal_counts", b"legal_counts", "legal_faces", b"legal_faces", "legal_stops", b"legal_stops", "money", b"money", "neutral_held", b"neutral_held", "neutral_roll", b"neutral_roll", "prize_counts", b"prize_counts", "prizes", b"prizes", "returned", b"returned", "roll", b"roll", "round", b"round", "seat", b"seat", "seed", b"seed", "unseen", b"unseen"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "cards_won", b"cards_won", "game", b"game", "held", b"held", "legal_counts", b"legal_counts", "legal_faces", b"legal_faces", "legal_stops", b"legal_stops", "money", b"money", "neutral_held", b"neutral_held", "neutral_roll", b"neutral_roll", "prize_counts", b"prize_counts", "prizes", b"prizes", "returned", b"returned", "roll", b"roll", "round", b"round", "seat", b"seat", "seed", b"seed", "time_left", b"time_left", "unseen", b"unseen"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -353,6 +357,7 @@ class Moves(_message.Message):
     COUNTS_FIELD_NUMBER: _builtins.int
     STOPS_FIELD_NUMBER: _builtins.int
     FAILURES_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
@@ -371,6 +376,10 @@ class Moves(_message.Message):
     def failures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Failure]:
         """Turns that the bot could not answer. Each forfeits its game, and nothing else."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Note]:
+        """For turns that this message answers, at most one each. Any other is ignored."""
+
     def __init__(
         self,
         *,
@@ -379,14 +388,40 @@ class Moves(_message.Message):
         counts: _abc.Iterable[_builtins.int] | None = ...,
         stops: _abc.Iterable[_builtins.bool] | None = ...,
         failures: _abc.Iterable[Global___Failure] | None = ...,
+        notes: _abc.Iterable[Global___Note] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "faces", b"faces", "failures", b"failures", "games", b"games", "stops", b"stops"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "faces", b"faces", "failures", b"failures", "games", b"games", "notes", b"notes", "stops", b"stops"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Moves: _TypeAlias = Moves  # noqa: Y015
+
+@_typing.final
+class Note(_message.Message):
+    """Text for the bot's author, kept with the move. It is not exported, and is in no checksum."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    game: _builtins.int
+    text: _builtins.str
+    """The first 200 characters are kept."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.int = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Note: _TypeAlias = Note  # noqa: Y015
 
 @_typing.final
 class Failure(_message.Message):

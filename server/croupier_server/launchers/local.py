@@ -108,7 +108,7 @@ class _KeptProcess:
 
     async def started(self) -> None:
         launch = self._launch
-        environment = bot_environment()
+        environment = bot_environment() | {"CROUPIER_PARAMS": launch.program.params}
         if self._keeper.stdin:
             transport, protocol = await self._loop.connect_write_pipe(
                 lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), self._keeper.stdin

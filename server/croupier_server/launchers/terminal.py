@@ -20,6 +20,7 @@ class AttachedLauncher:
 
     async def start(self, launch: Launch) -> Process:
         program, environment = launch.program, bot_environment()
+        environment["CROUPIER_PARAMS"] = program.params
         stdio = program.protocol == "stdio"
         if not stdio:
             environment["CROUPIER_ADDRESS"] = f"unix:{launch.socket}"

@@ -16,7 +16,7 @@ class DockerLauncher:
             raise MachineError(f'"{program.name}" has no image to run in')
         stdio = program.protocol == "stdio"
         mounts: dict[str, Path] = {}
-        environment: dict[str, str] = {}
+        environment = {"CROUPIER_PARAMS": program.params}
         if program.folder:
             mounts[BOT_FOLDER] = program.folder.absolute()
         if not stdio:
