@@ -1,5 +1,26 @@
 """Errors that are shown to a user as a message, never as a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_as_flags = False
+
+
+def option(name: str) -> str:
+    """An option for a message, as the caller writes it: `max_deals`, or --max-deals."""
+    return f"--{name.replace('_', '-')}" if _as_flags else f"`{name}`"
+
+
+@contextmanager
+def options_as_flags() -> Iterator[None]:
+    """For the command line. It holds in every thread."""
+    global _as_flags
+    _as_flags = True
+    try:
+        yield
+    finally:
+        _as_flags = False
+
 
 class CroupierError(Exception):
     """Something failed, and the message says what to do about it. Exit status 1."""

@@ -5,7 +5,7 @@ from operator import sub
 from typing import NamedTuple
 
 from croupier.dice import Deal
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.game import Game
 from croupier.moves import Move
 from croupier.record import forced_moves, recorded_moves
@@ -60,7 +60,9 @@ def narrate(record: GameRecord) -> Iterator[tuple[State, PlayedMove]]:
 
 def step_at(record: GameRecord, number: int) -> PlayedMove:
     if not 1 <= number <= len(record.movers):
-        raise InputError(f"--move: this game has moves 1 to {len(record.movers)}, not {number}")
+        raise InputError(
+            f"{option('move')}: this game has moves 1 to {len(record.movers)}, not {number}"
+        )
     return next(step for _, step in narrate(record) if step.number == number)
 
 

@@ -14,6 +14,25 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 _NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")  # pasted unawares, and not to be typed again
 
 
+def decode(data: bytes) -> str:
+    """UTF-8, or UTF-16 if a byte-order mark says so. An error's message follows the file's name."""
+    import webencodings  # late, since a bot's image does not have it
+
+    try:
+        text: str = webencodings.decode(data, "utf-8", "strict")[0]
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(f"line {line} is not UTF-8 or UTF-16 text: save it as UTF-8") from None
+    if "\0" in text:
+        raise InputError("has null characters, so it is not plain text: save it as UTF-8")
+    return text
+
+
+def keyword(word: str) -> str:
+    """A word from a fixed list in its one spelling, such as single-throw for Single_Throw."""
+    return "-".join(word.lower().replace("_", " ").split())
+
+
 def clean_name(name: str) -> str:
     """A bot's or tournament's name in the one form in which it is stored and compared."""
     name = _NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", name)).strip()

@@ -49,15 +49,13 @@ def test_a_good_file(tmp_path):
         GOOD.replace("\n", "\r"),
         GOOD.replace("\n", "\r\n").encode("utf-16"),
         codecs.BOM_UTF16_BE + GOOD.encode("utf-16-be"),
-        GOOD.encode("utf-16-le"),
-        GOOD.encode("utf-32"),
         GOOD.replace(" = ", "\u00a0=\t").replace("\n", "  \n\t").rstrip(),
         GOOD.replace("rules", "RULES").replace("[clock]", "[ Clock ]").replace("false", "False"),
         GOOD.replace("[[bots]]", "[[Bots]]", 1).replace("pass_leftovers", "Pass-Leftovers"),
         GOOD.replace("single-throw", "Single Throw").replace('"greedy"', '" GREEDY"'),
         GOOD.replace("Zoë", " Zoe\u0308 "),
     ],
-    ids=range(12),
+    ids=range(10),
 )
 def test_a_file_as_editors_save_it_is_the_same_tournament(tmp_path, saved):
     assert plan_of(tmp_path, saved) == plan_of(tmp_path, GOOD)
@@ -109,6 +107,7 @@ MANY = "".join(f'[[bots]]\nname = "{n}"\nhouse = "random"\n' for n in range(60))
             '5,461,512 tables, and the limit is 100,000. Use format = "balanced"',
         ),
         ('name = "Zoë"'.encode("cp1252"), "line 1 is not UTF-8"),
+        (BOTS.encode("utf-16-le"), "has null characters.*save it as UTF-8"),
         ("x = " + "[" * 5000, "nested more than 8 deep"),
         ("x = " + "9" * 5000, "too many digits"),
         ("#" * (1 << 20) + "\n", "larger than the limit of 1 MiB"),

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from croupier.errors import CroupierError, InputError
+from croupier.errors import CroupierError, InputError, options_as_flags
 from croupier.text import printable
 from croupier_app.cli import (
     analyze,
@@ -77,11 +77,12 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: bool = typer.Option(
         False, "--version", callback=_show_version, is_eager=True, help="Show the version."
     ),
 ) -> None:
-    pass
+    context.with_resource(options_as_flags())
 
 
 def main() -> None:

@@ -2,22 +2,16 @@
 
 import signal
 from contextlib import ExitStack
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db, Workers
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, TextOrJson, Workers
 
 _EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4}
 _INTERRUPTED = 130
 _BOT = "A house bot, folder, archive, Python file, registered NAME@VERSION or command."
-
-
-class Format(StrEnum):
-    text = "text"
-    json = "json"
 
 
 def compare(
@@ -45,7 +39,7 @@ def compare(
         int, typer.Option(min=1, max=10**9, metavar="N", help="Give up after so many deals.")
     ] = 20_000,
     keep: Annotated[bool, typer.Option("--keep", help="Store the games in --db.")] = False,
-    format: Annotated[Format, typer.Option(help="For a reader, or for a script.")] = Format.text,
+    format: TextOrJson = Format.TEXT,
     seed: game_options.Seed = None,
     rules: game_options.RuleSet = "standard",
     rounds: game_options.Rounds = 4,
@@ -93,7 +87,7 @@ def compare(
         status = _EXIT_STATUS[comparison.verdict]
     except KeyboardInterrupt:
         status = _INTERRUPTED
-    if format is Format.json:
+    if format is Format.JSON:
         print_json(comparison.to_json())
     else:
         show_result(comparison, new, old)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from croupier.text import keyword
 from croupier_app.cli.options import Sandbox
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def rules_of(
         cards = tuple(map(int, deck.split(","))) if deck else ()
     except ValueError:
         raise SettingError("deck", "must be whole numbers with commas between them") from None
-    return Rules(name.lower(), seats, rounds, cards, pass_leftovers, neutral_dice)
+    return Rules(keyword(name), seats, rounds, cards, pass_leftovers, neutral_dice)
 
 
 def programs_of(bots: Iterable[str], sandbox: Sandbox | None, db: str) -> list["Program"]:

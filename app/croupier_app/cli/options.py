@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
-from enum import StrEnum
+from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from croupier.text import keyword, not_one_of
 
 DEFAULT_DB = "croupier.db"
 
@@ -14,6 +16,27 @@ class Sandbox(StrEnum):
     NONE = "none"
 
 
+class Format(StrEnum):
+    TEXT = auto()
+    TABLE = auto()
+    JSON = auto()
+    CSV = auto()
+    IDS = auto()
+
+
+def one_of(*choices: str, help: str | None = None) -> Any:
+    """An option that takes one of these keywords, spelled as freely as in a file."""
+    known = {keyword(choice): choice for choice in choices}
+
+    def parse(word: str) -> str:
+        if keyword(word) not in known:
+            raise typer.BadParameter(not_one_of(word, choices))
+        return known[keyword(word)]
+
+    return typer.Option(parser=parse, metavar=f"[{'|'.join(choices)}]", help=help)
+
+
+TextOrJson = Annotated[Format, one_of(Format.TEXT, Format.JSON, help="For a reader, or a script.")]
 Db = Annotated[
     str,
     typer.Option(

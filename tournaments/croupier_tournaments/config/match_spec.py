@@ -9,9 +9,9 @@ from google.protobuf import json_format, text_format
 from google.protobuf.descriptor import Descriptor
 
 from croupier.errors import InputError, SettingError
-from croupier.text import suggestion
+from croupier.text import decode, suggestion
 from croupier.v1.match_pb2 import MatchSpec
-from croupier_tournaments.config.toml import MAX_BYTES, decoded
+from croupier_tournaments.config.toml import MAX_BYTES
 
 _TEXTPROTO = (".textproto", ".txtpb", ".textpb", ".pbtxt")
 _STRING = r'"(?:\\.|[^"\\\n])*"'
@@ -29,7 +29,7 @@ def read_spec(path: Path) -> MatchSpec:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MiB")
-        text, suffix = re.sub(r"\r+\n|\r", "\n", decoded(data)), path.suffix.lower()
+        text, suffix = re.sub(r"\r+\n|\r", "\n", decode(data)), path.suffix.lower()
         braced = _blanked(_NOT_JSON, text).lstrip().startswith("{")
         is_json = suffix == ".json" or (braced and suffix not in _TEXTPROTO)
         return _from_json(text) if is_json else _from_textproto(text)

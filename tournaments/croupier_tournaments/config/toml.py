@@ -1,22 +1,17 @@
 """Reads a TOML file however an editor saved it."""
 
-import codecs
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from croupier.errors import InputError
+from croupier.text import decode
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 8
+_AUTHORS_OWN = ("params", "tune")  # tables whose keys stay as they are written
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Strings and comments, which are left as they are, or else something to tidy.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*'''
@@ -47,7 +42,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def parse_toml(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MiB")
-    text = _TOKEN.sub(_tidied, re.sub(r"\r+\n?", _newlines, decoded(data)))
+    text = _TOKEN.sub(_tidied, re.sub(r"\r+\n?", _newlines, decode(data)))
     try:
         return dict(_folded(tomllib.loads(text), 0))
     except RecursionError:
@@ -58,17 +53,6 @@ def parse_toml(data: bytes) -> dict[str, Any]:
         raise
     except ValueError:
         raise InputError("has a number with too many digits") from None
-
-
-def decoded(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and data[:2].count(0) == 1:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise InputError(f"line {line} is not UTF-8 or UTF-16 text: save it as UTF-8") from None
 
 
 def _newlines(found: re.Match[str]) -> str:
@@ -88,13 +72,15 @@ def _hint(text: str, error: str) -> str:
     return next((f" {hint}" for pattern, hint in _HINTS if re.search(pattern, line[:500])), "")
 
 
-def _folded(value: Any, depth: int) -> Any:
+def _folded(value: Any, depth: int, verbatim: bool = False) -> Any:
     if depth > MAX_DEPTH:
         raise RecursionError
     if isinstance(value, list):
-        return [_folded(item, depth + 1) for item in value]
+        return [_folded(item, depth + 1, verbatim) for item in value]
     if not isinstance(value, dict):
         return value
+    if verbatim:
+        return {key: _folded(item, depth + 1, True) for key, item in value.items()}
     table: dict[str, Any] = {}
     for written, item in value.items():
         key = re.sub(r"[-\s]+", "_", written.strip().lower())
@@ -104,7 +90,7 @@ def _folded(value: Any, depth: int) -> Any:
                 raise InputError(f"{key}: is given twice, in different spellings")
             table[key] += _folded(item, depth + 1)
         else:
-            table[key] = _folded(item, depth + 1)
+            table[key] = _folded(item, depth + 1, key in _AUTHORS_OWN)
     return table
 
 

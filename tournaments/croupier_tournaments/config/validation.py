@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 from pydantic_core import ErrorDetails
 
 from croupier.errors import InputError, SettingError
-from croupier.text import clean_name, not_one_of, suggestion
+from croupier.text import clean_name, keyword, not_one_of, suggestion
 from croupier_tournaments.config.toml import read_toml
 
 _MAX_PROBLEMS = 10
@@ -46,7 +46,7 @@ def split_command(value: object) -> tuple[str, ...]:
 
 
 def _keyword(value: object) -> object:
-    return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else value
+    return keyword(value) if isinstance(value, str) else value
 
 
 Command = Annotated[tuple[str, ...], BeforeValidator(split_command)]

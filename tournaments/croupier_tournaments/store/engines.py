@@ -1,4 +1,4 @@
-"""From what a user gives as --db to an engine."""
+"""From what a user gives for a database to an engine."""
 
 import os
 import sqlite3
@@ -8,9 +8,10 @@ from pathlib import Path
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 
 _BUSY_SECONDS = 60
+_URL_FORM = "postgresql://USER:PASSWORD@HOST:PORT/NAME"
 
 
 def url_of(db: str) -> URL:
@@ -19,11 +20,13 @@ def url_of(db: str) -> URL:
     try:
         url = make_url(db)
     except (ArgumentError, ValueError):
-        raise InputError("--db: write a URL as postgresql://USER:PASSWORD@HOST:PORT/NAME") from None
+        raise InputError(f"{option('db')}: write a URL as {_URL_FORM}") from None
     if url.get_backend_name() == "sqlite" and url.database:
         return url_of(url.database)
     if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise InputError(f"--db takes a file or a postgresql:// URL, not {url.drivername}://")
+        raise InputError(
+            f"{option('db')} takes a file or a postgresql:// URL, not {url.drivername}://"
+        )
     return url.set(drivername="postgresql+psycopg")
 
 
@@ -39,7 +42,7 @@ def engine_for(url: URL, create: bool) -> Engine:
         except ImportError:
             raise InputError('PostgreSQL needs an extra: pip install ".[postgres]"') from None
     if file.is_dir():
-        raise InputError(f"{file} is a folder: --db names a file")
+        raise InputError(f"{file} is a folder: {option('db')} names a file")
     if not file.exists():
         if not create:
             raise InputError(f"there is no database at {file}: `croupier run` makes one")
