@@ -13,7 +13,7 @@ from croupier.moves import CHOICES, LEGAL_MOVES, Move, refusal
 from croupier.payout import PAID
 from croupier.rules import CASINOS, STANDARD, Rules
 from croupier.throws import NO_DICE, Roll, random_roll
-from croupier.turn import Turn, by_casino
+from croupier.turn import FULL_TIME, Turn, by_casino
 
 CLASSIC_MINIMUM = 50_000  # "classic" deals to a casino until it holds this much
 
@@ -103,7 +103,7 @@ class State:
         neutral = self.neutral_held[self.seat]
         return self.held[self.seat] - neutral, neutral
 
-    def turn(self) -> Turn:
+    def turn(self, time_left: float = FULL_TIME) -> Turn:
         """What the seat to move is shown. Later moves do not change it."""
         if self.roll is None:
             raise ValueError("there is no turn until the dice are thrown")
@@ -121,6 +121,7 @@ class State:
             cards_won=self.cards_won,
             unseen=self.unseen,
             returned=self.returned,
+            time_left=time_left,
         )
         return Turn(self.rules, fields)
 

@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any, Protocol
 
+from croupier.clock import Clock
 from croupier.moves import LEGAL_MOVES
 from croupier.rules import Rules
 from croupier.throws import NO_DICE, Roll
+
+FULL_TIME = Clock().silence
+"""The `time_left` of a turn that no clock runs for: a move and a full bank, by default."""
 
 
 class TurnFields(Protocol):
@@ -38,6 +42,8 @@ class TurnFields(Protocol):
     def unseen(self) -> Sequence[int]: ...
     @property
     def returned(self) -> Sequence[int]: ...
+    @property
+    def time_left(self) -> float: ...
 
 
 def by_casino(board: Sequence[int], colours: int) -> tuple[tuple[int, ...], ...]:
@@ -118,6 +124,11 @@ class Turn:
         """The cards that went under the pile, in the order in which they follow `unseen`."""
         return tuple(self._fields.returned[:])
 
+    @property
+    def time_left(self) -> float:
+        """The seconds that this move may take: the clock's `move`, and what is left in the bank."""
+        return getattr(self._fields, "time_left", 0.0) or FULL_TIME  # an old pickle has none
+
     def to_json(self) -> dict[str, Any]:
         """Every attribute but `rules`, ready for `json.dumps`."""
         return {name: getattr(self, name) for name in _ATTRIBUTES} | {
@@ -127,7 +138,8 @@ class Turn:
     def __reduce__(self) -> tuple[Any, ...]:
         """So that a turn can go to another process without the message that it came in."""
         lists = {name: tuple(getattr(self._fields, name)) for name in _LISTS}
-        return Turn, (self.rules, SimpleNamespace(seat=self.seat, round=self.round, **lists))
+        numbers = {name: getattr(self, name) for name in _NUMBERS}
+        return Turn, (self.rules, SimpleNamespace(**numbers, **lists))
 
     def __repr__(self) -> str:
         return f"Turn({', '.join(f'{name}={getattr(self, name)}' for name in _ATTRIBUTES)})"
@@ -135,6 +147,7 @@ class Turn:
 
 _ATTRIBUTES = (
     *("seat", "round", "roll", "held", "board", "prizes", "money", "cards_won"),
-    *("unseen", "returned", "neutral_roll", "neutral_held"),
+    *("unseen", "returned", "neutral_roll", "neutral_held", "time_left"),
 )
-_LISTS = (*_ATTRIBUTES[2:], "prize_counts")
+_NUMBERS = ("seat", "round", "time_left")
+_LISTS = (*(name for name in _ATTRIBUTES if name not in _NUMBERS), "prize_counts")

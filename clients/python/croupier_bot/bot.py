@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from croupier import Move, Rules, Turn
 from croupier.clock import Clock
+from croupier_bot.current import current
 
 
 class Result(NamedTuple):
@@ -23,6 +24,17 @@ class Bot(ABC):
     seed: int
     """This game's seed for the bot's own choices. It is set before `__init__` runs."""
 
+    params: dict[str, Any] = {}  # noqa: RUF012  (a bot may give itself its own)
+    """The `params` of the bot's entry, shared by all its games. `setup` has them too."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A base class that is listed after `Bot` keeps its own meaning of these names."""
+        super().__init_subclass__(**options)
+        for name in ("params", "note", "elapsed"):
+            owners = [base for base in cls.__mro__ if name in vars(base)]
+            if owners[0] is Bot and len(owners) > 1:
+                setattr(cls, name, vars(owners[1])[name])
+
     @cached_property
     def rng(self) -> Random:
         """Random numbers from `seed`. A bot that uses no others plays repeatably."""
@@ -38,6 +50,14 @@ class Bot(ABC):
 
     def end(self, result: Result) -> None:  # noqa: B027
         """Runs when this object's game is over."""
+
+    def note(self, text: object) -> None:
+        """Keep `text` with this move, in place of an earlier note. Only its author sees it."""
+        current.note = str(text)
+
+    def elapsed(self) -> float:
+        """The seconds charged to this move so far, to compare with `turn.time_left`."""
+        return current.elapsed()
 
 
 B = TypeVar("B", bound=Bot)

@@ -1,15 +1,18 @@
 """The bot's end of the play stream."""
 
 import gc
+import json
 import os
 import sys
 import time
+from typing import Any
 
 import grpc
 
 from croupier.v1.play_pb2 import Hello, PlayRequest, Ready, Welcome
 from croupier.wire import PROTOCOL, clock_from_proto, rules_from_proto
 from croupier_bot.bot import Bot
+from croupier_bot.current import current
 from croupier_bot.games import Games
 from croupier_bot.streams import Stream, StreamError, dial
 from croupier_bot.unpacking import read_response
@@ -29,6 +32,7 @@ def run(bot_class: type[Bot]) -> None:
             "CROUPIER_ADDRESS and CROUPIER_TOKEN are not both set. Croupier starts a bot itself: "
             "name it in a tournament file, or try `croupier check`."
         )
+    Bot.params = _params()
     session = _Session(bot_class, token.strip())
     while True:
         try:
@@ -38,6 +42,17 @@ def run(bot_class: type[Bot]) -> None:
             if error.code not in _MAY_DIAL_AGAIN or not session.may_resume():
                 sys.exit(f"{address}: {error}")
             time.sleep(0.25)
+
+
+def _params() -> dict[str, Any]:
+    text = os.environ.get("CROUPIER_PARAMS") or "{}"
+    try:
+        params = json.loads(text)
+    except ValueError:
+        params = None
+    if not isinstance(params, dict):
+        sys.exit(f'CROUPIER_PARAMS must be a JSON object, such as {{"depth": 3}}, not {text!r:.80}')
+    return params
 
 
 class _Session:
@@ -64,14 +79,15 @@ class _Session:
                 stream.send(PlayRequest(ready=Ready()).SerializeToString())
             elif self._games:
                 batch = response.batch
-                self._games.finish(batch.results)
-                for reply in self._games.answer(batch.turns):
+                for reply in self._games.answer(batch.turns[:], batch.results[:]):
                     stream.send(reply.SerializeToString())
 
     def _set_up(self, welcome: Welcome) -> None:
         self._welcome, self._lost_at = welcome, None
         if self._games is None:
             rules, clock = rules_from_proto(welcome.rules), clock_from_proto(welcome.clock)
+            current.start(by_wall=bool(welcome.resume))  # only a remote bot may resume
             self._bot_class.setup(rules, clock)
             gc.freeze()  # so that no move pays for a search through all that was loaded
             self._games = Games(self._bot_class, rules, clock)
+            current.restart()

@@ -1,18 +1,16 @@
 """Turns a batch of many games' turns into calls of one `act` at a time."""
 
-import sys
-import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from math import ceil
 from operator import index
 from time import perf_counter
 
 from croupier import Move, Rules, Turn
 from croupier.clock import Clock
 from croupier.v1 import play_pb2
-from croupier.wire import fault_name
-from croupier_bot.bot import Bot, Result, new_bot
-
-_REPLY_EVERY = 0.01  # seconds
+from croupier_bot.bot import Bot, new_bot
+from croupier_bot.current import current
+from croupier_bot.replies import MOST_FAILURES, note_of, reply_interval, report, tell_result
 
 
 class Games:
@@ -21,17 +19,32 @@ class Games:
     def __init__(self, bot_class: type[Bot], rules: Rules, clock: Clock) -> None:
         self._bot_class = bot_class
         self._rules = rules
-        self._reply_every = min(_REPLY_EVERY, clock.move / 2)
+        self._full_time = clock.silence
+        self._interval = reply_interval(clock)
         self._wants_results = bot_class.end is not Bot.end
         self._bots: dict[int, Bot] = {}
 
-    def answer(self, turns: Sequence[play_pb2.Turn]) -> Iterator[play_pb2.PlayRequest]:
-        """The replies to a batch, each as soon as it is due."""
+    def answer(
+        self, turns: list[play_pb2.Turn], results: list[play_pb2.Result]
+    ) -> Iterator[play_pb2.PlayRequest]:
+        """The replies to a batch, each as soon as it is due.
+
+        The calls of `end` are spread over the moves, so that no one reply waits for them all.
+        """
         bots, rules = self._bots, self._rules
-        moves: list[tuple[int, int, int, bool]] = []
-        failures: list[play_pb2.Failure] = []
-        due = perf_counter() + self._reply_every
-        for fields in turns[:]:
+        if current.by_wall:
+            current.restart()
+        if not (turns and self._wants_results):
+            self._finish(results, len(results))
+        ends_a_move = ceil(len(results) / len(turns)) if results else 0
+        if turns and not turns[0].time_left:  # from an older server
+            for fields in turns:
+                fields.time_left = self._full_time
+        reply = _Reply()
+        moves, due = reply.moves, perf_counter() + self._interval
+        for fields in turns:
+            if results:
+                self._finish(results, ends_a_move)
             game = fields.game
             try:
                 bot = bots.get(game)
@@ -41,26 +54,56 @@ class Games:
                 face, count, stop = move if type(move) is Move else _as_move(move)
                 if not (type(face) is type(count) is int and 0 <= face | count < 1 << 31):
                     face, count, stop = _as_move(move)
-                moves.append((game, face, count, bool(stop)))
+                moves += game, face, count, not not stop  # noqa: SIM208  (quicker than bool)
             except Exception:
-                trace = traceback.format_exc().encode(errors="backslashreplace").decode()
-                print(trace, file=sys.stderr, end="", flush=True)
-                failures.append(play_pb2.Failure(game=game, message=trace[-2000:]))
-            if perf_counter() > due or len(failures) > 50:
-                yield _reply(moves, failures)
-                moves, failures, due = [], [], perf_counter() + self._reply_every
-        if moves or failures:
-            yield _reply(moves, failures)
+                reply.failures.append(play_pb2.Failure(game=game, message=report()))
+                if len(reply.failures) > MOST_FAILURES:
+                    due = 0
+            if current.note is not None:
+                reply.notes.append(note_of(game, current.note))
+                current.note = None
+            if perf_counter() > due:
+                current.restart()
+                yield reply.take()
+                due = perf_counter() + self._interval
+            elif current.timed:
+                current.restart()
+        if moves or reply.failures:
+            current.restart()
+            yield reply.take()
 
-    def finish(self, results: Sequence[play_pb2.Result]) -> None:
-        for result in results[:]:
+    def _finish(self, results: list[play_pb2.Result], count: int) -> None:
+        """Takes the first `count` out of `results`."""
+        for result in results[:count]:
             bot = self._bots.pop(result.game, None)
             if bot is not None and self._wants_results:
-                fault = result.fault and f"{fault_name(result.fault)}: {result.fault_message}"
-                try:
-                    bot.end(Result(tuple(result.money), tuple(result.winners), fault or ""))
-                except Exception:
-                    traceback.print_exc()
+                tell_result(bot, result)
+        del results[:count]
+        current.note = None
+
+
+class _Reply:
+    """The answers that have not been sent yet."""
+
+    def __init__(self) -> None:
+        self.moves: list[int] = []
+        """Game, face, count and stop, move after move."""
+        self.failures: list[play_pb2.Failure] = []
+        self.notes: list[play_pb2.Note] = []
+
+    def take(self) -> play_pb2.PlayRequest:
+        request, moves = play_pb2.PlayRequest(), self.moves
+        message = request.moves
+        message.games.extend(moves[0::4])
+        message.faces.extend(moves[1::4])
+        message.counts.extend(moves[2::4])
+        message.stops.extend(moves[3::4])  # type: ignore[arg-type]  # they are bools
+        moves.clear()
+        if self.failures or self.notes:
+            message.failures.extend(self.failures)
+            message.notes.extend(self.notes)
+            self.failures, self.notes = [], []
+        return request
 
 
 def _as_move(value: object) -> Move:
@@ -70,14 +113,3 @@ def _as_move(value: object) -> Move:
         if max(abs(face), abs(count)) < 1 << 31:
             return Move(face, count, len(value) == 3 and bool(value[2]))
     raise TypeError(f"act must return one of turn.legal, a Move(face, count, stop), not {value!r}")
-
-
-def _reply(
-    moves: list[tuple[int, int, int, bool]], failures: list[play_pb2.Failure]
-) -> play_pb2.PlayRequest:
-    games, faces, counts, stops = zip(*moves, strict=True) if moves else ((), (), (), ())
-    return play_pb2.PlayRequest(
-        moves=play_pb2.Moves(
-            games=games, faces=faces, counts=counts, stops=stops, failures=failures
-        )
-    )

@@ -1,0 +1,137 @@
+"""What the Python SDK gives a bot, and what it sends for one."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from croupier import Rules
+from croupier.clock import Clock
+from croupier.v1 import play_pb2
+from croupier_bot import Bot
+from croupier_bot.current import current
+from croupier_bot.games import Games
+from helpers import by_name, house, play, standings
+
+
+def turns(games, **fields):
+    return [play_pb2.Turn(game=game, roll=[1, 0, 0, 0, 0, 0], **fields) for game in games]
+
+
+def replies(games, turns, results=()):
+    return [request.moves for request in games.answer(turns, list(results))]
+
+
+def notes(bot, turns, clock=Clock()):  # noqa: B008
+    sent = replies(Games(bot, Rules(), clock), turns)
+    assert [failure.message for moves in sent for failure in moves.failures] == []
+    return {note.game: note.text for moves in sent for note in moves.notes}
+
+
+def noting(text):
+    class Noter(Bot):
+        def act(self, turn):
+            if (noted := text(self, turn)) is not None:
+                self.note("replaced")
+                self.note(noted)
+            return turn.legal[0]
+
+    return Noter
+
+
+def spin(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+
+
+def test_a_note_goes_with_its_own_move_and_is_cut_to_the_cap():
+    texts = iter(["é" * 300, None, 0.76, "\ud800"])
+    sent = notes(noting(lambda bot, turn: next(texts)), turns([1, 2, 3, 4]))
+    assert sent == {1: "é" * 200, 3: "0.76", 4: "\\ud800"}
+
+
+@pytest.mark.parametrize(("sent", "shown"), [(0.25, "0.25"), (0, "5.0")])
+def test_time_left_is_the_servers_or_else_the_whole_clock(sent, shown):
+    bot = noting(lambda bot, turn: turn.time_left)
+    assert notes(bot, turns([1], time_left=sent), Clock(move=2.0, bank=3.0)) == {1: shown}
+
+
+def test_elapsed_counts_this_moves_cpu_time_and_no_waiting():
+    def measure(bot, turn):
+        before = bot.elapsed()
+        spin(0.003)
+        time.sleep(0.05 * (bot.seed == 1))
+        return f"{before} {bot.elapsed()}"
+
+    current.restart()
+    sent = notes(noting(measure), turns([1, 2]) + turns([3], seed=1))
+    for before, after in (map(float, sent[game].split()) for game in (2, 3)):
+        assert before < 0.003 <= after < 0.05
+
+
+def test_a_bot_keeps_its_own_meaning_of_the_sdks_names():
+    class Tuned:
+        params = (1, 2)
+
+        def note(self):
+            return "mine"
+
+    class Old(Bot, Tuned):
+        def __init__(self):
+            self.elapsed = 3
+
+        def act(self, turn):
+            assert (self.params, self.note(), self.elapsed) == ((1, 2), "mine", 3)
+            return turn.legal[0]
+
+    assert notes(Old, turns([1])) == {}
+
+
+def test_the_calls_of_end_are_spread_over_the_replies():
+    ended = []
+
+    class Ender(Bot):
+        def act(self, turn):
+            return turn.legal[0]
+
+        def end(self, result):
+            ended.append(result.money[0])
+            self.note("of no move")
+            time.sleep(0.002)
+
+    games = Games(Ender, Rules(), Clock(move=0.002))
+    replies(games, turns(range(7)))
+    results = [play_pb2.Result(game=game, money=[game]) for game in range(7)]
+    seen = [(len(ended), len(r.moves.notes)) for r in games.answer(turns([7, 8, 9]), results)]
+    assert seen == [(3, 0), (6, 0), (7, 0)]
+    assert ended == list(range(7))
+
+
+def test_params_reach_setup_and_act_and_numpy_is_not_loaded(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import os, sys\n"
+        "os.environ['CROUPIER_PARAMS'] = '{\"pick\": -1}'\n"
+        "from croupier_bot import Bot, run\n"
+        "class Mine(Bot):\n"
+        "    @classmethod\n"
+        "    def setup(cls, rules, clock):\n"
+        "        assert cls.params == {'pick': -1}\n"
+        "    def act(self, turn):\n"
+        "        assert 'numpy' not in sys.modules and self.elapsed() < turn.time_left\n"
+        "        return turn.legal[self.params['pick']]\n"
+        "run(Mine)\n"
+    )
+    play(tmp_path, [{"name": "a", "command": "python bot.py"}, house("random")], "--workers", 1)
+    row = by_name(standings(tmp_path))["a"]
+    assert (row["games"], row["faults"]) == (10, 0)
+
+
+def test_params_that_are_not_an_object_are_refused():
+    told = {"CROUPIER_ADDRESS": "unix:/none", "CROUPIER_TOKEN": "t", "CROUPIER_PARAMS": "[1"}
+    command = [sys.executable, "-m", "croupier_bot.house.random"]
+    done = subprocess.run(command, env=os.environ | told, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("CROUPIER_PARAMS must be a JSON object")
