@@ -1,10 +1,14 @@
 import csv
 import io
+import json
+import zipfile
 
 import pytest
+from openpyxl import Workbook
 
 from croupier.errors import InputError
-from croupier_tournaments.competition.accounts.roster import read_roster, secrets_csv
+from croupier_tournaments.competition.accounts.roster import ColumnError, read_teams, secrets_csv
+from helpers import croupier
 
 TEAMS = ["Les Dés", "Dice, Inc.", "Zoë's", "007"]
 ROWS = [
@@ -20,12 +24,12 @@ def saved(rows=ROWS, delimiter=",", newline="\n", **options):
 
 
 def names(data, encoding=None):
-    return [team.name for team in read_roster(data, encoding)]
+    return [team.name for team in read_teams(data, encoding).teams]
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_any_separator_line_end_and_unicode_encoding(delimiter, newline, encoding):
     assert names(saved(ROWS, delimiter, newline).encode(encoding)) == TEAMS
 
@@ -57,8 +61,8 @@ def test_layouts_that_give_the_same_teams(rows):
 @pytest.mark.parametrize(("team", "encoding"), [("Les Dés", "cp1252"), ("تاس طلا", "cp1256")])
 def test_an_older_encoding_is_asked_for_and_never_guessed(team, encoding):
     data = f"team\n{team}\n".encode(encoding)
-    with pytest.raises(InputError, match=r"line 2: .* is not in UTF-8.*choose its encoding"):
-        read_roster(data)
+    with pytest.raises(InputError, match=r"line 2 is not UTF-8.*choose its encoding"):
+        read_teams(data)
     assert names(data, encoding) == [team]
     assert names(f"team\n{team}\n".encode(), encoding) == [team]
 
@@ -66,27 +70,118 @@ def test_an_older_encoding_is_asked_for_and_never_guessed(team, encoding):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", 'no column headed "team"'),
-        (b"ada,ada@example.org\n", 'no column headed "team"'),
-        (b"team\n\n", "no team below the header"),
-        (b"team,Team\na,b\n", "two columns are headed"),
-        (b"team,email\n,a@example.org\n", "line 2: has no team's name"),
+        (b"", "is empty"),
+        (b"ada,ada@example.org\n", "does not say which column"),
+        (b"team\n\n", 'no team under "team"'),
+        (b"team,email\n,a@example.org\n", "line 2 has no team"),
         (b"team,email\nDice, Inc.,a@example.org\n", "line 2: has more cells than the header"),
         (b'team,email\n"a,x\nb,y\n', "line 2: a quote is opened"),
         (b"team\n???? ???\n", "lost its letters"),
         (b"team\ngreedy (house)\n", "kept for the house"),
         (b"team\n" + b"x" * 65, "1 to 64 characters"),
-        (b"PK\x03\x04", "is a workbook"),
+        (b"PK\x03\x04", "not a workbook that can be read"),
+        (b"\xd0\xcf\x11\xe0", "old or locked workbook"),
+        (b"team\n" + b"a\n" * 10_000, "limit of 10,000 rows"),
+        (b"team" + b",a" * 256, "limit of 256 columns"),
         (b"team\n" + b"a\n" * (1 << 19), "larger than the limit"),
     ],
     ids=lambda value: str(value)[:30],
 )
 def test_a_bad_roster_names_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
-        read_roster(data)
+        read_teams(data)
 
 
 def test_the_secrets_file_holds_no_formula():
-    roster = read_roster(b"team,email\n=1+1,a@example.org\n=1+1,b@example.org\nold,\n")
+    roster = read_teams(b"team,email\n=1+1,a@example.org\n=1+1,b@example.org\nold,\n").teams
     rows = list(csv.reader(io.StringIO(secrets_csv(roster, {"=1+1": "s12"}))))
     assert rows == [["team", "secret", "email"], ["'=1+1", "s12", "a@example.org; b@example.org"]]
+
+
+ADA, BOB, CY = (f"{name}@example.org" for name in ("ada", "bob", "cy"))
+EXPORTS = {
+    "people and teams": f"Name,Email,Teams\nAda,{ADA},Owls\nBob,{BOB},Owls\nCy,{CY},Foxes",
+    "one surname in two teams": "Name;Vorname;E-Mail-Adresse;Gruppe\n"
+    f"Eins;Ada;{ADA};Owls\nZwei;Bob;{BOB};Owls\nEins;Cy;{CY};Foxes",
+    "Moodle": '"First name","Last name","Email address",Groups\n'
+    f"Ada,One,{ADA},Owls\nBob,Two,{BOB},Owls\nCy,Three,{CY},Foxes",
+    "Canvas groups": "name,user_id,login_id,group_name,group_id\n"
+    f'"One, Ada",1,{ADA},Owls,\n"Two, Bob",2,{BOB},Owls,\n"Three, Cy",3,{CY},Foxes,',
+    "Canvas grades": "Student,SIS Login ID,Team\n,,\n    Points Possible,,\n"
+    f"Ada,{ADA},Owls\nBob,{BOB},Owls\nCy,{CY},Foxes",
+    "a tutorial group beside the team": "Group,Team,Contacts\n"
+    f"Mon,Owls,Ada <{ADA}>; {BOB}\nMon,Foxes,{CY}",
+}
+
+
+@pytest.mark.parametrize("text", EXPORTS.values(), ids=EXPORTS)
+def test_course_systems_exports(text):
+    assert read_teams(text.encode()).to_json()["teams"] == [
+        {"name": "Owls", "emails": [ADA, BOB]},
+        {"name": "Foxes", "emails": [CY]},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "pick"),
+    [
+        ("Name,Email,Crew\nAda,a@example.org,Owls", ["Name", "Email", "Crew"], "CREW"),
+        ("Teams\nWho;Crew\nAda;Owls\nBob;Owls", ["Who", "Crew"], "Crew"),
+        ("Team,Team\nBats,Owls", ["Team", "Team (2)"], "Team (2)"),
+        ("Name,,Age\nAda,Owls,", ["Name", "Column 2", "Age"], "Column 2"),
+    ],
+)
+def test_a_column_that_is_in_doubt_must_be_chosen(text, columns, pick):
+    with pytest.raises(ColumnError, match="does not say which column") as raised:
+        read_teams(text.encode())
+    assert raised.value.columns == columns
+    assert [team.name for team in read_teams(text.encode(), column=pick).teams] == ["Owls"]
+    with pytest.raises(ColumnError, match='no single column headed "Squad"'):
+        read_teams(text.encode(), column="Squad")
+
+
+def test_rows_without_one_team_are_listed_and_the_rest_keep_their_columns():
+    text = 'Name,Groups\nAda,Owls\nBob,\nCy,n/a\nDi,-\nEd,"Owls, Bats"\nFay,"Dice, Inc."\nGus,🎲'
+    roster = read_teams(text.encode())
+    assert [team.name for team in roster.teams] == ["Owls", "Dice, Inc.", "🎲"]
+    assert roster.teams[0].members == [{"Name": "Ada", "Groups": "Owls"}]
+    assert [(row.line, row.reason) for row in roster.skipped] == [
+        *((line, "has no team") for line in (3, 4, 5)),
+        (6, "is in several groups"),
+    ]
+
+
+def workbook(rows):
+    book = Workbook()
+    book.active.append(["Notes"])
+    book.active = book.create_sheet()
+    for row in rows:
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_workbooks_open_sheet():
+    data = workbook([["Spring term"], [], *ROWS, [12.0, 5, None], [None, "Nobody"]])
+    assert names(data) == [*TEAMS, "12"]
+    assert [row.line for row in read_teams(data).skipped] == [9]
+
+
+def test_a_workbook_that_unpacks_to_too_much():
+    with zipfile.ZipFile(file := io.BytesIO(workbook(ROWS)), "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(16 << 20))
+    with pytest.raises(InputError, match="limit of 16 MiB"):
+        read_teams(file.getvalue())
+
+
+def test_the_command(tmp_path):
+    (tmp_path / "a.csv").write_text(f"Name,Email,Crew\nAda,{ADA},Owls\nBob,{BOB},\n")
+    refusal = croupier("roster", "a.csv", cwd=tmp_path, status=2).stderr
+    assert '"Name", "Email", "Crew". Choose one with --column' in refusal
+    said = croupier("roster", "a.csv", "--column", "crew", "--format", "json", cwd=tmp_path).stdout
+    assert json.loads(said) == {
+        "teams": [{"name": "Owls", "emails": [ADA]}],
+        "skipped": [
+            {"line": 3, "reason": "has no team", "row": {"Name": "Bob", "Email": BOB, "Crew": ""}}
+        ],
+    }

@@ -1,0 +1,126 @@
+"""The rows of a spreadsheet, saved as text or as an Excel workbook."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from datetime import datetime, time
+from itertools import islice
+from typing import NamedTuple
+
+from croupier.errors import InputError
+from croupier.text import decode, not_one_of
+
+MAX_SIZE = 1 << 20
+MAX_UNPACKED = 16 << 20
+MAX_ROWS, MAX_COLUMNS = 10_000, 256
+ENCODINGS = {
+    "cp1252": "Western European",
+    "cp1256": "Persian or Arabic",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "mac_roman": "Western European, from a Mac",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+
+_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SEPARATORS = "\t,;|"  # a tab first, so that a lone column's names may hold the others
+_SAVE_AGAIN = 'save it as .xlsx with no password, or as "CSV UTF-8"'
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """Up to the last that is filled. There is at least one."""
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def readings(data: bytes, encoding: str | None = None) -> list[Iterator[Row]]:
+    """A workbook's open sheet, or a text's rows once for each separator that it might use.
+
+    `encoding` is for a text that is not Unicode. Errors go after the file's name.
+    """
+    if len(data) > MAX_SIZE:
+        raise InputError(f"is larger than the limit of {MAX_SIZE >> 20} MiB")
+    if encoding and encoding not in ENCODINGS:
+        raise InputError(f"encoding: {not_one_of(encoding, ENCODINGS)}")
+    if data.startswith(_OLD_WORKBOOK):
+        raise InputError(f"is an old or locked workbook: {_SAVE_AGAIN}")
+    if data.startswith(_ZIP):
+        return [_tidy(enumerate(_open_sheet(data), 1))]
+    text = re.sub(r"\r+\n|\r", "\n", _text(data, encoding).replace("\ufeff", "")).rstrip("\x1a")
+    return [_tidy(_split(text, separator)) for separator in _SEPARATORS]
+
+
+def _text(data: bytes, encoding: str | None) -> str:
+    try:
+        return decode(data)
+    except InputError as error:
+        if not encoding:
+            raise InputError(f"{str(error).rstrip('.')}, or choose its encoding") from None
+    try:
+        return data.decode(encoding)
+    except UnicodeError:
+        raise InputError(f"is not in {encoding} ({ENCODINGS[encoding]})") from None
+
+
+def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"line {line}: a cell is too long: is a closing quote missing?") from None
+
+
+def _open_sheet(data: bytes) -> list[list[str]]:
+    """One row and one column past the limits, so that going beyond them is noticed."""
+    from openpyxl import load_workbook
+
+    try:
+        unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+        if unpacked > MAX_UNPACKED:
+            raise InputError(f"unpacks to more than the limit of {MAX_UNPACKED >> 20} MiB")
+        with warnings.catch_warnings(action="ignore"):  # about styles and the like
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheet = book.active if book.active in book.worksheets else book.worksheets[0]
+            sheet.reset_dimensions()  # type: ignore[union-attr]  # many programs write them wrong
+            rows = islice(sheet.values, MAX_ROWS + 1)
+            return [list(map(_shown, row[: MAX_COLUMNS + 1])) for row in rows]
+    except InputError:
+        raise
+    except Exception:  # openpyxl passes on whatever its zip and XML readers raise
+        raise InputError(f"is not a workbook that can be read: {_SAVE_AGAIN}") from None
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return "" if value is None else str(value)
+
+
+def _tidy(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
+    for line, written in rows:
+        cells = [re.sub(r'^="(.*)"$', r"\1", cell.strip()) if cell else "" for cell in written]
+        while cells and not cells[-1]:
+            cells.pop()
+        if len(cells) > MAX_COLUMNS:
+            raise InputError(f"line {line}: has more than the limit of {MAX_COLUMNS} columns")
+        if cells and line > MAX_ROWS:
+            raise InputError(f"has more than the limit of {MAX_ROWS:,} rows")
+        if cells:
+            yield Row(line, cells)
