@@ -1,5 +1,6 @@
 """What to run for a bot."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,8 @@ from croupier.text import not_one_of
 
 # A revision goes up when the bot's play changes, which makes it a new version in stored results.
 HOUSE_BOTS = {"random": 1, "greedy": 1, "blocker": 1, "rollout": 1, "expert": 1}
+BOT_FOLDER = "/bot"
+"""Where a container has a program's folder."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,17 @@ class Program:
     """The paths in `folder` that a worker on another machine needs; "." for all of it."""
     params: str = "{}"
     """A JSON object, which the bot finds in CROUPIER_PARAMS."""
+    copy_of: str | None = None
+    """If `folder` is a copy: the author's folder with a last slash, their lone file, or nothing."""
+
+    def with_authors_paths(self, text: str) -> str:
+        """The bot's output or error, naming the files that its author edits, not their copies."""
+        if self.copy_of is None:
+            return text
+        copy = f"{BOT_FOLDER if self.image else self.folder}/"
+        if self.copy_of and not self.copy_of.endswith("/"):
+            copy += "bot.py"
+        return re.sub(rf"(?<![\w.-]){re.escape(copy)}", self.copy_of.replace("\\", r"\\"), text)
 
 
 def house_program(name: str, house: str) -> Program:

@@ -9,7 +9,7 @@ import pytest
 from croupier.errors import InputError
 from croupier.rules import Rules
 from croupier_server.launchers.docker.engine import engine
-from croupier_tournaments.bots.programs import image_program, program_at
+from croupier_tournaments.bots.resolve import image_program, program_at
 from croupier_tournaments.store import Store
 from croupier_tournaments.submissions.pipeline import Intake, submit
 from entries import python_bot, write_tar, write_zip

@@ -18,7 +18,7 @@ from croupier_server.launchers.docker.confinement import Box
 from croupier_server.launchers.docker.container import start_container
 from croupier_server.launchers.docker.engine import engine
 from croupier_server.terms import Limits
-from croupier_tournaments.bots.programs import program_at
+from croupier_tournaments.bots.resolve import program_at
 from entries import python_bot, write_zip
 from helpers import by_name, house, standings, start, wait_until, write_tournament
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from croupier.errors import CroupierError, InputError
-from croupier_tournaments.bots.programs import program_at
+from croupier_tournaments.bots.resolve import program_at
 from entries import manifest, python_bot, write_folder, write_zip
 from helpers import wait_until
 
@@ -24,7 +24,7 @@ def building(folder, script, **more):
 
 
 def build_elsewhere(folder):
-    code = "from croupier_tournaments.bots.programs import program_at; from pathlib import Path"
+    code = "from croupier_tournaments.bots.resolve import program_at; from pathlib import Path"
     return subprocess.Popen([sys.executable, "-c", f"{code}; program_at(Path({str(folder)!r}))"])
 
 
@@ -102,8 +102,8 @@ def test_an_edit_keeps_compiled_dependencies_and_the_times_of_other_files(tmp_pa
 
 def test_builds_unused_for_a_month_make_way(tmp_path):
     old, used = (program_at(write_folder(tmp_path / n, python_bot(n))) for n in ("old", "used"))
-    for lock in (tmp_path / "cache/builds").glob("*.lock"):
-        os.utime(lock, (0, 0))
+    for slot in (tmp_path / "cache/builds").iterdir():
+        os.utime(slot, (0, 0))
     program_at(tmp_path / "used")
     program_at(write_folder(tmp_path / "new", python_bot("new")))
     assert (old.folder.exists(), used.folder.exists()) == (False, True)

@@ -14,7 +14,7 @@ import zlib
 import pytest
 
 from croupier.errors import InputError
-from croupier_tournaments.bots.programs import program_at
+from croupier_tournaments.bots.resolve import program_at
 from croupier_tournaments.submissions.unpack import members
 from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
 from entries import Link, manifest, python_bot, under, write_folder, write_tar, write_zip

@@ -8,7 +8,8 @@ import pytest
 
 from croupier.errors import InputError
 from croupier.rules import Rules
-from croupier_tournaments.bots.programs import registered_program, registered_programs
+from croupier_tournaments.bots.resolve import Resolver
+from croupier_tournaments.config.bot import BotSection
 from croupier_tournaments.store import Store
 from croupier_tournaments.submissions.pipeline import Intake, submit
 from croupier_tournaments.submissions.registry import Registry
@@ -29,6 +30,14 @@ def store(tmp_path, monkeypatch):
 def submit_command(folder, *args, status=0):
     terms = write_tournament(folder, [], file="terms.toml", all_registered=True)
     return croupier("submit", "--sandbox", "none", "--for", terms, *args, cwd=folder, status=status)
+
+
+def registered_programs(store):
+    return Resolver(lambda: store, "none").all_registered()
+
+
+def registered_program(store, name, version=True):
+    return Resolver(lambda: store, "none").entry(BotSection(name=name, registered=version), None)
 
 
 def listed(folder, *args):
@@ -102,18 +111,18 @@ def test_a_failed_resubmission_leaves_the_last_good_version(store, tmp_path):
     first, second = resubmit(), resubmit(name="Ada", build="echo compiled")
     broken = resubmit(setup="import no_such_module")
     assert (broken.failed_step, second.name, second.build_log) == ("starts", "ada", "compiled\n")
-    assert [program.version for program in registered_programs(store, False)] == [second.version]
-    assert registered_program(store, "ada", first.version[:8], False).version == first.version
+    assert [program.version for program in registered_programs(store)] == [second.version]
+    assert registered_program(store, "ada", first.version[:8]).version == first.version
     with pytest.raises(InputError, match="no accepted version"):
-        registered_program(store, "ada", broken.version, False)
+        registered_program(store, "ada", broken.version)
     with pytest.raises(InputError, match='Did you mean "ada"'):
-        registered_program(store, "adda", None, False)
+        registered_program(store, "adda")
     assert Registry(store).history("ada") == [broken, second, first]
     assert "no_such_module" in croupier("bots", "ada", broken.version, cwd=tmp_path).stdout
     assert [each["accepted"] for each in listed(tmp_path, "ada")] == [False, True, True]
 
     resubmit()
-    assert registered_program(store, "ada", sandbox=False).version == first.version
+    assert registered_program(store, "ada").version == first.version
 
 
 def test_uploads_from_several_threads_take_their_teams_names(store, tmp_path):
@@ -124,7 +133,7 @@ def test_uploads_from_several_threads_take_their_teams_names(store, tmp_path):
     assert (red.accepted, red.version, red.steps[-1].name) == (True, green.version, "clean exit")
     assert (blue.failed_step, blue.version, blue.source) == ("unpack", "", "a\\x00 .zip")
     assert Registry(store).history("blue") == [blue]
-    assert [program.name for program in registered_programs(store, False)] == ["green", "red"]
+    assert [program.name for program in registered_programs(store)] == ["green", "red"]
 
 
 def test_the_database_alone_is_enough_to_build_a_bot_again(store, tmp_path):
@@ -133,23 +142,20 @@ def test_the_database_alone_is_enough_to_build_a_bot_again(store, tmp_path):
     version = submit(store, folder, None, TRUSTING).version
     shutil.rmtree(folder)
     shutil.rmtree(tmp_path / "cache")
-    assert (registered_programs(store, False)[0].folder / "made").exists()
+    assert (registered_programs(store)[0].folder / "made").exists()
     croupier("bots", "ada", "--save", "saved.zip", cwd=tmp_path)
     assert read_bot(tmp_path / "saved.zip").version == version
 
     needed.unlink()
     shutil.rmtree(tmp_path / "cache")
     with pytest.raises(InputError, match='the registered bot "ada": the build exited'):
-        registered_programs(store, False)
-    failures = {}
-    assert registered_programs(store, False, failures.setdefault) == []
-    assert list(failures) == ["ada"]
+        registered_programs(store)
 
 
 def test_a_withdrawn_bot_is_not_entered_until_it_is_submitted_again(store, tmp_path):
     folder = write_folder(tmp_path / "ada", python_bot())
     submit(store, folder, None, TRUSTING)
     assert "withdrawn" in croupier("bots", "ada", "--withdraw", cwd=tmp_path).stdout
-    assert registered_programs(store, False) == []
+    assert registered_programs(store) == []
     submit(store, folder, None, TRUSTING)
-    assert len(registered_programs(store, False)) == 1
+    assert len(registered_programs(store)) == 1

@@ -1,149 +1,155 @@
-"""From what a user wrote for a bot to the Program that runs it."""
+"""From a bot's source to the Program that runs it.
 
-import hashlib
-import json
-import os
-import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+Imports are late where a folder or a house bot would otherwise wait for SQLAlchemy or Docker's.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any
 
-from croupier.errors import InputError, SettingError
-from croupier.text import MAX_NAME, clean_name, printable, suggestion
-from croupier_server.program import HOUSE_BOTS, Program, house_program, remote_program
-from croupier_tournaments.config.tournament import BotSection
-from croupier_tournaments.config.validation import split_command
+from croupier.errors import InputError, option
+from croupier.text import clean_name
+from croupier_server.program import Program, house_program, remote_program
+from croupier_tournaments.bots.source import is_dir, is_file, located, source_of
+from croupier_tournaments.bots.version import command_program, with_params
+from croupier_tournaments.config.bot import BotSection
+from croupier_tournaments.submissions.build.building import built, frozen
+from croupier_tournaments.submissions.unpack.reading import is_manifest, read_bot
 
-_ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
+if TYPE_CHECKING:
+    from croupier_tournaments.store.database import Database
+    from croupier_tournaments.submissions.registry import Registry
+    from croupier_tournaments.submissions.submission import Submission
 
-
-def entry_program(entry: BotSection, folder: Path, sandbox: str | None, db: str) -> Program:
-    """`folder` and `sandbox` are the tournament file's."""
-    if entry.house:
-        return house_program(entry.name, entry.house)
-    if entry.remote:
-        return remote_program(entry.name)
-    if entry.command:
-        return command_program(entry.name, entry.command, folder, entry.protocol, entry.files)
-    from croupier_tournaments.bots.programs import image_program, program_at
-
-    sandboxed = wants_sandbox(entry.sandbox or sandbox)
-    if entry.image:
-        return replace(image_program(entry.name, entry.image), protocol=entry.protocol)
-    if entry.path:
-        return program_at(_located(folder, entry.path), entry.name, sandboxed)
-    version = entry.registered if isinstance(entry.registered, str) else None
-    return _registered(db, entry.name, version, sandboxed)
+StoreIfAny = Callable[[], "Database | None"]
 
 
-def wants_sandbox(setting: str | None) -> bool | None:
-    return None if setting is None else setting == "docker"
+@contextmanager
+def store_on_demand(db: str | Path) -> Iterator[StoreIfAny]:
+    """For a caller with no store open. It opens once, if it exists and a bot is sought in it."""
+    with ExitStack() as stack:
+
+        @cache
+        def store() -> "Database | None":
+            from croupier_tournaments.store import Store
+
+            return stack.enter_context(Store.open(db)) if Store.exists(db) else None
+
+        yield store
 
 
-def resolve(text: str, sandbox: bool | None = None, db: str | None = None) -> Program:
-    """A bot named on the command line: a house bot, a folder or archive, a Python file, a bot that
-    is registered in `db` (NAME or NAME@VERSION), or else a command."""
-    path = _located(Path(), text)
-    if _is_dir(path) or (_is_file(path) and (sandbox or text.lower().endswith(_ARCHIVES))):
-        from croupier_tournaments.bots.programs import program_at
+class Resolver:
+    """`sandbox` is "docker" or "none" for bots whose entry does not say, or None for the usual."""
 
-        if text.lower() not in HOUSE_BOTS or (path / "bot.toml").exists():
-            return program_at(path, None, sandbox)
-    if text.lower() in HOUSE_BOTS:
-        return house_program(text.lower(), text.lower())
-    if db and not _is_file(path) and (program := _if_registered(db, text, sandbox)):
-        return program
-    if sandbox:
-        raise InputError(f'"{text}" is no folder, archive or file, so it cannot run in Docker')
-    if _is_file(path):
-        words = ("python", str(path)) if path.suffix.lower() == ".py" else (str(path.resolve()),)
-        return command_program(_name_from(path.stem), words, Path.cwd())
+    def __init__(self, store: StoreIfAny, sandbox: str | None = None) -> None:
+        self._store, self._sandbox = store, sandbox
+
+    def named(self, text: str) -> Program:
+        """A bot as it is named on a command line."""
+        return self.entry(*source_of(text, self._sandbox == "docker", self._registered_as))
+
+    def entry(self, entry: BotSection, folder: Path) -> Program:
+        """`folder` is where the entry's paths start."""
+        return with_params(self._program(entry, folder), entry.params)
+
+    def all_registered(self) -> list[Program]:
+        """Each bot's latest good version."""
+        good = [bot.good for bot in self._registry().bots() if bot.good]
+        return [self._submitted(submission, self._sandbox) for submission in good]
+
+    def _program(self, entry: BotSection, folder: Path) -> Program:
+        sandbox = entry.sandbox or self._sandbox
+        if entry.house:
+            return house_program(entry.name, entry.house)
+        if entry.remote:
+            return remote_program(entry.name)
+        if entry.command:
+            return command_program(entry, folder)
+        if entry.image:
+            return replace(image_program(entry.name, entry.image), protocol=entry.protocol)
+        if entry.path:
+            in_docker = sandbox == "docker" if sandbox else None
+            return program_at(located(folder, entry.path), entry.name or None, in_docker)
+        written = entry.registered if isinstance(entry.registered, str) else ""
+        name, _, version = written.rpartition("@")
+        submission = self._registry().good(name or entry.name, version or None)
+        return replace(self._submitted(submission, sandbox), name=entry.name)
+
+    def _submitted(self, submission: "Submission", sandbox: str | None) -> Program:
+        """A snapshot is the author's own folder, and is trusted as that was."""
+        in_docker = sandbox == "docker" if sandbox else submission.snapshot is None
+        try:
+            return built(self._registry().frozen(submission), in_docker).program
+        except InputError as error:
+            raise InputError(f'the registered bot "{submission.name}": {error}') from None
+
+    def _registry(self) -> "Registry":
+        from croupier_tournaments.submissions.registry import Registry
+
+        if (store := self._store()) is None:
+            raise InputError(f"no bot is registered, as there is no database: see {option('db')}")
+        return Registry(store)
+
+    def _registered_as(self, text: str) -> str | None:
+        if self._store() is None:
+            return None
+        bots = {bot.name.casefold(): bot for bot in self._registry().bots()}
+        if (bot := bots.get(text.casefold())) and bot.good:
+            return f"{bot.name}@"
+        name, _, version = text.rpartition("@")
+        if name and name.casefold() not in bots:
+            name = registered_name(name)
+        return f"{bot.name}@{version}" if (bot := bots.get(name.casefold())) else None
+
+
+def registered_name(text: str) -> str:
+    """The text itself, unless it is the path of a bot, whose bot.toml then has the name."""
+    path = located(Path(), text)
+    if not (is_dir(path) or is_file(path)):
+        return text
     try:
-        command = split_command(text)
+        return read_bot(path).manifest.name
+    except InputError:
+        return text
+
+
+def program_at(path: Path, name: str | None = None, sandbox: bool | None = None) -> Program:
+    """The bot in a folder, an archive or a lone Python file, frozen and built.
+
+    Unless `sandbox` says otherwise, an archive runs in Docker and the others do not.
+    """
+    archive = not (path.is_dir() or path.suffix.lower() == ".py" or is_manifest(path))
+    name = None if name is None else clean_name(name)
+    place = (path.parent if is_manifest(path) else path).resolve()
+    try:
+        bot = frozen(read_bot(path), name, str(place))
+        program = built(bot, archive if sandbox is None else sandbox).program
     except InputError as error:
-        raise InputError(f"the bot's command {error}") from None
-    if len(command) == 1 and not shutil.which(command[0]):
-        raise InputError(
-            f'"{text}" is no house bot, registered bot, folder, file or command.'
-            + suggestion(text, HOUSE_BOTS)
-        )
-    return command_program(_name_from(text), command, Path.cwd())
+        raise InputError(f"{path}: {error}") from None
+    return program if archive else replace(program, copy_of=f"{place}{'/' * place.is_dir()}")
 
 
-def command_program(
-    name: str,
-    command: Sequence[str],
-    folder: Path,
-    protocol: Literal["grpc", "stdio"] = "grpc",
-    more_files: Iterable[str] = (),
-) -> Program:
-    """Its version follows from the command, the files that it names, and `more_files`."""
-    files = set(_named_files(command, folder))
-    for written in more_files:
-        if not (path := _located(folder, written)).exists():
-            raise SettingError("files", f"there is no {path}")
-        files.add(os.path.relpath(path, folder))
-    digest = hashlib.sha256(json.dumps([list(command), protocol]).encode())
-    for path in (path for file in sorted(files) for path in files_under(folder / file)):
-        with suppress(PermissionError), path.open("rb") as content:
-            digest.update(hashlib.file_digest(content, "sha256").digest())
-    version = digest.hexdigest()[:12]
-    return Program(name, version, tuple(command), folder, protocol, files=tuple(sorted(files)))
+def image_program(name: str, image: str) -> Program:
+    """The image's own command. It stays the same image even if its tag is moved."""
+    from croupier_tournaments.submissions.images.lookup import runnable_image, short_id
+
+    image_id = runnable_image(image)
+    return Program(name, short_id(image_id), image=image_id)
 
 
-def files_under(path: Path) -> list[Path]:
-    found = sorted(path.rglob("*")) if path.is_dir() else [path]
-    return [each for each in found if each.is_file() and "__pycache__" not in each.parts]
+# Until their callers have moved to Resolver.
+def wants_sandbox(setting: str | None) -> str | None:
+    return setting
 
 
-def _named_files(command: Sequence[str], folder: Path) -> Iterator[str]:
-    for before, word in zip(["", *command], command, strict=False):
-        if before == "-m" and (top := word.partition(".")[0]).isidentifier():
-            yield from (file for file in (top, f"{top}.py") if (folder / file).exists())
-        for file in (word, word.partition("=")[2]):
-            if _is_file(folder / file):
-                yield file
+def resolve(text: str, sandbox: str | None = None, db: str | None = None) -> Program:
+    with store_on_demand(db or "") as store:
+        return Resolver(store if db else lambda: None, sandbox).named(text)
 
 
-def _located(folder: Path, written: str) -> Path:
-    path = folder / os.path.expanduser(written)  # noqa: PTH111  (Path's raises for an unknown user)
-    return path if os.path.lexists(path) else folder / written.replace("\\", "/")
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113  (Path's raises for a long name)
-
-
-def _is_dir(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112
-
-
-def _name_from(text: str) -> str:
-    return clean_name(" ".join(printable(text).split())[-MAX_NAME:] or "bot")
-
-
-def _registered(db: str, name: str, version: str | None, sandbox: bool | None) -> Program:
-    from croupier_tournaments.bots.programs import registered_program
-    from croupier_tournaments.store import Store
-
-    with Store.open(db) as store:
-        return registered_program(store, name, version, sandbox)
-
-
-def _if_registered(db: str, text: str, sandbox: bool | None) -> Program | None:
-    from croupier_tournaments.store import Store
-
-    if not Store.exists(db):
-        return None
-    from croupier_tournaments.bots.programs import registered_names
-
-    with Store.open(db) as store:
-        names = {name.casefold(): name for name in registered_names(store)}
-    name, _, version = text.rpartition("@")
-    if text.casefold() in names:
-        return _registered(db, names[text.casefold()], None, sandbox)
-    if name.casefold() in names:
-        return _registered(db, names[name.casefold()], version, sandbox)
-    return None
+def entry_program(entry: Any, folder: Path, sandbox: str | None, db: str) -> Program:
+    with store_on_demand(db) as store:
+        return Resolver(store, sandbox).entry(BotSection.model_construct(**dict(entry)), folder)

@@ -17,7 +17,11 @@ from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
 from croupier_tournaments.submissions.unpack.manifest import MANIFEST, parse_manifest
 
-_GOOD = submissions.c.failed_step.is_(None) & ~submissions.c.withdrawn
+_GOOD = (
+    submissions.c.failed_step.is_(None)
+    & ~submissions.c.withdrawn
+    & submissions.c.snapshot.is_(None)
+)
 _BRIEF = [column for column in submissions.c if column.name not in ("build_log", "steps")]
 
 
@@ -60,8 +64,8 @@ class Registry:
                     )
                 )
             row["name"] = _spelling(connection, submission.name)
-            added = insert(submissions).values(row).returning(submissions.c.id)
-            return replace(submission, name=row["name"], id=connection.scalar(added))
+            added: Any = connection.execute(insert(submissions).values(row))
+            return replace(submission, name=row["name"], id=added.inserted_primary_key[0])
 
     def bots(self) -> list[RegisteredBot]:
         """In order of name, those with no good version included."""
@@ -93,16 +97,16 @@ class Registry:
         raise InputError(f'no bot called "{name}" has been submitted to {self._store.where}.{near}')
 
     def good(self, name: str, version: str | None = None) -> Submission:
-        """The latest good version, or the accepted one that starts so, even if withdrawn."""
+        """The latest good version, or the accepted one with that label or start."""
         accepted = [each for each in self.known_history(name) if each.accepted]
         if version is not None:
             return _one_version(accepted, f'"{name}" has no accepted version', version)
-        if good := next((each for each in accepted if not each.withdrawn), None):
+        if good := next((each for each in accepted if not (each.withdrawn or each.snapshot)), None):
             return good
         raise InputError(f'"{name}" has no good version: `croupier bots` says why')
 
     def version(self, name: str, version: str) -> Submission:
-        """The latest submission of the version that starts so, accepted or not."""
+        """The latest submission of the version with that label or start, accepted or not."""
         return _one_version(self.known_history(name), f'"{name}" has no version', version)
 
     def save(self, name: str, version: str | None, file: Path) -> str:
@@ -151,7 +155,9 @@ def _submission(row: Row[Any]) -> Submission:
 
 
 def _one_version(history: list[Submission], lacking: str, version: str) -> Submission:
-    found = [each for each in history if each.digest and each.version.startswith(version.lower())]
+    found = [each for each in history if each.has_label(version)] or [
+        each for each in history if each.digest and each.version.startswith(version.lower())
+    ]
     if not found:
         raise InputError(f'{lacking} "{version[:100]}": `croupier bots NAME` lists its versions')
     if len({each.digest for each in found}) > 1:

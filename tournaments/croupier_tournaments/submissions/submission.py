@@ -1,6 +1,7 @@
 """What became of one submission."""
 
 import time
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -29,6 +30,8 @@ class Submission:
     withdrawn: bool = False
     id: int | None = None
     """Rises with each submission. None if it was not recorded."""
+    snapshot: str | None = None
+    """Its label, if an author kept it for comparison. It was not checked, and enters nothing."""
 
     @property
     def accepted(self) -> bool:
@@ -39,10 +42,16 @@ class Submission:
         """Empty if it could not be unpacked."""
         return (self.digest or "")[:VERSION_DIGITS]
 
+    def has_label(self, label: str) -> bool:
+        folded = unicodedata.normalize("NFC", label).casefold()
+        return self.snapshot is not None and self.snapshot.casefold() == folded
+
     @property
     def result(self) -> str:
         if not self.accepted:
             return f"refused at {self.failed_step}"
+        if self.snapshot:
+            return f"snapshot {self.snapshot}"
         return "withdrawn" if self.withdrawn else "accepted"
 
     @property
@@ -64,6 +73,7 @@ class Submission:
             "time": self.when.isoformat(),
             "accepted": self.accepted,
             "withdrawn": self.withdrawn,
+            "snapshot": self.snapshot,
             "failed_step": self.failed_step,
             "problem": self.problem,
             "build_log": self.build_log,

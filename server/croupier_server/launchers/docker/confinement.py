@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from croupier_server.program import BOT_FOLDER
 from croupier_server.terms import Limits
 
-BOT_FOLDER = "/bot"
 USER = 65534
 TMP_MB = 64
 SHARED_MEMORY_MB = 16

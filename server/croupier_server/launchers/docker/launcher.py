@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from croupier_server.launchers.base import Launch, MachineError, Process
-from croupier_server.launchers.docker.confinement import BOT_FOLDER, Box
+from croupier_server.launchers.docker.confinement import Box
 from croupier_server.launchers.docker.container import start_container
+from croupier_server.program import BOT_FOLDER
 
 _SOCKET_FOLDER = "/run/croupier"
 

@@ -27,4 +27,5 @@ submissions = Table(
     Column("problem", Text, nullable=False),
     Column("steps", JSON, nullable=False),
     Column("build_log", Text, nullable=False),
+    Column("snapshot", Text),  # its label, if it is an author's own copy and no entry
 )

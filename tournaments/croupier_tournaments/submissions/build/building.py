@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from croupier_server.program import Program
+from croupier_tournaments.config.bot import params_json
 from croupier_tournaments.submissions.build.cache import evict_unused, locked, remove, slot_for
 from croupier_tournaments.submissions.build.local import build_on_host
 from croupier_tournaments.submissions.unpack.content import VERSION_DIGITS, Content
@@ -54,9 +55,16 @@ def built(bot: Frozen, sandbox: bool, seconds: float | None = None) -> Built:
                 raise
             log.write_bytes(text.encode())
         text = log.read_bytes().decode(errors="replace")
-    version = bot.digest[:VERSION_DIGITS]
     program = Program(
-        bot.name, version, manifest.run, folder, manifest.protocol, image, files=(".",)
+        bot.name,
+        bot.digest[:VERSION_DIGITS],
+        manifest.run,
+        folder,
+        manifest.protocol,
+        image,
+        files=(".",),
+        params=params_json(manifest.params),
+        copy_of="",
     )
     return Built(program, text)
 

@@ -1,14 +1,15 @@
 """Folders that are made once and kept between runs."""
 
-import fcntl
 import hashlib
 import os
 import shutil
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 KEPT_DAYS = 30
 
@@ -16,8 +17,7 @@ KEPT_DAYS = 30
 def cache_folder() -> Path:
     if chosen := os.environ.get("CROUPIER_CACHE"):
         return Path(chosen).expanduser().resolve()
-    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-    return Path(os.environ.get("XDG_CACHE_HOME") or usual).expanduser().resolve() / "croupier"
+    return user_cache_path("croupier").resolve()
 
 
 def _shelf() -> Path:
@@ -34,10 +34,9 @@ def slot_for(*key: str) -> Path:
 @contextmanager
 def locked(slot: Path) -> Iterator[None]:
     """Excludes other threads and processes, and marks the slot as used now."""
-    with slot.with_suffix(".lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        os.utime(lock.fileno())
+    with FileLock(slot.with_suffix(".lock")):
         yield
+        os.utime(slot)
 
 
 def remove(folder: Path) -> None:
@@ -51,12 +50,15 @@ def remove(folder: Path) -> None:
 
 
 def evict_unused() -> None:
-    """Empty lock files stay, as another process may be about to lock one."""
     oldest = time.time() - KEPT_DAYS * 86_400
+
+    def unused(slot: Path) -> bool:
+        return slot.is_dir() and slot.stat().st_mtime < oldest
+
     for slot in _shelf().iterdir():
-        if slot.is_dir():
-            with suppress(OSError), slot.with_suffix(".lock").open("a") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                if os.fstat(lock.fileno()).st_mtime < oldest:
-                    (slot / "log").unlink(missing_ok=True)
-                    remove(slot)
+        with suppress(OSError):  # as is the timeout on a slot that is in use
+            if unused(slot):
+                with FileLock(slot.with_suffix(".lock"), timeout=0):
+                    if unused(slot):
+                        (slot / "log").unlink(missing_ok=True)
+                        remove(slot)

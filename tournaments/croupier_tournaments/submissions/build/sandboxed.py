@@ -10,9 +10,10 @@ from typing import IO
 
 from croupier.errors import InputError
 from croupier_server.launchers.base import MachineError
-from croupier_server.launchers.docker.confinement import BOT_FOLDER, Box
+from croupier_server.launchers.docker.confinement import Box
 from croupier_server.launchers.docker.container import start_container
 from croupier_server.log import Log
+from croupier_server.program import BOT_FOLDER
 from croupier_server.terms import Limits
 from croupier_tournaments.submissions.build.cache import remove
 from croupier_tournaments.submissions.build.local import INTERMEDIATES

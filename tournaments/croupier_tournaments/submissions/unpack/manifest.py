@@ -2,14 +2,15 @@
 
 import json
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from croupier.errors import InputError
 from croupier.text import clean_name
+from croupier_tournaments.config.bot import Params, Protocol
 from croupier_tournaments.config.toml import parse_toml
-from croupier_tournaments.config.validation import Command, Keyword, Name, Settings, validated
+from croupier_tournaments.config.validation import Command, Name, Settings, validated
 
 MANIFEST = "bot.toml"
 MAX_MANIFEST = 16 << 10
@@ -43,7 +44,10 @@ class Manifest(Settings):
     language: Annotated[str, AfterValidator(clean_language)]
     run: Command
     build: Command | None = None
-    protocol: Annotated[Literal["grpc", "stdio"], Keyword] = "grpc"
+    protocol: Protocol = "grpc"
+    params: Params = Field(default={})
+    tune: dict[str, Any] = Field(default={})
+    """As written: only `croupier tune` reads it."""
 
 
 def parse_manifest(data: bytes) -> Manifest:

@@ -15,6 +15,7 @@ from croupier_tournaments.submissions.unpack.litter import ALWAYS_BUILT, build_o
 from croupier_tournaments.submissions.unpack.manifest import (
     MANIFEST,
     MAX_MANIFEST,
+    Manifest,
     lone_file_manifest,
     parse_manifest,
 )
@@ -62,6 +63,18 @@ def read_bot(source: Path | Upload) -> Content:
 
 def is_manifest(path: Path) -> bool:
     return path.name.lower() == MANIFEST and path.is_file()
+
+
+def manifest_running(script: Path) -> Manifest | None:
+    """The bot.toml beside a script, if that is what it runs."""
+    if not is_manifest(file := script.with_name(MANIFEST)):
+        return None
+    try:
+        with file.open("rb") as opened:
+            manifest = parse_manifest(mended(MANIFEST, opened.read(MAX_MANIFEST + 1)))
+    except InputError as error:
+        raise InputError(f"{script.parent}: {error}") from None
+    return manifest if Path(script.name) in map(Path, manifest.run) else None
 
 
 def stem(filename: str) -> str:

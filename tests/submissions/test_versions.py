@@ -1,0 +1,146 @@
+"""What a bot's version follows, and how parameters reach it."""
+
+import datetime
+import json
+import shlex
+
+import pytest
+
+from croupier.errors import InputError
+from croupier.rules import Rules
+from croupier_tournaments.bots.resolve import Resolver
+from croupier_tournaments.bots.version import with_params
+from croupier_tournaments.check.steps import check
+from croupier_tournaments.config.bot import BotSection
+from croupier_tournaments.config.tournament import TournamentFile
+from croupier_tournaments.config.validation import load, validated
+from croupier_tournaments.kits.starter import write_starter
+from entries import manifest, python_bot, write_folder
+
+resolver = Resolver(lambda: None)
+
+
+def program(folder, command="python bot.py", **keys):
+    return resolver.entry(BotSection(name="mine", command=command, **keys), folder)
+
+
+def followed(folder, resolve):
+    """The files whose edit gives another version."""
+    before, found = resolve().version, set()
+    for path in sorted(filter(lambda path: path.is_file(), folder.rglob("*"))):
+        data = path.read_bytes()
+        path.write_bytes(data + b"\n# edited\n")
+        if resolve().version != before:
+            found.add(path.relative_to(folder).as_posix())
+        path.write_bytes(data)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("command", "used"),
+    [
+        ("python bot.py", {"bot.py": "import a, os", "a.py": "import b", "b.py": "import a"}),
+        ("python3 -u bot.py", {"bot.py": "def f():\n from a import x", "a.py": "def broken("}),
+        ("python src/bot.py", {"src/bot.py": "import a", "src/a.py": ""}),
+        ("python -m bot", {"bot.py": "import ns.a", "ns/a.py": "from . import b", "ns/b.py": ""}),
+        ("python -m p", {"p/__main__.py": "import a", "a.py": ""}),
+        ("python app", {"app/__main__.py": "import a", "app/a.py": ""}),
+        ("python -c 'import a'", {"a.py": "import b", "b.py": ""}),
+        ("./bot", {"bot": "#!/usr/bin/env python3\nimport a", "a.py": ""}),
+        ("env PYTHONPATH=lib python bot.py", {"bot.py": "import a", "lib/a.py": ""}),
+        ("python bot.py", {"bot.py": "\ufeffimportlib.import_module('a')\r\n", "a.py": ""}),
+        ("python bot.py", {"bot.py": "from p import *", "p/__init__.py": "", "p/a.py": ""}),
+        (
+            "python a/bot.py",
+            {"a/bot.py": "sys.path.append(str(HERE.parent / 'lib'))\nimport b", "lib/b.py": ""},
+        ),
+        (
+            "python bot.py",
+            {
+                "bot.py": "from p.q import a",
+                "p/__init__.py": "import é",
+                "p/q/__init__.py": "",
+                "p/q/a.py": "from ..b import x",
+                "p/b.py": "",
+                "é.py": "",
+            },
+        ),
+    ],
+)
+def test_a_version_follows_what_a_python_command_imports(tmp_path, command, used):
+    files = used | {"rival.py": "import a", "notes.txt": ""}
+    write_folder(tmp_path, {name: text.encode() for name, text in files.items()})
+    assert followed(tmp_path, lambda: program(tmp_path, command)) == used.keys()
+    shipped = [tmp_path / file for file in program(tmp_path, command).files]
+    assert all(any((tmp_path / name).is_relative_to(each) for each in shipped) for name in used)
+
+
+def test_a_command_whose_files_were_all_known_keeps_its_released_version(tmp_path):
+    write_folder(tmp_path, {"one.py": b"import json\n", "bot.py": b"import a\n", "a.py": b""})
+    assert program(tmp_path, "python one.py").version == "1af5e28d3a22"
+    assert program(tmp_path, files=["a.py"]).version == "e871bd744689"
+    assert program(tmp_path, files=["."]).version == "5ab0e8e9153e"
+
+
+def test_the_first_tournament_follows_its_bots_data_and_not_its_results(tmp_path):
+    write_starter(tmp_path)
+    data = ["w.json", "nets/big.bin"]
+    aside = "croupier.db cup.db cup.db-wal games.jsonl report/index.html .git/HEAD bot.py~"
+    write_folder(tmp_path, dict.fromkeys([*data, *aside.split(), "env/pyvenv.cfg"], b""))
+    entry = BotSection(**dict(load(TournamentFile, tmp_path / "tournament.toml").bots[0]))
+    assert followed(tmp_path, lambda: resolver.entry(entry, tmp_path)) == {"bot.py", *data}
+
+
+def test_a_pattern_may_match_nothing_but_a_name_must_exist(tmp_path):
+    write_folder(tmp_path, {"bot.py": b"", "a.npz": b"", "b.txt": b""})
+    assert program(tmp_path, files=["*.npz", "*.pt"]).files == ("a.npz", "bot.py")
+    with pytest.raises(InputError, match="files: there is no"):
+        program(tmp_path, files=["a.pt"])
+
+
+def test_an_entrys_params_override_the_manifests_and_reach_the_bot(tmp_path):
+    wanted = {"maxDepth": 3, "risk-level": 0.5, "Nom": "é\0"}
+    files = python_bot(act=f"assert self.params == {wanted!r}, self.params")
+    files["bot.toml"] += b'[Params]\nmaxDepth = 1\nrisk-level = 0.5\n[tune]\nmaxDepth = "any"\n'
+    write_folder(tmp_path, files)
+    entry = BotSection(name="a", path=".", params={"Nom": "é\0", "maxDepth": 3})
+    bot = resolver.entry(entry, tmp_path)
+    assert json.loads(bot.params) == wanted
+    assert all(step.passed for step in check(bot, rules=Rules(rounds=1)))
+
+
+def test_params_count_towards_the_version_and_need_no_new_build(tmp_path):
+    write_folder(tmp_path, python_bot() | {"bot.toml": manifest() + b"params = { a = 1 }"})
+    plain = resolver.named(str(tmp_path))
+    assert with_params(plain, {}) == with_params(plain, {"a": 1}) == plain
+    others = [with_params(plain, {"a": value}) for value in (2, 1.0, True, "1")]
+    assert len({bot.version for bot in [plain, *others]}) == 5
+    assert {(bot.folder, bot.version[:12]) for bot in others} == {(plain.folder, plain.version)}
+    in_steps = with_params(with_params(plain, {"b": 1}), {"a": 2})
+    assert in_steps == with_params(plain, {"a": 2, "b": 1})
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"params": {"a": {"b": datetime.date.min}}}, 'params: cannot hold the date at "a.b"'),
+        ({"params": {"a": float("nan")}}, "nan"),
+        ({"params": {"a": "x" * 20_000}}, "limit of 16 KiB"),
+        ({"params": {"a": [[[[[1]]]]]}}, "limit of 5 deep"),
+        ({"params": "depth=3"}, "params: must be a section of keys"),
+        ({"params": {"a": 1}, "house": None, "remote": True}, "cannot reach a remote bot"),
+    ],
+)
+def test_params_that_cannot_be_given(keys, words):
+    with pytest.raises(InputError, match=words):
+        validated(BotSection, {"name": "a", "house": "greedy"} | keys, "t.toml")
+
+
+def test_a_script_runs_beside_its_data_and_as_its_manifest_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = python_bot(setup="open('w.json')", act="assert self.params == {'a': 1}")
+    files["bot.toml"] += b"params = { a = 1 }"
+    write_folder(tmp_path / "mine", files | {"w.json": b"[1]", "other.py": b""})
+    assert all(step.passed for step in check(resolver.named("mine/bot.py"), rules=Rules(rounds=1)))
+    assert resolver.named("mine/other.py").params == "{}"
+    assert resolver.named(shlex.join(["python", "mine/bot.py"])).folder == tmp_path

@@ -1,0 +1,83 @@
+"""From the one word that names a bot on a command line to the entry that a file would have."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from croupier.errors import InputError
+from croupier.text import MAX_NAME, clean_name, printable, suggestion
+from croupier_server.program import HOUSE_BOTS
+from croupier_tournaments.config.bot import BotSection
+from croupier_tournaments.config.validation import split_command
+from croupier_tournaments.submissions.unpack.manifest import MANIFEST
+from croupier_tournaments.submissions.unpack.reading import (
+    ARCHIVE_SUFFIXES,
+    is_manifest,
+    manifest_running,
+)
+
+# These take any text for a path, where Path's own methods raise for one that is too long.
+is_file, is_dir = os.path.isfile, os.path.isdir
+
+
+class Source(NamedTuple):
+    entry: BotSection
+    """With no name, a bot that comes as files takes the one in its bot.toml."""
+    folder: Path
+    """Where the entry's paths start, and its command runs."""
+
+
+def source_of(text: str, sandbox: bool, registered: Callable[[str], str | None]) -> Source:
+    """A folder or archive, a house bot, a file, a registered bot, or else a command.
+
+    `registered` gives NAME@VERSION, or NAME@ for the latest, if the text names such a bot.
+    """
+    path, house = located(Path(), text), text.lower()
+    if house in HOUSE_BOTS and not is_file(path / MANIFEST):
+        return _source(house, house=house)
+    if is_dir(path):
+        return _source("", path=str(path))
+    if is_file(path):
+        return _file_source(path, sandbox)
+    if version := registered(text):
+        return _source(version.rpartition("@")[0], registered=version)
+    if sandbox:
+        raise InputError(f'"{text}" is no folder, archive or file, so it cannot run in Docker')
+    try:
+        command = split_command(text)
+    except InputError as error:
+        raise InputError(f"the bot's command {error}") from None
+    if len(command) == 1 and not shutil.which(command[0]):
+        raise InputError(
+            f'"{text}" is no house bot, registered bot, folder, file or command.'
+            + suggestion(text, HOUSE_BOTS)
+        )
+    return _source(_name_from(text), Path.cwd(), command=command)
+
+
+def _file_source(path: Path, sandbox: bool) -> Source:
+    """A script runs in its own folder, where its data is, and as a bot.toml there says."""
+    if is_manifest(path) or path.name.lower().endswith(ARCHIVE_SUFFIXES):
+        return _source("", path=str(path))
+    manifest = manifest_running(path)
+    if sandbox:
+        return _source("", path=str(path.parent if manifest else path))
+    script = f"./{path.name}" if path.name.startswith("-") else path.name
+    command = ("python", script) if path.suffix.lower() == ".py" else (str(path.resolve()),)
+    keys = {"protocol": manifest.protocol, "params": manifest.params} if manifest else {}
+    return _source(_name_from(path.stem), path.absolute().parent, command=command, **keys)
+
+
+def _source(name: str, folder: Path = Path(), **keys: Any) -> Source:
+    return Source(BotSection.model_construct(name=name, **keys), folder)
+
+
+def located(folder: Path, written: str) -> Path:
+    path = folder / os.path.expanduser(written)  # noqa: PTH111  (Path's raises for an unknown user)
+    return path if os.path.lexists(path) else folder / written.replace("\\", "/")
+
+
+def _name_from(text: str) -> str:
+    return clean_name(" ".join(printable(text).split())[-MAX_NAME:] or "bot")
