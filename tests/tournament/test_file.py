@@ -112,6 +112,8 @@ MANY = "".join(f'[[bots]]\nname = "{n}"\nhouse = "random"\n' for n in range(60))
         ("x = " + "9" * 5000, "too many digits"),
         ("#" * (1 << 20) + "\n", "larger than the limit of 1 MiB"),
         ("", "bots: 2 seats need"),
+        (BOTS * 1000 + '[[bots]]\nname = "c"', "bots: there may be at most 2,000, not 2,001$"),
+        ('format = "gauntlet"\nchallengers = []\n' + BOTS, "challengers: there must be at least 1"),
     ],
     ids=lambda value: str(value)[:24],
 )

@@ -9,6 +9,7 @@ import sqlite3
 import pytest
 
 from croupier.dice import Deal, deal_label, keyed, new_secret, seatings
+from croupier.errors import InputError
 from croupier_tournaments.results.verify import VerificationError, verify_export
 from croupier_tournaments.sums.part import pack, unpack
 from helpers import ROOT, croupier, export, house, misbehaving, play, write_tournament
@@ -156,3 +157,31 @@ def test_the_documented_derivation_gives_the_documented_vectors():
     hashes = secret.hex(), hashlib.sha256(secret).hexdigest(), key.hex(), deal.id
     for vector in (*hashes, seed, *(" ".join(map(str, v)) for v in (faces[:12], order, seating))):
         assert f"`{vector}`" in page
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "problem"),
+    [
+        (("rounds",), 5, "rounds: must be a list"),
+        (("key",), "xyz", "key: is not well formed: 'xyz'"),
+        (("label",), "deal", "label: is not well formed"),
+        (("options", "colour"), 1, "options.colour: is not a key here"),
+        (("rounds", 1, "moves", 0), None, r"rounds\[2\].moves\[1\]: must be a section"),
+        (("rotation",), -1, "rotation: must be greater"),
+    ],
+)
+def test_a_malformed_field_is_named(played, path, value, problem):
+    with pytest.raises(VerificationError, match=problem):
+        verify_export(enumerate([changed(played[3][0], path, value)]))
+
+
+def test_no_odd_value_brings_out_a_librarys_words(played):
+    game = next(game for game in played[3] if game["faults"])
+    paths = {path[:depth] for path, _ in leaves(game) for depth in range(1, len(path) + 1)}
+    for path in (path for path in paths if not any(type(key) is int and key for key in path)):
+        for value in (None, "\ud800", [[]], {}, -1, 1 << 70, 0.5):
+            with pytest.raises(VerificationError) as found:
+                verify_export(enumerate([changed(game, path, value)]))
+            cause = found.value.__context__.__context__
+            raw = isinstance(cause, Exception) and not isinstance(cause, InputError)
+            assert not (raw and "is malformed" in str(found.value)), (path, value)

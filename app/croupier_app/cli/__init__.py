@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import typer
 
@@ -87,14 +88,29 @@ def _options(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    _mend_streams()
     try:
-        app(prog_name="croupier")
+        try:
+            app(prog_name="croupier")
+        finally:
+            sys.stdout.flush()  # so that a failure to write is reported like any other
     except CroupierError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit tries again
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+
+
+def _mend_streams() -> None:
+    """One that the caller closed leads nowhere, so that no file or socket takes its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, stream := Path(os.devnull).open(mode))  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+    for output in (sys.stdout, sys.stderr):
+        output.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 
 
 def _fail(message: str, status: int) -> None:

@@ -1,23 +1,10 @@
 """`croupier games`: find stored games."""
 
-from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
 
-from croupier_app.cli.options import DEFAULT_DB, Db, TournamentName
-
-
-class Result(StrEnum):
-    win = "win"
-    tie = "tie"
-    loss = "loss"
-
-
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-    ids = "ids"
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, TournamentName, one_of
 
 
 def games(
@@ -26,7 +13,7 @@ def games(
         str | None, typer.Option(metavar="NAME", help="Games that this bot was also in.")
     ] = None,
     result: Annotated[
-        Result | None, typer.Option(help="How --bot did. A tie is a shared win.")
+        str | None, one_of("win", "tie", "loss", help="How --bot did. A tie is a shared win.")
     ] = None,
     fault: Annotated[
         str | None,
@@ -40,38 +27,42 @@ def games(
     limit: Annotated[
         int, typer.Option("--limit", "-n", min=0, max=10**9, metavar="N", help="0 for no limit.")
     ] = 20,
-    format: Annotated[Format, typer.Option(help="ids gives one game id a line.")] = Format.table,
+    format: Annotated[
+        Format, one_of(Format.TABLE, Format.JSON, Format.IDS, help="ids gives one game id a line.")
+    ] = Format.TABLE,
     db: Db = DEFAULT_DB,
     tournament: TournamentName = None,
 ) -> None:
     """Find games by bot, opponent, result or fault, to look at with `replay`."""
-    from itertools import islice
+    from itertools import chain, islice
 
-    from croupier_app.terminal.output import note, print_json, print_table
+    from croupier_app.terminal.output import note, print_json_list, print_long_table
     from croupier_tournaments.results.summary import summary
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:
-        records = store.games(
+        found = store.find_games(
             store.tournament(tournament),
             bot=bot,
             opponent=opponent,
-            result=result.value if result else None,
+            result=result,
             fault=fault,
             uncounted=uncounted,
         )
-        found = list(map(summary, islice(records, limit or None)))
-        more = next(records, None) is not None
-    if format is Format.json:
-        print_json(found)
-    elif format is Format.ids:
-        typer.echo("".join(f"{game['game']}\n" for game in found), nl=False)
-    elif found:
-        print_table(["Game", "Money by seat", "Won by", "Faults"], map(_row, found))
-    if not found:
-        note("No game matches.")
-    elif more and format is not Format.ids:
-        note(f"These are the first {limit:,}; --limit 0 lists all.")
+        first = list(islice(found, 1))
+        shown = islice(chain(first, found), limit or None)
+        if format is Format.JSON:
+            print_json_list(map(summary, shown))
+        elif format is Format.IDS:
+            for game in shown:
+                print(game.id)
+        elif first:
+            headings = ["Game", "Money by seat", "Won by", "Faults"]
+            print_long_table(headings, map(_row, map(summary, shown)))
+        if not first:
+            note("No game matches.")
+        elif format is not Format.IDS and next(found, None):
+            note(f"These are the first {limit:,}; --limit 0 lists all.")
 
 
 def _row(game: dict[str, Any]) -> list[str]:

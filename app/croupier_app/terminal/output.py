@@ -3,8 +3,10 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -12,6 +14,7 @@ from rich.text import Text
 from croupier.text import printable
 
 _UNBOUNDED = 100_000
+_MEASURED_ROWS = 200
 
 
 def console(stderr: bool = False) -> Console:
@@ -30,6 +33,28 @@ def note(text: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_json_list(items: Iterable[object]) -> None:
+    """As `print_json` shows a list, with one item in memory at a time."""
+    opening = "["
+    for item in items:
+        sys.stdout.write(opening + json.dumps([item], indent=2, allow_nan=False)[1:-2])
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
+
+
+def print_long_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Any number of rows of text, as they come. The first ones decide the columns' widths."""
+    rows = ([printable(cell) for cell in row] for row in rows)
+    first = list(islice(rows, _MEASURED_ROWS))
+    if len(first) < _MEASURED_ROWS:
+        print_table(headings, first)
+        return
+    widths = [max(map(cell_len, column)) for column in zip(headings, *first, strict=True)]
+    for row in chain([headings], first, rows):
+        cells = zip(row, widths, strict=True)
+        print("  ".join([cell + " " * (width - cell_len(cell)) for cell, width in cells]).rstrip())
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,7 +1,8 @@
 """Checks a settings file against a model, and words what is wrong for the person who wrote it."""
 
+import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -49,6 +50,17 @@ def _keyword(value: object) -> object:
     return keyword(value) if isinstance(value, str) else value
 
 
+def one_of(known: Collection[str]) -> AfterValidator:
+    """For `Annotated`: a word that is among `known`."""
+
+    def check(word: str) -> str:
+        if word not in known:
+            raise InputError(not_one_of(word, known))
+        return word
+
+    return AfterValidator(check)
+
+
 Command = Annotated[tuple[str, ...], BeforeValidator(split_command)]
 Name = Annotated[str, AfterValidator(clean_name)]
 Keyword = BeforeValidator(_keyword)
@@ -62,9 +74,9 @@ def load(model: type[S], path: Path) -> S:
     return validated(model, read_toml(path), str(path))
 
 
-def validated(model: type[S], data: dict[str, Any], source: str) -> S:
+def validated(model: type[S], data: Mapping[str, Any], source: str) -> S:
     try:
-        return model.model_validate(data)
+        return model.model_validate(dict(data))
     except ValidationError as error:
         # A misspelt key comes first, as it explains the missing one.
         found = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
@@ -87,10 +99,18 @@ def _worded(model: type[BaseModel], detail: ErrorDetails) -> str:
         problem = "is missing"
     elif kind == "literal_error":
         problem = not_one_of(str(detail["input"]), context["expected"].split("'")[1::2])
+    elif kind == "too_long":
+        problem = (
+            f"there may be at most {context['max_length']:,}, not {context['actual_length']:,}"
+        )
+    elif kind == "too_short":
+        problem = f"there must be at least {context['min_length']:,}"
+    elif kind in ("string_pattern_mismatch", "string_unicode"):
+        problem = f"is not well formed: {given}"
     elif kind in _EXPECTED:
         problem = f"must be {_EXPECTED[kind]}, not {given}"
     else:
-        problem = f"{detail['msg'].replace('Input should', 'must')}, not {given}"
+        problem = f"{re.sub(r'^[A-Za-z]+ should', 'must', detail['msg'])}, not {given}"
     path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part[:100]}" for part in place)
     return f"{path[1:]}: {problem}" if path else problem
 

@@ -1,11 +1,11 @@
 """Games as JSON Lines. The store holds whole deals only, so an export is safe to publish."""
 
-import codecs
-import io
 import json
+import re
 from collections.abc import Iterator
-from itertools import count
-from typing import Any
+from typing import Any, BinaryIO
+
+import webencodings
 
 from croupier.errors import InputError
 from croupier.record import to_json
@@ -39,13 +39,9 @@ def export(store: Store, tournament: Tournament, uncounted: bool = False) -> Ite
                 yield json.dumps(line, separators=(",", ":")) + "\n"
 
 
-def read_export(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_export(file: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each game with its line number."""
-    wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # as PowerShell's > is
-    text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace")
-    for number in count(1):
-        if not (line := text.readline(MAX_LINE + 1)):
-            return
+    for number, line in enumerate(_lines(file), 1):
         if len(line) > MAX_LINE:
             raise InputError(f"{name}: line {number} is over the limit of {MAX_LINE:,} characters")
         if line := line.strip().lstrip("\ufeff"):
@@ -58,3 +54,14 @@ def read_export(file: io.BufferedReader, name: str) -> Iterator[tuple[int, dict[
                     f"{name}: line {number} is not a JSON object, as each line of an export is"
                 )
             yield number, game
+
+
+def _lines(file: BinaryIO) -> Iterator[str]:
+    """A line that is too long comes as soon as that shows, cut short."""
+    rest = ""
+    for text in webencodings.iter_decode(iter(lambda: file.read(1 << 16), b""), "utf-8")[0]:
+        *whole, rest = re.split(r"\r?\n|\r(?=.)", rest + text)
+        yield from whole
+        if len(rest) > MAX_LINE:
+            break
+    yield rest

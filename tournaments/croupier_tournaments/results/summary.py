@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import Any
 
 from croupier.errors import InputError
-from croupier.record import game_id
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name
 from croupier_tournaments.store import Store, Tournament
+from croupier_tournaments.store.games import FoundGame
 
 
 def find_game(store: Store, id: str, name: str | None) -> tuple[GameRecord, Tournament]:
@@ -20,10 +20,11 @@ def find_game(store: Store, id: str, name: str | None) -> tuple[GameRecord, Tour
     return store.game(id), store.tournament()  # raises, with the reason
 
 
-def summary(record: GameRecord) -> dict[str, Any]:
+def summary(game: FoundGame) -> dict[str, Any]:
     """For the bot's author: unlike an export, it has the faults' messages."""
+    record = game.record
     return {
-        "game": game_id(record),
+        "game": game.id,
         "seats": record.seats[:],
         "money": record.money[:],
         "winners": record.winners[:],

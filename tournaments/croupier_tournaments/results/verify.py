@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from croupier.dice import commitment
-from croupier.errors import CroupierError
+from croupier.errors import CroupierError, InputError
 from croupier.proof import Line, MismatchError, prove
 from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
 from croupier.wire import rules_from_proto
@@ -15,6 +15,10 @@ from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.store.matches import StoredMatch
 from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.tally import Tally
+
+_Copy = tuple[str, str, str]
+"""A commitment, a deal, and its bots' versions unless it counts. With a seed, each version of a bot
+plays the same deals, and only one copy of a deal may count."""
 
 
 class VerificationError(CroupierError):
@@ -34,7 +38,7 @@ def verify_export(
     """`expected` is the commitment that was published. Lines may come in any order."""
     verdict = Verdict()
     terms: dict[str, tuple[Any, ...]] = {}
-    deals: dict[tuple[str, str], int] = {}  # the rotations that are still to come, as a bit mask
+    deals: dict[_Copy, int] = {}  # the rotations that are still to come, as a bit mask
     for number, line in lines:
         try:
             promised = str(line.get("commitment"))
@@ -47,14 +51,24 @@ def verify_export(
                 raise MismatchError("its rules are not those of the tournament's other games")
             _tick_off(deals, promised, line)
         except MismatchError as error:
-            raise VerificationError(
-                f"line {number}, game {line.get('game')!s:.20}: {error}"
-            ) from None
+            place = f"line {number}, game {line.get('game')!s:.20}"
+            raise VerificationError(_malformed(line, place) or f"{place}: {error}") from None
         verdict.games += 1
         verdict.commitments[promised] = verdict.commitments.get(promised, True) and bool(own_secret)
-    if short := next((deal for (_, deal), left in deals.items() if left), None):
+    if short := next((deal for (_, deal, _), left in deals.items() if left), None):
         raise VerificationError(f"deal {short}: not all of its rotations are there")
     return verdict
+
+
+def _malformed(line: Line, place: str) -> str | None:
+    from croupier_tournaments.config.validation import validated  # slow to import
+    from croupier_tournaments.results.export_shape import ExportedGame
+
+    try:
+        validated(ExportedGame, line, place)
+    except InputError as error:
+        return str(error).partition("\n")[0]
+    return None
 
 
 def _secret_of(line: Line, given: bytes | None) -> bytes | None:
@@ -67,9 +81,15 @@ def _secret_of(line: Line, given: bytes | None) -> bytes | None:
     return secret
 
 
-def _tick_off(deals: dict[tuple[str, str], int], promised: str, line: Line) -> None:
+def _tick_off(deals: dict[_Copy, int], promised: str, line: Line) -> None:
     played_once = line["label"].split("\n")[3]
-    rotation, key = 1 << min(line["rotation"], 8), (promised, line["deal"])
+    versions = ""
+    if line.get("counted") is False:
+        try:
+            versions = str(sorted(zip(line["seats"], line["versions"], strict=True)))
+        except (KeyError, TypeError, ValueError):
+            raise MismatchError("versions: there must be one for each seat") from None
+    rotation, key = 1 << min(line["rotation"], 8), (promised, line["deal"], versions)
     left = deals.get(key, rotation if played_once else (1 << len(line["seats"])) - 1)
     if not left & rotation:
         raise MismatchError("it is there twice, or is no rotation of its deal")

@@ -1,23 +1,24 @@
 """A connection to the store: transactions, locks, and errors in a user's terms."""
 
-import fcntl
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Self
+from tempfile import TemporaryDirectory
+from typing import Self, cast
 
 from sqlalchemy import Connection, func, inspect, select
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from croupier.errors import CroupierError, InputError
 from croupier_tournaments.store import migrations
+from croupier_tournaments.store.claims import AdvisoryClaim, file_claim
 from croupier_tournaments.store.engines import (
     allow_readers_while_writing,
     engine_for,
     file_of,
+    read_only,
     url_of,
 )
 
@@ -31,6 +32,9 @@ class Database:
         self.file = file_of(url)
         self.where = str(self.file or f"the PostgreSQL database {url.database}")
         self.engine = engine_for(url, create)
+        self._read_only = bool(self.file and read_only(self.file))
+        self._claims: list[AdvisoryClaim] = []
+        self._scratch = ExitStack()
 
     @classmethod
     def open(cls, db: str | Path, *, create: bool = False) -> Self:
@@ -52,6 +56,7 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+        self._scratch.close()
 
     def __enter__(self) -> Self:
         return self
@@ -72,49 +77,40 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """All or nothing, and one writer at a time."""
+        self._require_writable()
         with self._errors(), self.engine.begin() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 connection.execute(select(func.pg_advisory_xact_lock(_WRITERS)))
+                for claim in list(self._claims):
+                    claim.confirm()
             yield connection
 
     @contextmanager
     def claim(self, name: str) -> Iterator[None]:
         """The sole right to play the tournament of that name. It ends with the process."""
+        self._require_writable()
         key = hashlib.sha256(name.encode()).digest()[:7]
-        with self._lock_file(key) if self.file else self._advisory_lock(key) as held:
-            if not held:
-                raise CroupierError(f'"{name}" is already being run on {self.where}')
-            yield
-
-    @contextmanager
-    def _lock_file(self, key: bytes) -> Iterator[bool]:
-        path = Path(f"{self.file}.{key.hex()}.lock")
-        while True:
-            with path.open("ab") as file:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    break
-                if os.fstat(file.fileno()).st_nlink:  # else its last holder has just removed it
-                    try:
-                        yield True
-                    finally:
-                        path.unlink(missing_ok=True)
-                    return
-        yield False
-
-    @contextmanager
-    def _advisory_lock(self, key: bytes) -> Iterator[bool]:
-        with self._errors(), self.engine.connect() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT")
-            held = connection.scalar(select(func.pg_try_advisory_lock(int.from_bytes(key))))
+        refusal = f'"{name}" is already being run on {self.where}'
+        if self.file:
+            with file_claim(Path(f"{self.file}.{key.hex()}.lock"), refusal):
+                yield
+            return
+        claim = AdvisoryClaim(self.engine, int.from_bytes(key), refusal)
+        with self._errors(), claim.held():
+            self._claims.append(claim)
             try:
-                yield bool(held)
+                yield
             finally:
-                with suppress(DBAPIError):
-                    connection.execute(select(func.pg_advisory_unlock_all()))
+                self._claims.remove(claim)
+
+    def _require_writable(self) -> None:
+        if self._read_only:
+            raise InputError(
+                f"{self.where} or its folder is read-only. It can be read where it is; "
+                "to change it, copy it to a folder that you can write to."
+            )
 
     def _upgrade(self, create: bool) -> None:
         with self.reading() as connection:
@@ -126,12 +122,25 @@ class Database:
             raise InputError(f"{self.where} holds no tournament: `croupier run` plays one")
         if revision and revision not in migrations.REVISIONS:
             raise InputError(f"{self.where} was written by a newer Croupier: upgrade this one")
-        if revision != migrations.REVISIONS[-1]:
-            if self.file:
-                with self._errors():
-                    allow_readers_while_writing(self.file)
-            with self.writing() as connection:
-                migrations.upgrade(connection)
+        if revision == migrations.REVISIONS[-1]:
+            return
+        if self._read_only and revision:
+            self._read_upgraded_copy()
+            return
+        self._require_writable()
+        if self.file:
+            with self._errors():
+                allow_readers_while_writing(self.file)
+        with self.writing() as connection:
+            migrations.upgrade(connection)
+
+    def _read_upgraded_copy(self) -> None:
+        copy = Path(self._scratch.enter_context(TemporaryDirectory(prefix="croupier-")), "copy.db")
+        with self.reading() as connection, closing(sqlite3.connect(copy)) as target:
+            cast(sqlite3.Connection, connection.connection.driver_connection).backup(target)
+        Database.open(copy).close()
+        self.engine.dispose()
+        self.engine = engine_for(url_of(str(copy)), create=False)
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -143,6 +152,10 @@ class Database:
             cause = str(getattr(error, "orig", error)).strip()
             if "not a database" in cause:
                 raise InputError(f"{self.where} is not a Croupier database") from None
+            if "malformed" in cause:
+                raise CroupierError(f"{self.where} is damaged: restore it from a copy") from None
+            if "database is locked" in cause:
+                raise CroupierError(f"another program has kept {self.where} locked") from None
             if any(words in cause.lower() for words in _NO_ROOM):
                 raise CroupierError(
                     f"cannot write to {self.where}: the disk is full or failing ({cause}). "

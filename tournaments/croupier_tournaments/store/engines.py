@@ -34,6 +34,10 @@ def file_of(url: URL) -> Path | None:
     return Path(url.database or "") if url.drivername == "sqlite" else None
 
 
+def read_only(file: Path) -> bool:
+    return not (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK))
+
+
 def engine_for(url: URL, create: bool) -> Engine:
     """On SQLite it begins no transaction by itself: `Database` says which kind it wants."""
     if (file := file_of(url)) is None:
@@ -51,6 +55,12 @@ def engine_for(url: URL, create: bool) -> Engine:
             os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))  # it holds the secret
         except OSError as error:
             raise InputError(f"cannot create {file}: {error.strerror}") from None
+    if not os.access(file, os.R_OK):
+        raise InputError(f"you may not read {file}: it holds the dice's secret, so it is private")
+    if read_only(file):
+        # SQLite makes files beside it even to read it, unless it is told that nobody is writing.
+        mode = {"mode": "ro"} if Path(f"{file}-wal").exists() else {"immutable": "1"}
+        url = URL.create("sqlite", database=file.as_uri(), query={"uri": "true", **mode})
     arguments = {"timeout": _BUSY_SECONDS, "isolation_level": None}
     engine = create_engine(url, connect_args=arguments, max_overflow=-1)
     event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA foreign_keys = ON"))

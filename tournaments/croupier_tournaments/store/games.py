@@ -2,14 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 from sqlalchemy import ColumnElement, select
 
 from croupier.errors import CroupierError, InputError
-from croupier.text import not_one_of
+from croupier.record import game_id
+from croupier.text import keyword, not_one_of
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import FAULT_KINDS
 from croupier_tournaments.store.matches import Matches, StoredMatch
@@ -17,9 +18,10 @@ from croupier_tournaments.store.schema.results import games, matches
 from croupier_tournaments.store.tournaments import Tournament
 from croupier_tournaments.sums.part import GameRow, unpack
 
-Result = Literal["win", "tie", "loss"]
+_RESULTS = ("win", "tie", "loss")
 
 _PAGE = 1000  # deals that are read at once
+_ID = re.compile(r"([0-9a-f]{4,16})(?:-([0-9])(?:\.([0-9]{1,9}))?)?")
 _ROW = [games.c[name] for name in GameRow._fields]
 
 
@@ -29,35 +31,46 @@ class StoredGame(NamedTuple):
 
     @property
     def record(self) -> GameRecord:
-        try:
-            return unpack(self.row.record)
-        except (DecodeError, zlib.error):
-            id = f"{self.row.deal}-{self.row.rotation}"
-            raise CroupierError(f"game {id}: its record is damaged") from None
+        return _unpacked(self.row)
+
+
+class FoundGame(NamedTuple):
+    id: str
+    """What `Games.game` takes to find just this one."""
+    match: StoredMatch
+    record: GameRecord
 
 
 class Games(Matches):
-    def games(
+    def games(self, tournament: Tournament, **filters: Any) -> Iterator[GameRecord]:
+        return (game.record for game in self.find_games(tournament, **filters))
+
+    def find_games(
         self,
         tournament: Tournament,
         *,
         bot: str | None = None,
         opponent: str | None = None,
-        result: Result | None = None,
+        result: str | None = None,
         fault: str | None = None,
         uncounted: bool = False,
-    ) -> Iterator[GameRecord]:
+    ) -> Iterator[FoundGame]:
         """The games that count, or with `uncounted` all, by stage, table, deal and rotation.
 
         `result` is the bot's, and a tie is a shared win. `fault` is a kind or "any": the bot's, if
         one is given. Names are as a user typed them.
         """
+        result, fault = (word and keyword(word).replace("-", "_") for word in (result, fault))
         if result and bot is None:
             raise InputError("a result is that of one bot: say which")
+        if result not in (None, *_RESULTS):
+            raise InputError(f"result {not_one_of(str(result), _RESULTS)}")
         if fault not in (None, "any", *FAULT_KINDS):
             raise InputError(f"fault {not_one_of(str(fault), ['any', *FAULT_KINDS])}")
         bot, opponent = (name and self.bot_name(tournament, name) for name in (bot, opponent))
-        for match in self.matches(tournament, bot):
+        every = self.matches(tournament, bot)
+        suffixes = id_suffixes(tournament, every)
+        for match in every:
             if (match.counts or uncounted) and (opponent is None or opponent in match.names):
                 mask = 1 << match.names.index(bot) if bot else (1 << len(match.names)) - 1
                 if fault and not any(match.tally.fault_kinds):
@@ -68,7 +81,7 @@ class Games(Matches):
                         each.kind == FAULT_KINDS[fault] and bot in (None, record.seats[each.seat])
                         for each in record.faults
                     ):
-                        yield record
+                        yield FoundGame(game_id(record) + suffixes[match.id], match, record)
 
     def games_of(
         self, match: StoredMatch, *conditions: ColumnElement[bool]
@@ -86,26 +99,53 @@ class Games(Matches):
     def game(self, id: str, tournament: Tournament | None = None) -> GameRecord:
         """By its id, whose deal may be cut short. Seeded tournaments can share ids: without
         `tournament`, the newest game is taken."""
-        if not (found := re.fullmatch(r"([0-9a-f]{4,16})(?:-([0-9]))?", id.strip().lower())):
+        if not (found := _ID.fullmatch(id.strip().lower())):
             raise InputError(f'"{id[:100]}" is not a game id, such as 3f9a0c1b22d4e5f6-0')
-        query = select(games.c.deal, games.c.record).where(
+        query = select(games.c.match_id, *_ROW).where(
             games.c.deal.between(found[1].ljust(16, "0"), found[1].ljust(16, "f")),
             games.c.rotation == int(found[2] or 0),
         )
+        if found[3]:
+            query = query.where(games.c.match_id == int(found[3]))
         if tournament:
             query = query.join(matches).where(matches.c.tournament_id == tournament.id)
         with self.reading() as connection:
-            records = {
-                row.deal: row.record for row in connection.execute(query.order_by(games.c.id))
-            }
-        if len(records) != 1:
-            raise InputError(f"{self.where} has {len(records) or 'no'} games that match {found[0]}")
-        return unpack(*records.values())
+            rows = {m: GameRow._make(row) for m, *row in connection.execute(query.limit(_PAGE))}
+            deals = set(connection.scalars(query.with_only_columns(games.c.deal).limit(_PAGE)))
+        if len(deals) != 1:
+            raise InputError(f"{self.where} has {len(deals) or 'no'} games that match {found[0]}")
+        if tournament and len(rows) > 1:
+            twins = [match for match in self.matches(tournament) if match.id in rows]
+            return _unpacked(rows[max(twins, key=_precedence).id])
+        return _unpacked(rows[max(rows)])
 
 
-def _conditions(
-    mask: int, result: Result | None, fault: str | None
-) -> Iterator[ColumnElement[bool]]:
+def id_suffixes(tournament: Tournament, matches: Iterable[StoredMatch]) -> dict[int, str]:
+    """By match: what follows its games' ids.
+
+    With a seed, every version of a bot gets the same deals, and so the same ids. The plain id is
+    that of the versions now entered, and any other has its match's number too, as in 3f9a-0.12.
+    """
+    suffixes, tables = {}, set()
+    for match in sorted(matches, key=_precedence, reverse=True):
+        shared = tournament.seed is not None and (match.stage, match.names) in tables
+        suffixes[match.id] = f".{match.id}" if shared else ""
+        tables.add((match.stage, match.names))
+    return suffixes
+
+
+def _precedence(match: StoredMatch) -> tuple[bool, int]:
+    return all(entry.current for entry in match.lineup), match.id
+
+
+def _unpacked(row: GameRow) -> GameRecord:
+    try:
+        return unpack(row.record)
+    except (DecodeError, zlib.error):
+        raise CroupierError(f"game {row.deal}-{row.rotation}: its record is damaged") from None
+
+
+def _conditions(mask: int, result: str | None, fault: str | None) -> Iterator[ColumnElement[bool]]:
     if result == "win":
         yield games.c.won == mask
     elif result == "tie":
