@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from croupier.rules import CASINOS
 from croupier_solver.chance import Floats, Ints, mean_best
-from croupier_solver.plan import placements
+from croupier_solver.strategy import placements
 
 
 class _Level(NamedTuple):

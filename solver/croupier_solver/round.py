@@ -8,8 +8,8 @@ import numpy as np
 from croupier import Move, Rules, Turn
 from croupier.rules import CASINOS, DICE, STANDARD
 from croupier_solver.chance import reuse_memory
-from croupier_solver.plan import Plan, placements, with_move
 from croupier_solver.replies import Replies
+from croupier_solver.strategy import Strategy, placements, with_move
 
 _LAYOUTS_KEPT = 2048  # 50 MB. The usual deck gives 3,253 layouts, many of them rarely.
 
@@ -32,43 +32,43 @@ class Solver:
         self._replies = None if pass_leftovers else Replies(dice)
         self._opening = lru_cache(_LAYOUTS_KEPT)(self._solve_opening)
 
-    def first(self, prizes: Sequence[int]) -> Plan:
-        """The first mover's plan, which allows for the second's best reply."""
+    def first(self, prizes: Sequence[int]) -> Strategy:
+        """The first mover's strategy, which allows for the second's best reply."""
         order = sorted(range(CASINOS), key=prizes.__getitem__)
         return self._opening(tuple(sorted(prizes))).reordered(order)
 
-    def second(self, prizes: Sequence[int], rival: Sequence[int]) -> Plan:
-        """The second mover's plan, once the first has left its dice at `rival`."""
+    def second(self, prizes: Sequence[int], rival: Sequence[int]) -> Strategy:
+        """The second mover's strategy, once the first has left its dice at `rival`."""
         dice = self._dice if self._replies else self._dice - sum(rival)
         leads = np.sign(placements(dice).full - rival)
-        return Plan(dice, (leads @ np.array(prizes)).astype(float))
+        return Strategy(dice, (leads @ np.array(prizes)).astype(float))
 
-    def plan(self, turn: Turn) -> Plan:
-        """The plan for the seat to move. It serves for the rest of that seat's turn."""
+    def strategy(self, turn: Turn) -> Strategy:
+        """The strategy for the seat to move. It serves for the rest of that seat's turn."""
         if _moves_first(turn):
             return self.first(_prizes(turn))
         return self.second(_prizes(turn), dice_of(turn, 1 - turn.seat))
 
-    def move_value(self, turn: Turn, move: Move, plan: Plan) -> float:
-        """The value of any legal move, a stop included. `plan` is the turn's plan."""
+    def move_value(self, turn: Turn, move: Move, strategy: Strategy) -> float:
+        """The value of any legal move, a stop included. `strategy` is the turn's strategy."""
         placed = with_move(dice_of(turn, turn.seat), move)
         if not move.stop:
-            return plan.value(placed)
+            return strategy.value(placed)
         if _moves_first(turn):
             return -self.second(_prizes(turn), placed).value()
         return float(np.sign(np.subtract(placed, dice_of(turn, 1 - turn.seat))) @ _prizes(turn))
 
-    def loss(self, turn: Turn, move: Move, plan: Plan) -> tuple[float, Move]:
+    def loss(self, turn: Turn, move: Move, strategy: Strategy) -> tuple[float, Move]:
         """How much less the move is worth than the best one, and the best one."""
-        best = plan.best(dice_of(turn, turn.seat), turn.legal)
-        loss = self.move_value(turn, best, plan) - self.move_value(turn, move, plan)
-        return (loss if loss > plan.tolerance else 0.0), best
+        best = strategy.best(dice_of(turn, turn.seat), turn.legal)
+        loss = self.move_value(turn, best, strategy) - self.move_value(turn, move, strategy)
+        return (loss if loss > strategy.tolerance else 0.0), best
 
-    def _solve_opening(self, prizes: tuple[int, ...]) -> Plan:
+    def _solve_opening(self, prizes: tuple[int, ...]) -> Strategy:
         payoffs = (np.sign(placements(self._dice).full) @ np.array(prizes)).astype(float)
         if self._replies:
             payoffs -= self._replies.gains(np.array(prizes, float))
-        return Plan(self._dice, payoffs)
+        return Strategy(self._dice, payoffs)
 
 
 @lru_cache(maxsize=2)

@@ -9,8 +9,8 @@ import pytest
 from croupier import Move, Rules, State, throws
 from croupier.moves import LEGAL_MOVES
 from croupier_solver.chance import mean_best
-from croupier_solver.plan import placements
 from croupier_solver.round import Solver, dice_of, shared_solver
+from croupier_solver.strategy import placements
 
 EMPTY = (0,) * 6
 
@@ -67,11 +67,11 @@ def test_every_position_agrees_with_brute_force(dice, prizes, pass_leftovers):
 
 def test_the_chosen_move_is_as_good_as_any_by_brute_force():
     prizes = (50, 100, 10, 60, 50, 30)
-    plan, brute = Solver(3).first(prizes), BruteForce(prizes, 3, False)
+    strategy, brute = Solver(3).first(prizes), BruteForce(prizes, 3, False)
     for roll, _ in throws(3):
         legal = LEGAL_MOVES["standard"][roll]
         values = {move: brute.after(EMPTY, None, 3, move) for move in legal}
-        assert values[plan.best(EMPTY, legal)] == pytest.approx(max(values.values()))
+        assert values[strategy.best(EMPTY, legal)] == pytest.approx(max(values.values()))
 
 
 def test_the_mean_of_the_best_face_agrees_with_every_ordered_throw():
@@ -93,8 +93,8 @@ def test_the_predicted_value_is_the_mean_of_simulated_rounds(pass_leftovers):
         state = State(rules, cards)
         while not state.over:
             state.throw_random(rng)
-            plan = second(cards, tuple(dice_of(state, 0))) if state.seat else first
-            state.apply(plan.best(dice_of(state, state.seat), state.legal))
+            strategy = second(cards, tuple(dice_of(state, 0))) if state.seat else first
+            state.apply(strategy.best(dice_of(state, state.seat), state.legal))
         leads.append(state.money[0] - state.money[1])
     error = stdev(leads) / len(leads) ** 0.5
     assert error < 1500
@@ -103,9 +103,9 @@ def test_the_predicted_value_is_the_mean_of_simulated_rounds(pass_leftovers):
 
 def test_layouts_that_differ_only_in_order_share_a_solution():
     solver = Solver(3)
-    plan, mirrored = solver.first((1, 2, 3, 4, 5, 9)), solver.first((9, 5, 4, 3, 2, 1))
-    assert plan._values is mirrored._values
-    assert plan.value((0, 1, 0, 0, 0, 1)) == mirrored.value((1, 0, 0, 0, 1, 0))
+    strategy, mirrored = solver.first((1, 2, 3, 4, 5, 9)), solver.first((9, 5, 4, 3, 2, 1))
+    assert strategy._values is mirrored._values
+    assert strategy.value((0, 1, 0, 0, 0, 1)) == mirrored.value((1, 0, 0, 0, 1, 0))
 
 
 def test_a_second_mover_that_stops_is_valued_by_the_board_as_it_stands(position):
@@ -113,9 +113,9 @@ def test_a_second_mover_that_stops_is_valued_by_the_board_as_it_stands(position)
     steps = [((0, 0, 0, 0, 0, 8), Move(6, 2, True))]
     turn = position(Rules(deck=cards), cards, steps, (0, 0, 0, 0, 6, 2))
     solver = shared_solver(False)
-    plan = solver.plan(turn)
-    assert solver.move_value(turn, Move(5, 1, True), plan) == 50 - 60
-    assert solver.move_value(turn, Move(6, 2, True), plan) == 0
+    strategy = solver.strategy(turn)
+    assert solver.move_value(turn, Move(5, 1, True), strategy) == 50 - 60
+    assert solver.move_value(turn, Move(6, 2, True), strategy) == 0
 
 
 def test_a_first_mover_that_stops_is_valued_after_the_best_reply(position):
@@ -123,5 +123,5 @@ def test_a_first_mover_that_stops_is_valued_after_the_best_reply(position):
     turn = position(Rules(deck=cards, pass_leftovers=True), cards, [], (7, 0, 0, 0, 0, 1))
     solver = shared_solver(True)
     # The rival gets one die, which takes any card but the first.
-    value = solver.move_value(turn, Move(1, 7, True), solver.plan(turn))
+    value = solver.move_value(turn, Move(1, 7, True), solver.strategy(turn))
     assert value == pytest.approx(60 - (50 + 40 + 30 + 20 + 10) / 6)

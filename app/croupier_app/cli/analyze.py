@@ -1,16 +1,10 @@
 """`croupier analyze`: review a bot's stored games against the exact solver."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from croupier_app.cli.options import DEFAULT_DB, Db, TournamentName
-
-
-class Format(StrEnum):
-    table = "table"
-    json = "json"
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, TournamentName, one_of
 
 
 def analyze(
@@ -27,7 +21,9 @@ def analyze(
     worst: Annotated[
         int, typer.Option(min=0, max=1000, metavar="N", help="How many of the worst moves to show.")
     ] = 5,
-    format: Annotated[Format, typer.Option(help="For a reader, or for a script.")] = Format.table,
+    format: Annotated[
+        Format, one_of(Format.TABLE, Format.JSON, help="For a reader, or for a script.")
+    ] = Format.TABLE,
     db: Db = DEFAULT_DB,
     tournament: TournamentName = None,
 ) -> None:
@@ -50,7 +46,7 @@ def analyze(
         chosen.records, "Solving", console=stderr, transient=True, disable=not stderr.is_terminal
     )
     found = analysis.analyze(records, chosen.bot, worst)
-    if format is Format.json:
+    if format is Format.JSON:
         print_json(chosen.to_json() | found.to_json())
     else:
         print_review(chosen, found)

@@ -6,12 +6,12 @@ from croupier.throws import FACES
 from croupier_app.terminal.output import print_table, say
 from croupier_app.terminal.words import counted, money, placing, throw
 from croupier_tournaments.results.analysis import (
-    CONFIDENCE,
     NOT_MODELLED,
     Analysis,
-    Decision,
+    ReviewedMove,
     Selection,
 )
+from croupier_tournaments.results.student import CONFIDENCE
 
 
 def print_review(chosen: Selection, found: Analysis) -> None:
@@ -36,7 +36,7 @@ def print_review(chosen: Selection, found: Analysis) -> None:
     say("\n" + fill(NOT_MODELLED, 80))
 
 
-def _print_mistake(decision: Decision) -> None:
+def _print_mistake(decision: ReviewedMove) -> None:
     turn = decision.turn
     order = "first" if turn.seat == (turn.round - 1) % 2 else "second"
     say(

@@ -8,18 +8,16 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Any, NamedTuple
 
-from scipy.special import stdtrit  # type: ignore[import-untyped]
-
 from croupier import Move, Rules, Turn
 from croupier.errors import InputError
 from croupier.record import forced_moves, game_id
 from croupier.replay import positions
 from croupier.v1.match_pb2 import GameRecord
-from croupier_solver.plan import Plan
 from croupier_solver.round import shared_solver, solvable
+from croupier_solver.strategy import Strategy
+from croupier_tournaments.results.student import CONFIDENCE, standard_errors
 from croupier_tournaments.store import Store, Tournament
 
-CONFIDENCE = 0.95
 NOT_MODELLED = (
     "The solver plays one round for the expected difference in money, against a rival that plays "
     "its best. It does not model later rounds (a card that nobody wins stays on the table), the "
@@ -39,7 +37,7 @@ class Selection(NamedTuple):
         return {"tournament": self.tournament, "bot": self.bot, "stored_games": self.stored}
 
 
-class Decision(NamedTuple):
+class ReviewedMove(NamedTuple):
     game: str
     number: int
     """Which of the game's moves this is, from 1."""
@@ -68,7 +66,7 @@ class Analysis:
     total_loss: float
     interval: tuple[float, float] | None
     """For `loss_per_decision`. None with fewer than two deals."""
-    worst: list[Decision]
+    worst: list[ReviewedMove]
 
     @property
     def loss_per_decision(self) -> float | None:
@@ -123,24 +121,24 @@ def select(store: Store, tournament: Tournament, bot: str, most: int | None) -> 
     return Selection(tournament.name, bot, records, stored)
 
 
-def decisions(record: GameRecord, bot: str) -> Iterator[Decision]:
+def decisions(record: GameRecord, bot: str) -> Iterator[ReviewedMove]:
     """The bot's moves, less those with no alternative and those made for it after a forfeit."""
     solver, seat = shared_solver(record.rules.pass_leftovers), record.seats[:].index(bot)
-    plans: dict[int, Plan] = {}
+    strategies: dict[int, Strategy] = {}
     moves = zip(positions(record), forced_moves(record), strict=True)
     for number, ((turn, move), forced) in enumerate(moves, 1):
         if turn.seat == seat and len(turn.legal) > 1 and not forced:
-            if turn.round not in plans:
-                plans[turn.round] = solver.plan(turn)
-            loss, best = solver.loss(turn, move, plans[turn.round])
-            yield Decision(game_id(record), number, turn, move, best, loss)
+            if turn.round not in strategies:
+                strategies[turn.round] = solver.strategy(turn)
+            loss, best = solver.loss(turn, move, strategies[turn.round])
+            yield ReviewedMove(game_id(record), number, turn, move, best, loss)
 
 
 def analyze(records: Iterable[GameRecord], bot: str, worst: int) -> Analysis:
     """Reviews one or more games from `select`, and keeps its `worst` mistakes."""
     games, mistakes = 0, 0
     losses: dict[str, list[float]] = defaultdict(list)
-    costliest: list[Decision] = []
+    costliest: list[ReviewedMove] = []
     for record in records:
         games += 1
         reviewed = list(decisions(record, bot))
@@ -161,5 +159,5 @@ def mean_interval(deals: Sequence[Sequence[float]]) -> tuple[float, float] | Non
     mean = sum(map(sum, deals)) / count
     squares = sum((sum(deal) - mean * len(deal)) ** 2 for deal in deals)
     error = sqrt(squares * len(deals) / (len(deals) - 1)) / count
-    margin = float(stdtrit(len(deals) - 1, (1 + CONFIDENCE) / 2)) * error
+    margin = standard_errors(len(deals) - 1) * error
     return max(mean - margin, 0.0), mean + margin

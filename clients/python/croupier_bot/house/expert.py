@@ -4,17 +4,17 @@ from croupier.rules import DICE, STANDARD
 from croupier_bot import Bot, Clock, Move, Rules, Turn, run
 from croupier_bot.house.search.casinos import casinos
 from croupier_bot.house.search.playouts import best_by_playouts
-from croupier_bot.house.search.standard import plan_turn
+from croupier_bot.house.search.standard import turn_strategy
 from croupier_solver.chance import reuse_memory
-from croupier_solver.plan import Plan, placements
 from croupier_solver.round import dice_of, shared_solver, solvable
+from croupier_solver.strategy import Strategy, placements
 
 
 class Expert(Bot):
-    """An open game keeps only the plan of its latest turn. All other tables are the process's."""
+    """An open game keeps only its latest turn's strategy. All other tables are the process's."""
 
     def __init__(self) -> None:
-        self._planned: tuple[int, Plan] | None = None
+        self._latest: tuple[int, Strategy] | None = None
 
     @classmethod
     def setup(cls, rules: Rules, clock: Clock) -> None:
@@ -32,14 +32,16 @@ class Expert(Bot):
             return turn.legal[0]
         if turn.rules.name != STANDARD:
             return best_by_playouts(turn, self.rng)
-        return self._plan(turn).best(dice_of(turn, turn.seat), turn.legal)
+        return self._strategy(turn).best(dice_of(turn, turn.seat), turn.legal)
 
-    def _plan(self, turn: Turn) -> Plan:
-        if self._planned is None or self._planned[0] != turn.round:
+    def _strategy(self, turn: Turn) -> Strategy:
+        if self._latest is None or self._latest[0] != turn.round:
             rules = turn.rules
-            planner = shared_solver(rules.pass_leftovers).plan if solvable(rules) else plan_turn
-            self._planned = turn.round, planner(turn)
-        return self._planned[1]
+            solve = (
+                shared_solver(rules.pass_leftovers).strategy if solvable(rules) else turn_strategy
+            )
+            self._latest = turn.round, solve(turn)
+        return self._latest[1]
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
-"""Three or more seats of "standard": an exact plan for the turn, against modelled later seats."""
+"""Three or more seats of "standard": an exact strategy against modelled later seats."""
 
 import numpy as np
 
 from croupier import Turn
 from croupier_bot.house.search.outlook import outlook
 from croupier_solver.chance import Floats, Ints
-from croupier_solver.plan import Plan, placements
+from croupier_solver.strategy import Strategy, placements
 
 # The model of a later seat. All but the last were fitted by maximum likelihood to 900 games of
 # `expert`, `blocker` and `greedy` at 3 to 5 seats.
@@ -16,12 +16,12 @@ _TIED = 0.22  # the share of challenged casinos that end in a tie
 _DOUBT = 0.25  # what it leaves uncertain, in rounds
 
 
-def plan_turn(turn: Turn) -> Plan:
-    """The plan for the seat to move. It serves for the rest of that seat's turn."""
+def turn_strategy(turn: Turn) -> Strategy:
+    """The strategy for the seat to move. It serves for the rest of that seat's turn."""
     rules, seat = turn.rules, turn.seat
     board = np.array(turn.board)
     dice = turn.held[seat] + int(board[:, seat].sum())
-    # A plan places every die, so `pass_leftovers` leaves none for a later seat.
+    # A strategy places every die, so `pass_leftovers` leaves none for a later seat.
     later = 0 if rules.pass_leftovers else (turn.round - 2 - seat) % rules.seats
     prizes = np.array([sum(cards) for cards in turn.prizes], float)
 
@@ -37,7 +37,7 @@ def plan_turn(turn: Turn) -> Plan:
     taken = ((1 - kept) * prizes).sum(axis=1) * (1 - _TIED)
     for step in range(1, later + 1):
         takings[:, (seat + step) % rules.seats] = taken / later
-    return Plan(dice, outlook(turn, takings, _DOUBT * later))
+    return Strategy(dice, outlook(turn, takings, _DOUBT * later))
 
 
 def _challenges(top: Ints, prizes: Floats) -> Floats:

@@ -41,7 +41,7 @@ class Placements:
 placements = cache(Placements)
 
 
-class Plan:
+class Strategy:
     """The expected payoff of every placement on the way, with best play until no die is left.
 
     It never stops, so it is exact for a payoff that one more die on the board cannot lower.
