@@ -90,10 +90,13 @@ def test_a_bot_keeps_its_own_meaning_of_the_sdks_names():
     assert notes(Old, turns([1])) == {}
 
 
-def test_the_calls_of_end_are_spread_over_the_replies():
+def test_time_in_end_or_a_constructor_makes_a_reply_due():
     ended = []
 
     class Ender(Bot):
+        def __init__(self):
+            time.sleep(0.002)
+
         def act(self, turn):
             return turn.legal[0]
 
@@ -104,10 +107,10 @@ def test_the_calls_of_end_are_spread_over_the_replies():
 
     games = Games(Ender, Rules(), Clock(move=0.002))
     replies(games, turns(range(7)))
-    results = [play_pb2.Result(game=game, money=[game]) for game in range(7)]
-    seen = [(len(ended), len(r.moves.notes)) for r in games.answer(turns([7, 8, 9]), results)]
-    assert seen == [(3, 0), (6, 0), (7, 0)]
-    assert ended == list(range(7))
+    results = [play_pb2.Result(game=game, money=[game]) for game in range(6)]
+    sent = replies(games, turns([6, 7, 8]), results)
+    assert [(moves.games, len(moves.notes)) for moves in sent] == [([6], 0), ([7], 0), ([8], 0)]
+    assert ended == list(range(6))
 
 
 def test_params_reach_setup_and_act_and_numpy_is_not_loaded(tmp_path):

@@ -1,7 +1,6 @@
 """Turns a batch of many games' turns into calls of one `act` at a time."""
 
 from collections.abc import Iterator
-from math import ceil
 from operator import index
 from time import perf_counter
 
@@ -27,24 +26,18 @@ class Games:
     def answer(
         self, turns: list[play_pb2.Turn], results: list[play_pb2.Result]
     ) -> Iterator[play_pb2.PlayRequest]:
-        """The replies to a batch, each as soon as it is due.
-
-        The calls of `end` are spread over the moves, so that no one reply waits for them all.
-        """
+        """The replies to a batch, each as soon as it is due."""
         bots, rules = self._bots, self._rules
         if current.by_wall:
             current.restart()
-        if not (turns and self._wants_results):
-            self._finish(results, len(results))
-        ends_a_move = ceil(len(results) / len(turns)) if results else 0
+        due = perf_counter() + self._interval
+        self._finish(results)
         if turns and not turns[0].time_left:  # from an older server
             for fields in turns:
                 fields.time_left = self._full_time
         reply = _Reply()
-        moves, due = reply.moves, perf_counter() + self._interval
+        moves = reply.moves
         for fields in turns:
-            if results:
-                self._finish(results, ends_a_move)
             game = fields.game
             try:
                 bot = bots.get(game)
@@ -72,13 +65,11 @@ class Games:
             current.restart()
             yield reply.take()
 
-    def _finish(self, results: list[play_pb2.Result], count: int) -> None:
-        """Takes the first `count` out of `results`."""
-        for result in results[:count]:
+    def _finish(self, results: list[play_pb2.Result]) -> None:
+        for result in results:
             bot = self._bots.pop(result.game, None)
             if bot is not None and self._wants_results:
                 tell_result(bot, result)
-        del results[:count]
         current.note = None
 
 
