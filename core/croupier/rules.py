@@ -10,6 +10,7 @@ from croupier.text import not_one_of
 STANDARD, SINGLE_THROW, CLASSIC = RULE_SETS = ("standard", "single-throw", "classic")
 CASINOS = 6
 DICE = 8
+CLASSIC_MINIMUM = 50_000  # "classic" deals to a casino until it holds this much
 MIN_SEATS, MAX_SEATS = 2, 5
 ROUNDS, MAX_ROUNDS = 4, 20
 MAX_CARDS = 500

@@ -11,11 +11,9 @@ from typing import NamedTuple, Self
 
 from croupier.moves import CHOICES, LEGAL_MOVES, Move, refusal
 from croupier.payout import PAID
-from croupier.rules import CASINOS, STANDARD, Rules
+from croupier.rules import CASINOS, CLASSIC_MINIMUM, STANDARD, Rules
 from croupier.throws import NO_DICE, Roll, random_roll
 from croupier.turn import FULL_TIME, Turn, by_casino
-
-CLASSIC_MINIMUM = 50_000  # "classic" deals to a casino until it holds this much
 
 Prizes = tuple[tuple[int, ...], ...]
 

@@ -1,0 +1,32 @@
+"""Arrays with a row for each game."""
+
+from copy import copy
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+
+
+class BySlot:
+    """Every attribute that is an array has a row for each slot, and is contiguous."""
+
+    def grow(self, size: int) -> None:
+        """Add slots, filled with zeros, until there are `size`."""
+        for name, old in self._arrays():
+            new = np.zeros((size, *old.shape[1:]), old.dtype)
+            new[: len(old)] = old
+            setattr(self, name, new)
+
+    def take(self, slots: Ints) -> Self:
+        """Independent copies of those slots, which may repeat, numbered from 0."""
+        other = copy(self)
+        for name, array in self._arrays():
+            setattr(other, name, array.take(slots, axis=0))
+        return other
+
+    def _arrays(self) -> list[tuple[str, NDArray[Any]]]:
+        return [(name, each) for name, each in vars(self).items() if isinstance(each, np.ndarray)]
