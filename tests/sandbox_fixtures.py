@@ -4,11 +4,15 @@
 """
 
 import fcntl
+import io
 import os
+import secrets
 from functools import cache
 
 import pytest
 
+from croupier_server.launchers.docker.engine import engine
+from entries import write_tar
 from helpers import croupier
 
 
@@ -31,3 +35,19 @@ def need_image(tmp_path_factory):
 @pytest.fixture(scope="session")
 def python_image(need_image):
     return need_image("python")
+
+
+@pytest.fixture
+def make_image(tmp_path, python_image):
+    tags = []
+
+    def make(steps, files=None):
+        tags.append(f"croupier-test-{secrets.token_hex(4)}")
+        dockerfile = {"Dockerfile": f"FROM {python_image}\n{steps}".encode()}
+        context = io.BytesIO(write_tar(tmp_path / "c.tgz", dockerfile | (files or {})).read_bytes())
+        list(engine().build(fileobj=context, custom_context=True, tag=tags[-1], rm=True))
+        return tags[-1]
+
+    yield make
+    for tag in tags:
+        engine().remove_image(tag)

@@ -1,1 +1,1 @@
-from sandbox_fixtures import need_image, python_image  # noqa: F401
+from sandbox_fixtures import make_image, need_image, python_image  # noqa: F401

@@ -1,6 +1,5 @@
 """Strangers' builds, and images that an organiser or an entrant brings."""
 
-import io
 import secrets
 import socket
 
@@ -12,7 +11,7 @@ from croupier_server.launchers.docker.engine import engine
 from croupier_tournaments.bots.resolve import image_program, program_at
 from croupier_tournaments.store import Store
 from croupier_tournaments.submissions.pipeline import Intake, submit
-from entries import python_bot, write_tar, write_zip
+from entries import python_bot, write_zip
 from helpers import by_name, croupier, house, play, standings
 
 pytestmark = [
@@ -28,22 +27,6 @@ def take_in(tmp_path):
         yield lambda files, **terms: submit(
             store, write_zip(tmp_path / "a.zip", files), None, Intake(rules=Rules(), **terms)
         )
-
-
-@pytest.fixture
-def make_image(tmp_path, python_image):
-    tags = []
-
-    def make(steps, files=None):
-        tags.append(f"croupier-test-{secrets.token_hex(4)}")
-        dockerfile = {"Dockerfile": f"FROM {python_image}\n{steps}".encode()}
-        context = io.BytesIO(write_tar(tmp_path / "c.tgz", dockerfile | (files or {})).read_bytes())
-        list(engine().build(fileobj=context, custom_context=True, tag=tags[-1], rm=True))
-        return tags[-1]
-
-    yield make
-    for tag in tags:
-        engine().remove_image(tag)
 
 
 def test_a_build_is_confined_and_its_output_is_there_to_play_with(take_in, tmp_path, monkeypatch):

@@ -28,8 +28,9 @@ SMALL = Limits(memory_mb=64, processes=16)
 OWNER = """
 import asyncio, sys
 from pathlib import Path
-from croupier_server.program import Limits
-from croupier_server.sandbox import Box, start_container
+from croupier_server.launchers.docker.confinement import Box
+from croupier_server.launchers.docker.container import start_container
+from croupier_server.terms import Limits
 async def main():
     box = Box(sys.argv[1], ("sleep", "600"), Limits(), {"/bot": Path(sys.argv[2])})
     await start_container(box, print, print)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, func, insert, select, update
+from sqlalchemy import Connection, Row, case, func, insert, select, update
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import clean_name, suggestion
@@ -71,7 +71,7 @@ class Registry:
         """In order of name, those with no good version included."""
         each = submissions.c
         summary = select(
-            each.name, func.max(each.id).filter(_GOOD), func.max(each.id), func.count()
+            each.name, func.max(case((_GOOD, each.id))), func.max(each.id), func.count()
         ).group_by(each.name)
         with self._store.reading() as connection:
             rows = connection.execute(summary).all()

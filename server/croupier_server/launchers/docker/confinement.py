@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from croupier_server.launchers.docker.engine import engine, is_podman
 from croupier_server.program import BOT_FOLDER
 from croupier_server.terms import Limits
 
@@ -68,10 +69,7 @@ class Box:
 
     def _confinement(self, volumes: Iterable[str]) -> dict[str, Any]:
         memory = self.limits.memory_mb << 20
-        scratch = {
-            place: f"exec,uid={USER},gid={USER},size={size}m,nr_inodes={size * _FILES_PER_MB}"
-            for place, size in self.scratch_mb.items()
-        }
+        scratch = {place: _tmpfs(size) for place, size in self.scratch_mb.items()}
         covered = {place: "ro,size=4k" for place in volumes if place not in self.mounts}
         return {
             "NetworkMode": "none",
@@ -99,3 +97,10 @@ class Box:
             ],
             "LogConfig": {"Type": "none"},
         }
+
+
+def _tmpfs(size_mb: int) -> str:
+    """Podman takes no owner or count of files. There, the memory limit bounds that count."""
+    if is_podman(engine()):
+        return f"exec,mode=1777,size={size_mb}m,notmpcopyup"
+    return f"exec,uid={USER},gid={USER},size={size_mb}m,nr_inodes={size_mb * _FILES_PER_MB}"

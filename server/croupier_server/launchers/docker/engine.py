@@ -4,9 +4,11 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeAlias
 
 import docker
+from docker.context.api import ContextAPI
 from docker.errors import APIError, DockerException
 from urllib3.exceptions import HTTPError
 
@@ -22,42 +24,61 @@ _NEEDED = {
     "PidsLimit": "processes",
     "CpuCfsQuota": "CPU",
 }
-_WAYS_OUT = (
-    "Start one (sudo systemctl start docker), check that you may use it (docker info), or set "
-    'DOCKER_HOST. For code that you trust, go without: sandbox = "none" in the tournament file, '
-    "or --sandbox none."
-)
+_SETTINGS = ("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG")
 
 _lock = threading.Lock()
-_clients: dict[str | None, Engine] = {}
+_clients: dict[tuple[str | None, ...], Engine] = {}
+
+
+class SandboxError(MachineError):
+    """This machine has no engine that is fit to be a sandbox. The message has the remedy."""
 
 
 def engine() -> Engine:
-    """Raises MachineError unless this machine has an engine that can enforce every limit."""
-    address = os.environ.get("DOCKER_HOST")
+    """Raises SandboxError unless this machine has an engine that can enforce every limit."""
+    settings = tuple(map(os.environ.get, _SETTINGS))
     with _lock:
-        if address not in _clients:
-            _clients[address] = _connect(address)
-        return _clients[address]
+        if settings not in _clients:
+            _clients[settings] = _connect(engine_address())
+        return _clients[settings]
 
 
-def _connect(address: str | None) -> Engine:
-    if address and not address.startswith("unix://"):
-        raise MachineError(
-            f"DOCKER_HOST is {address}, but the sandbox needs an engine on this machine, at a "
+def engine_address() -> str:
+    """Where the docker command would go: to DOCKER_HOST, or else by its current context."""
+    address, chooser = os.environ.get("DOCKER_HOST"), "DOCKER_HOST"
+    if not address:
+        try:
+            context = ContextAPI.get_context(os.environ.get("DOCKER_CONTEXT"))
+        except Exception as error:  # the library raises a bare one for a damaged file
+            raise SandboxError(f"cannot read the current Docker context: {error}") from error
+        if not (context and context.Host):
+            raise SandboxError("the current Docker context does not exist: see docker context ls")
+        address, chooser = context.Host, f'the Docker context "{context.Name}"'
+    if not address.startswith("unix://"):
+        raise SandboxError(
+            f"{chooser} is {address}, but the sandbox needs an engine on this machine, at a "
             "unix:// address: bots reach the referee through a mounted socket"
         )
+    return address
+
+
+@cache
+def is_podman(api: Engine) -> bool:
+    return any("Podman" in part["Name"] for part in api.version().get("Components") or ())
+
+
+def _connect(address: str) -> Engine:
     try:
-        api = docker.from_env(timeout=_CALL_SECONDS, max_pool_size=CALLS_AT_ONCE).api
+        api = docker.APIClient(address, timeout=_CALL_SECONDS, max_pool_size=CALLS_AT_ONCE)
         abilities = api.info()
     except (DockerException, OSError, HTTPError) as error:
-        where = f" at {address}" if address else ""
-        raise MachineError(
-            f"the sandbox needs a Docker engine, and none answers{where} ({_cause(error)}). "
-            + _WAYS_OUT
+        raise SandboxError(
+            f"the sandbox needs a Docker engine, and none answers at {address} ({_cause(error)}). "
+            "Start one (sudo systemctl start docker), check that you may use it (docker info), "
+            "or set DOCKER_HOST."
         ) from error
     if lacking := [limit for key, limit in _NEEDED.items() if not abilities.get(key)]:
-        raise MachineError(
+        raise SandboxError(
             f"the Docker engine cannot limit {' or '.join(lacking)}, so it is no sandbox. "
             "Enable those cgroup controllers; `docker info` says which are missing."
         )

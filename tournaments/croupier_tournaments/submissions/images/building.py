@@ -19,7 +19,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-from croupier.errors import CroupierError, InputError
+from croupier.errors import CroupierError, InputError, option
 from croupier.text import not_one_of
 from croupier_server.launchers.docker.engine import engine, engine_errors
 from croupier_server.log import Log
@@ -91,7 +91,7 @@ def chosen_languages(names: list[str], choices: Choices) -> list[str]:
             raise InputError(f"{choices.kit} is a {language} bot, so it suits only that image")
         languages = [language]
     if choices.pip and languages and "python" not in languages:
-        raise InputError("--pip adds packages to the python image only")
+        raise InputError(f"{option('pip')} adds packages to the python image only")
     return languages or (["python"] if choices.pip else list(LANGUAGES))
 
 
@@ -153,7 +153,8 @@ def _dockerfile(language: str, choices: Choices) -> str:
         text = text.replace("COPY fetched/", "COPY --from=fetch /fetched/")
     for package in choices.apt:
         if not re.fullmatch(r"[a-z0-9][\w.+:=~-]*", package, re.ASCII):
-            raise InputError(f'--apt: "{package[:100]}" is not the name of a Debian package')
+            problem = f'"{package[:100]}" is not the name of a Debian package'
+            raise InputError(f"{option('apt')}: {problem}")
     if choices.apt:  # before the kit is built, as it may need them
         before, copy, after = text.partition("COPY kit/ warm")
         text = before + _MORE_PACKAGES.format(" ".join(choices.apt)) + copy + after
@@ -184,7 +185,7 @@ def _sdk_files() -> Mapping[str, bytes]:
 
 def _fetch(language: str, kit: Path, out: Path) -> None:
     if sys.platform != "linux":
-        raise InputError("--fetch-on-host copies this machine's programs, so it needs Linux")
+        raise InputError(f"{option('fetch_on_host')} copies this machine's programs: use Linux")
     out.mkdir()
     done = subprocess.run(
         ["sh", "-eu", "../fetch.sh"],

@@ -1,17 +1,21 @@
 """Finding images in the engine. Nothing is ever pulled on a submission's say."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from docker.errors import APIError
 
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.text import not_one_of
-from croupier_server.launchers.docker.engine import engine, engine_errors
+from croupier_server.launchers.docker.engine import SandboxError, engine, engine_errors
 from croupier_tournaments.kits.files import LANGUAGES
+from croupier_tournaments.submissions.images.probe import probe
 from croupier_tournaments.submissions.unpack.manifest import clean_language
 
 PREFIX = "croupier-"
+_PODMANS_PREFIX = r"(?:localhost/|docker\.io/library/)?"
 
 
 class MissingImageError(InputError):
@@ -23,7 +27,7 @@ class Image(NamedTuple):
     id: str
 
 
-class Listed(NamedTuple):
+class LanguageImage(NamedTuple):
     language: str
     id: str | None
     size: int = 0
@@ -53,6 +57,7 @@ def inspect(image: str) -> dict[str, Any] | None:
 
 def language_image(language: str) -> Image:
     if facts := inspect(tag_for(language)):
+        probe(facts["Id"])
         return Image(tag_for(language), facts["Id"])
     if language in LANGUAGES:
         raise MissingImageError(
@@ -63,6 +68,18 @@ def language_image(language: str) -> Image:
         f"language: {not_one_of(language, LANGUAGES)} "
         f"The organiser can add it with: croupier images use {language} IMAGE"
     )
+
+
+@contextmanager
+def sandbox_by_choice() -> Iterator[None]:
+    """For a caller whose user may do without one, unlike a competition's organiser."""
+    try:
+        yield
+    except SandboxError as error:
+        raise SandboxError(
+            f'{error} For code that you trust, go without: sandbox = "none" in the tournament '
+            f"file, or {option('sandbox')} none."
+        ) from error
 
 
 def _existing(image: str) -> dict[str, Any]:
@@ -79,6 +96,7 @@ def runnable_image(image: str) -> str:
     config = facts.get("Config") or {}
     if not (config.get("Cmd") or config.get("Entrypoint")):
         raise InputError(f'the image "{image}" has no CMD or ENTRYPOINT to start its bot')
+    probe(facts["Id"])
     return str(facts["Id"])
 
 
@@ -94,14 +112,14 @@ def substitute(language: str, image: str) -> str:
     return language
 
 
-def language_images() -> list[Listed]:
+def language_images() -> list[LanguageImage]:
     """Each language that has a kit or an image."""
     api = engine()
     with engine_errors("list images"):
-        images = api.images(filters={"reference": tag_for("*")})
-    found = {language: Listed(language, None) for language in LANGUAGES}
+        images = api.images()
+    found = {language: LanguageImage(language, None) for language in LANGUAGES}
     for image in images:
         for tag in image["RepoTags"] or ():
-            if named := re.fullmatch(tag_for("(.+)"), tag):
-                found[named[1]] = Listed(named[1], short_id(image["Id"]), image["Size"])
+            if named := re.fullmatch(_PODMANS_PREFIX + tag_for("([^/]+)"), tag):
+                found[named[1]] = LanguageImage(named[1], short_id(image["Id"]), image["Size"])
     return list(found.values())
