@@ -16,7 +16,7 @@ from croupier_tournaments.config.validation import load
 from croupier_tournaments.store.database import Database
 from croupier_tournaments.submissions.build.building import built, frozen
 from croupier_tournaments.submissions.build_command import BuildError
-from croupier_tournaments.submissions.images.lookup import MissingImageError
+from croupier_tournaments.submissions.images.lookup import MissingImageError, sandbox_by_choice
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
@@ -33,6 +33,8 @@ class Intake:
     """None to check under every rule set and number of seats."""
     sandbox: bool = True
     build_seconds: float | None = None
+    house_bots: bool = True
+    """Whether the sandbox has the house bots and the solver. A competition's does not."""
 
 
 def intake_for(tournament: Path | None, sandbox: bool, build_seconds: float | None) -> Intake:
@@ -42,7 +44,8 @@ def intake_for(tournament: Path | None, sandbox: bool, build_seconds: float | No
         terms = load(TournamentFile, tournament).terms()
         intake = replace(intake, clock=terms.clock, limits=terms.limits, rules=terms.rules)
     if sandbox:
-        engine()
+        with sandbox_by_choice():
+            engine()
     return intake
 
 
@@ -79,7 +82,9 @@ def label_of(source: Path | Upload) -> str:
 def _tried(entry: Submission, content: Content, intake: Intake) -> Submission:
     try:
         bot = frozen(content, entry.name, origin=entry.name)
-        program, log = built(bot, intake.sandbox, intake.build_seconds)
+        program, log = built(
+            bot, intake.sandbox, intake.build_seconds, house_bots=intake.house_bots
+        )
     except MissingImageError as error:
         return replace(entry, failed_step="image", problem=str(error))
     except BuildError as error:

@@ -33,14 +33,15 @@ def frozen(content: Content, name: str | None, origin: str) -> Frozen:
     return Frozen(name or manifest.name, content.digest, manifest, lambda: content, origin)
 
 
-def built(bot: Frozen, sandbox: bool, seconds: float | None = None) -> Built:
-    """Raises BuildError, MissingImageError, or MachineError when the engine fails."""
-    manifest = bot.manifest
-    image = image_id = None
-    if sandbox:
-        from croupier_tournaments.submissions.images.lookup import language_image
+def built(
+    bot: Frozen, sandbox: bool, seconds: float | None = None, *, house_bots: bool = True
+) -> Built:
+    """Without `house_bots`, its image lacks them and the solver, as a competition's uploads do.
 
-        image, image_id = language_image(manifest.language)
+    Raises BuildError, MissingImageError, or MachineError when the engine fails.
+    """
+    manifest = bot.manifest
+    image, image_id = _image(manifest.language, house_bots) if sandbox else (None, None)
     slot = slot_for(bot.digest, image_id or "host")
     folder, log = slot / "bot", slot / "log"
     with locked(slot):
@@ -67,6 +68,16 @@ def built(bot: Frozen, sandbox: bool, seconds: float | None = None) -> Built:
         copy_of="",
     )
     return Built(program, text)
+
+
+def _image(language: str, house_bots: bool) -> tuple[str, str]:
+    from croupier_tournaments.submissions.images.lookup import language_image, sandbox_by_choice
+    from croupier_tournaments.submissions.images.uploads import uploads_image
+
+    if not house_bots:
+        return uploads_image(language)
+    with sandbox_by_choice():
+        return language_image(language)
 
 
 def _build(bot: Frozen, into: Path, image: str | None, seconds: float | None) -> str:
