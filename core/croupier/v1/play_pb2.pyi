@@ -105,6 +105,7 @@ class Hello(_message.Message):
     PROTOCOL_FIELD_NUMBER: _builtins.int
     MAX_BATCH_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     token: _builtins.str
     """Says which bot this is. It admits one connection at a time."""
     protocol: _builtins.int
@@ -115,6 +116,8 @@ class Hello(_message.Message):
     """When dialling again: the last Welcome.resume. It displaces the old connection, should the
     server not yet have noticed that it is dead.
     """
+    columns: _builtins.bool
+    """The bot can read Batch.columns. It must still read Batch.turns: the server chooses each time."""
     def __init__(
         self,
         *,
@@ -122,10 +125,11 @@ class Hello(_message.Message):
         protocol: _builtins.int = ...,
         max_batch: _builtins.int = ...,
         resume: _builtins.str = ...,
+        columns: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_batch", b"max_batch", "protocol", b"protocol", "resume", b"resume", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "max_batch", b"max_batch", "protocol", b"protocol", "resume", b"resume", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -141,10 +145,13 @@ class Welcome(_message.Message):
     CLOCK_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
     GRACE_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
     resume: _builtins.str
     """Set only for a bot that the server did not launch: keep it for Hello.resume."""
     grace: _builtins.float
     """With `resume`: for how many seconds after losing the connection the bot's games wait for it."""
+    rows: _builtins.bool
+    """The server reads Moves.rows."""
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
@@ -156,10 +163,11 @@ class Welcome(_message.Message):
         clock: _game_pb2.Clock | None = ...,
         resume: _builtins.str = ...,
         grace: _builtins.float = ...,
+        rows: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "grace", b"grace", "resume", b"resume", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "grace", b"grace", "resume", b"resume", "rows", b"rows", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -190,6 +198,7 @@ class Batch(_message.Message):
 
     TURNS_FIELD_NUMBER: _builtins.int
     RESULTS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___Turn]:
         """At most one for each game."""
@@ -200,19 +209,96 @@ class Batch(_message.Message):
         even for a game in which it never had a turn.
         """
 
+    @_builtins.property
+    def columns(self) -> Global___Columns:
+        """In place of `turns`, and only for a bot that asked for it in Hello."""
+
     def __init__(
         self,
         *,
         turns: _abc.Iterable[Global___Turn] | None = ...,
         results: _abc.Iterable[Global___Result] | None = ...,
+        columns: Global___Columns | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "results", b"results", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Batch: _TypeAlias = Batch  # noqa: Y015
+
+@_typing.final
+class Columns(_message.Message):
+    """Turns as arrays. Each field holds the Turn field of that name for one turn after another, as
+    little-endian integers of the size given, or one byte. The legal moves follow from `roll`.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    ROLL_FIELD_NUMBER: _builtins.int
+    BOARD_FIELD_NUMBER: _builtins.int
+    HELD_FIELD_NUMBER: _builtins.int
+    PRIZES_FIELD_NUMBER: _builtins.int
+    MONEY_FIELD_NUMBER: _builtins.int
+    CARDS_WON_FIELD_NUMBER: _builtins.int
+    UNSEEN_COUNTS_FIELD_NUMBER: _builtins.int
+    RETURNED_FIELD_NUMBER: _builtins.int
+    NEUTRAL_ROLL_FIELD_NUMBER: _builtins.int
+    NEUTRAL_HELD_FIELD_NUMBER: _builtins.int
+    TIME_LEFT_FIELD_NUMBER: _builtins.int
+    game: _builtins.bytes
+    """4 bytes each."""
+    seed: _builtins.bytes
+    seat: _builtins.bytes
+    round: _builtins.bytes
+    roll: _builtins.bytes
+    board: _builtins.bytes
+    held: _builtins.bytes
+    prizes: _builtins.bytes
+    """8 bytes each. Every casino has one, or five in "classic", padded with 0."""
+    money: _builtins.bytes
+    """8 bytes each."""
+    cards_won: _builtins.bytes
+    unseen_counts: _builtins.bytes
+    """2 bytes each: for each different amount in Rules.deck, lowest first, how many are unseen."""
+    returned: _builtins.bytes
+    """8 bytes each. Every turn has as many as the one with the most, padded with 0."""
+    neutral_roll: _builtins.bytes
+    """Zeros without neutral dice."""
+    neutral_held: _builtins.bytes
+    time_left: _builtins.bytes
+    """Doubles."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.bytes = ...,
+        seed: _builtins.bytes = ...,
+        seat: _builtins.bytes = ...,
+        round: _builtins.bytes = ...,
+        roll: _builtins.bytes = ...,
+        board: _builtins.bytes = ...,
+        held: _builtins.bytes = ...,
+        prizes: _builtins.bytes = ...,
+        money: _builtins.bytes = ...,
+        cards_won: _builtins.bytes = ...,
+        unseen_counts: _builtins.bytes = ...,
+        returned: _builtins.bytes = ...,
+        neutral_roll: _builtins.bytes = ...,
+        neutral_held: _builtins.bytes = ...,
+        time_left: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "cards_won", b"cards_won", "game", b"game", "held", b"held", "money", b"money", "neutral_held", b"neutral_held", "neutral_roll", b"neutral_roll", "prizes", b"prizes", "returned", b"returned", "roll", b"roll", "round", b"round", "seat", b"seat", "seed", b"seed", "time_left", b"time_left", "unseen_counts", b"unseen_counts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Columns: _TypeAlias = Columns  # noqa: Y015
 
 @_typing.final
 class Turn(_message.Message):
@@ -358,6 +444,11 @@ class Moves(_message.Message):
     STOPS_FIELD_NUMBER: _builtins.int
     FAILURES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    rows: _builtins.bytes
+    """More moves, if Welcome.rows allows: for each, its game, face, count and stop (0 for false), as
+    little-endian signed integers of 4 bytes.
+    """
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     @_builtins.property
@@ -389,10 +480,11 @@ class Moves(_message.Message):
         stops: _abc.Iterable[_builtins.bool] | None = ...,
         failures: _abc.Iterable[Global___Failure] | None = ...,
         notes: _abc.Iterable[Global___Note] | None = ...,
+        rows: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "faces", b"faces", "failures", b"failures", "games", b"games", "notes", b"notes", "stops", b"stops"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "faces", b"faces", "failures", b"failures", "games", b"games", "notes", b"notes", "rows", b"rows", "stops", b"stops"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
