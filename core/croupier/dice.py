@@ -14,11 +14,12 @@ from croupier.rules import DICE
 from croupier.throws import Roll
 
 SPARE = 9  # stands for the seat in the throw of the spare neutral dice
+UNBIASED = 252  # bytes below it give each face equally often
 
 # A face is a prime here, so that one product names a roll whatever the order of its dice.
 _PRIMES = (2, 3, 5, 7, 11, 13)
 _FACE_OF_BYTE = bytes(_PRIMES[byte % 6] for byte in range(256))
-_BIASED_BYTES = bytes(range(252, 256))
+_BIASED_BYTES = bytes(range(UNBIASED, 256))
 _INNER_PAD = bytes(byte ^ 0x36 for byte in range(256))
 _OUTER_PAD = bytes(byte ^ 0x5C for byte in range(256))
 
@@ -70,28 +71,36 @@ def seatings(secret: bytes, stage: str, names: Iterable[str]) -> list[tuple[str,
     return orders[offset:] + orders[:offset]
 
 
+def throw_text(round: int, seat: int, number: int) -> bytes:
+    return b"throw %d %d %d" % (round, seat, number)
+
+
 class Deal:
     """The deck order, throws and bots' seeds that follow from a deal's key.
 
     It keeps what it has derived, since its rotations need much the same.
     """
 
-    __slots__ = ("_deck", "_faces", "_hmac", "_seeds", "_shuffled", "id", "key")
+    __slots__ = ("_deck", "_faces", "_seeds", "_shuffled", "hash", "id", "key")
 
     def __init__(self, key: bytes) -> None:
         self.key = key
         self.id = hashlib.sha256(key).hexdigest()[:16]
-        self._hmac = _keyed_hash(key)
+        self.hash = _keyed_hash(key)
         self._faces: dict[int, bytes] = {}
         self._seeds: dict[int, int] = {}
         self._deck: tuple[int, ...] = ()
         self._shuffled = self._deck
 
+    def lots(self, cards: int) -> bytes:
+        """Eight bytes for each card of the sorted deck. The lowest, big-endian, is on top."""
+        blocks = [self.hash(b"deck %d" % block) for block in range((cards + 3) // 4)]
+        return b"".join(blocks)[: 8 * cards]
+
     def shuffled(self, deck: tuple[int, ...]) -> tuple[int, ...]:
         """The sorted deck in this deal's order, from the top down."""
         if deck is not self._deck:
-            blocks = [self._hmac(b"deck %d" % block) for block in range((len(deck) + 3) // 4)]
-            lots = struct.unpack_from(f">{len(deck)}Q", b"".join(blocks))
+            lots = struct.unpack(f">{len(deck)}Q", self.lots(len(deck)))
             order = sorted(range(len(deck)), key=lots.__getitem__)
             self._deck, self._shuffled = deck, itemgetter(*order)(deck)
         return self._shuffled
@@ -100,13 +109,13 @@ class Deal:
         """A seat's throw `number` (from 0) of a round: its own dice, or its neutral ones."""
         faces = self._faces.get(throw := (number * 16 + seat) * 32 + round)
         if faces is None:
-            digest = self._hmac(b"throw %d %d %d" % (round, seat, number))
+            digest = self.hash(throw_text(round, seat, number))
             faces = self._faces[throw] = digest.translate(_FACE_OF_BYTE, _BIASED_BYTES)
         return _ROLLS[prod(faces[DICE : DICE + dice] if neutral else faces[:dice])]
 
     def seed(self, seat: int) -> int:
         if seat not in self._seeds:
-            self._seeds[seat] = int.from_bytes(self._hmac(b"seed %d" % seat)[:4])
+            self._seeds[seat] = int.from_bytes(self.hash(b"seed %d" % seat)[:4])
         return self._seeds[seat]
 
 

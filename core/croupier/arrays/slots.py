@@ -30,3 +30,26 @@ class BySlot:
 
     def _arrays(self) -> list[tuple[str, NDArray[Any]]]:
         return [(name, each) for name, each in vars(self).items() if isinstance(each, np.ndarray)]
+
+
+class Vacancies:
+    """Hands out the slots of something that starts with none, and grows it when they run out."""
+
+    def __init__(self, owner: BySlot) -> None:
+        self._owner = owner
+        self._size = 0
+        self._free: list[int] = []
+
+    def fill(self, count: int) -> Ints:
+        if (lacking := count - len(self._free)) > 0:
+            size = self._size + max(lacking, self._size // 2)
+            self._owner.grow(size)
+            self._free += range(size - 1, self._size - 1, -1)
+            self._size = size
+        kept = len(self._free) - count
+        slots = np.array(self._free[kept:][::-1], np.int64)
+        del self._free[kept:]
+        return slots
+
+    def vacate(self, slots: list[int]) -> None:
+        self._free += slots

@@ -1,0 +1,159 @@
+"""Many games, each on a deal's dice and with its history: what `Game` is for one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from croupier.arrays.columns import pack_columns
+from croupier.arrays.dice import NEUTRAL_SHIFT, KeyedDice
+from croupier.arrays.history import History
+from croupier.arrays.packing import Packer
+from croupier.arrays.rolls import Moves, are_legal, forfeit_moves
+from croupier.arrays.slots import Bools, BySlot, Floats, Ints, Vacancies
+from croupier.arrays.states import States
+from croupier.arrays.turns import turns_of
+from croupier.dice import Deal
+from croupier.record import _recorded_rules, checksum, seal
+from croupier.rules import Rules
+from croupier.turn import Turn
+from croupier.v1.match_pb2 import Fault, GameRecord
+from croupier.wire import fault_name
+
+
+class DealtGames(BySlot):
+    """Throws the dice itself, so a move is due in every game that is not over.
+
+    A game keeps its slot from `start` until `release`. `slots` is never empty and has no slot
+    twice. Arrays are replaced as they grow, so keep none across a `start`.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.states = States(rules, 0)
+        self._dice = KeyedDice(rules)
+        self._history = History(self.states)
+        self._packer = Packer(self.states)
+        self._vacancies = Vacancies(self)
+        self._deal_rows = np.zeros(0, np.int64)
+        self._next_throws = np.zeros((0, rules.seats), np.int64)
+
+    @property
+    def seat(self) -> Ints:
+        return self.states.seat
+
+    @property
+    def over(self) -> Bools:
+        return self.states.over
+
+    @property
+    def moves_made(self) -> Ints:
+        return self._history.moves_made
+
+    def grow(self, size: int) -> None:
+        for part in (super(), self.states, self._history, self._packer):
+            part.grow(size)
+
+    def start(self, deals: Sequence[Deal]) -> Ints:
+        """A game on each deal. Those that have the same object share its hashing."""
+        slots = self._vacancies.fill(len(deals))
+        self._deal_rows[slots] = rows = self._dice.hold(deals)
+        self.states.start(slots, self._dice.orders.take(rows, axis=0))
+        self._history.start(slots)
+        self._start_round(slots)
+        self._throw(slots)
+        return slots
+
+    def release(self, slots: Ints) -> None:
+        """Forget games, whether or not they are over."""
+        self._dice.release(self._deal_rows[slots])
+        self._vacancies.vacate(slots.tolist())
+
+    def legal(self, slots: Ints, moves: Moves) -> Bools:
+        return are_legal(self.rules, self.states.rolls[slots], moves)
+
+    def forfeit_moves(self, slots: Ints) -> Moves:
+        return forfeit_moves(self.rules, self.states.rolls[slots])
+
+    def play(self, slots: Ints, moves: Moves) -> None:
+        """Make legal moves, and throw for the next ones."""
+        self._history.note_moves(slots, moves)
+        if len(ended := self.states.apply(slots, moves)):
+            self._start_round(ended[~self.states.over[ended]])
+            slots = slots[~self.states.over[slots]]
+        self._throw(slots)
+
+    def seeds(self, slots: Ints) -> Ints:
+        """Of the seats to move."""
+        return self._dice.seeds[self._deal_rows[slots], self.states.seat[slots]]
+
+    def turn(self, slot: int, time_left: float = 0.0) -> Turn:
+        turns = turns_of(self.states, np.array([slot]))
+        turns.time_left[0] = time_left
+        return turns[0]
+
+    def entries(self, slots: Ints, ids: Ints, time_left: Floats) -> list[bytes]:
+        """An element of `Batch.turns` for each game. `ids` are for `Turn.game`."""
+        return self._packer.entries(slots, ids, self.seeds(slots), time_left)
+
+    def columns(self, slots: Ints, ids: Ints, time_left: Floats) -> bytes:
+        """The same turns as `Batch.columns`, with its header."""
+        turns = turns_of(self.states, slots)
+        turns.game, turns.seed, turns.time_left = ids, self.seeds(slots), time_left
+        return pack_columns(turns)
+
+    def records(
+        self,
+        slots: Ints,
+        *,
+        secrets: Sequence[bytes],
+        labels: Sequence[str],
+        rotations: Sequence[int],
+        seats: Sequence[Sequence[str]],
+        faults: Sequence[Sequence[Fault]],
+        seconds: Floats,
+    ) -> list[GameRecord]:
+        """As `make_record`, for games that are over. Each argument has an element for each."""
+        forfeited = np.zeros((len(slots), self.rules.seats), np.bool_)
+        for row, its_faults in enumerate(faults):
+            for fault in its_faults:
+                forfeited[row, fault.seat] = True
+        money, won = (each.tolist() for each in self.states.outcome(slots, forfeited))
+        deals, times = self._dice.deals[self._deal_rows[slots]].tolist(), seconds.tolist()
+        rules, records = _recorded_rules(self.rules), []
+        for row, (packed, moves) in enumerate(self._history.packed(slots)):
+            deal = deals[row]
+            forfeits = [(fault.seat, fault.move, fault_name(fault.kind)) for fault in faults[row]]
+            summed = checksum(deal, rotations[row], seats[row], forfeits, moves)
+            record = GameRecord(
+                deal=deal.id,
+                rotation=rotations[row],
+                key=deal.key,
+                label=labels[row],
+                seats=seats[row],
+                money=money[row],
+                winners=[seat for seat, wins in enumerate(won[row]) if wins],
+                faults=faults[row] or None,
+                seconds=times[row],
+                checksum=summed,
+                seal=seal(secrets[row], summed),
+            )
+            record.MergeFromString(rules + packed)
+            records.append(record)
+        return records
+
+    def _start_round(self, slots: Ints) -> None:
+        if not len(slots):
+            return
+        self._history.note_round(slots)
+        self._packer.current[slots] = False
+        places = self._dice.first_places(self._deal_rows[slots], self.states.round[slots])
+        self._next_throws[slots] = places[:, : self.rules.seats]
+        if self.rules.neutral_spare:
+            self.states.throw_spare(slots, self._dice.at(places[:, -1]) >> NEUTRAL_SHIFT)
+
+    def _throw(self, slots: Ints) -> None:
+        hands = slots * self.rules.seats + self.states.seat[slots]
+        places = self._next_throws.take(hands)
+        self._next_throws.put(hands, places + 1)
+        dice = self._dice.at(places)
+        self.states.throw(slots, dice, dice >> NEUTRAL_SHIFT if self.rules.neutral_dice else None)

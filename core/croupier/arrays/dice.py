@@ -1,0 +1,86 @@
+"""Keyed chance for many deals at once: the throws and deck orders that `Deal` gives."""
+
+from collections.abc import Sequence
+from itertools import product
+from operator import call
+
+import numpy as np
+
+from croupier.arrays.rolls import FACE_BITS
+from croupier.arrays.slots import BySlot, Ints, Vacancies
+from croupier.dice import SPARE, UNBIASED, Deal, throw_text
+from croupier.rules import DICE, Rules
+
+NEUTRAL_SHIFT = FACE_BITS * DICE
+"""A throw's neutral dice follow its own."""
+
+_FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
+_BIASED = bytes(range(UNBIASED, 256))
+_WEIGHTS = 1 << FACE_BITS * np.arange(2 * DICE)
+
+
+class KeyedDice(BySlot):
+    """Has a row for each deal in play, so that a throw is hashed once for all its rotations.
+
+    A throw is known by its place. A seat's throws in a round have consecutive places.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._hand = DICE + rules.neutral_per_seat  # also the most throws, as each places a die
+        throwers = [*range(rules.seats), *[SPARE] * bool(rules.neutral_spare)]
+        self._round_length = len(throwers) * self._hand
+        self._texts = [
+            throw_text(*throw)
+            for throw in product(range(1, rules.rounds + 1), throwers, range(self._hand))
+        ]
+        self._vacancies = Vacancies(self)
+        self._rows: dict[Deal, int] = {}
+        self._users = np.zeros(0, np.int64)
+        self._dice = np.zeros((0, len(self._texts)), np.int64)  # 0 until they are needed
+        self._hashes = np.zeros(0, object)
+        self.deals = np.zeros(0, object)
+        self.orders = np.zeros((0, len(rules.deck)), np.int16)
+        self.seeds = np.zeros((0, rules.seats), np.int64)
+
+    def hold(self, deals: Sequence[Deal]) -> Ints:
+        """Each deal's row. It is kept until it has been released as often as it was given."""
+        if new := [deal for deal in dict.fromkeys(deals) if deal not in self._rows]:
+            rows, cards = self._vacancies.fill(len(new)), len(self._rules.deck)
+            self._rows.update(zip(new, rows.tolist(), strict=True))
+            self.deals[rows], self._hashes[rows] = new, [deal.hash for deal in new]
+            self._dice[rows] = 0
+            lots = np.frombuffer(b"".join([deal.lots(cards) for deal in new]), ">u8")
+            self.orders[rows] = lots.reshape(-1, cards).argsort(kind="stable")
+            self.seeds[rows] = [list(map(deal.seed, range(self._rules.seats))) for deal in new]
+        rows = np.array([self._rows[deal] for deal in deals], np.int64)
+        np.add.at(self._users, rows, 1)
+        return rows
+
+    def release(self, rows: Ints) -> None:
+        np.subtract.at(self._users, rows, 1)
+        unused = list(set(rows[self._users[rows] == 0].tolist()))
+        for deal in self.deals[unused]:
+            del self._rows[deal]
+        self.deals[unused] = self._hashes[unused] = None
+        self._vacancies.vacate(unused)
+
+    def first_places(self, rows: Ints, rounds: Ints) -> Ints:
+        """Of each seat's first throw in those rounds, and then that of any spare dice."""
+        first = rows * len(self._texts) + (rounds - 1) * self._round_length
+        return first[:, None] + np.arange(0, self._round_length, self._hand)
+
+    def at(self, places: Ints) -> Ints:
+        """The dice of those throws."""
+        dice = self._dice.take(places)
+        if len(unknown := places[dice == 0]):
+            self._derive(np.array(list(set(unknown.tolist()))))
+            dice = self._dice.take(places)
+        return dice
+
+    def _derive(self, places: Ints) -> None:
+        rows, throws = np.divmod(places, len(self._texts))
+        texts = map(self._texts.__getitem__, throws.tolist())
+        hand, digests = self._hand, map(call, self._hashes[rows].tolist(), texts)
+        faces = b"".join([each.translate(_FACE_OF_BYTE, _BIASED)[:hand] for each in digests])
+        self._dice.put(places, np.frombuffer(faces, np.int8).reshape(-1, hand) @ _WEIGHTS[:hand])

@@ -1,0 +1,113 @@
+"""What has happened in each slot's game, kept for its record."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from croupier.arrays.rolls import ROLL, Moves, by_face
+from croupier.arrays.slots import BySlot, Ints
+from croupier.arrays.states import States
+from croupier.rules import CASINOS, DICE
+from croupier.v1.match_pb2 import GameRecord
+from croupier.wire_format import headers, varint
+
+_LISTS = ("prizes", "prize_counts", "payouts", "round_lengths", "movers", "rolls")
+_PRIZES, _PRIZE_COUNTS, _PAYOUTS, _ROUND_LENGTHS, _MOVERS, _ROLLS, _FACES, _COUNTS, _STOPS = (
+    headers(GameRecord.DESCRIPTOR.fields_by_name[name].number)
+    for name in (*_LISTS, "faces", "counts", "stops")
+)
+_NEUTRAL_ROLLS = headers(GameRecord.NEUTRAL_ROLLS_FIELD_NUMBER)
+
+
+class History(BySlot):
+    """Follows one `States`. Call `start`, then `note_round` and `note_moves` as play goes on."""
+
+    def __init__(self, states: States) -> None:
+        rules = states.rules
+        self._states = states
+        self._card = {0: b"", **{card: varint(card) for card in rules.deck}}.__getitem__
+        dice = DICE if rules.shared_pool else rules.seats * (DICE + rules.neutral_per_seat)
+        self._most_moves = rules.rounds * dice
+        self.moves_made = np.zeros(0, np.int64)
+        self._moves = np.zeros((0, self._most_moves), "<i4")  # bytes: seat, face, count, stop
+        self._rolls = np.zeros((0, self._most_moves), ROLL)
+        self._neutral_rolls = np.zeros((0, self._most_moves * rules.neutral_dice), ROLL)
+        # As each round starts, and in the last two also as the game ends.
+        self._prizes = np.zeros((0, rules.rounds, *states.prizes.shape[1:]), np.int64)
+        self._first_moves = np.zeros((0, rules.rounds + 1), np.int64)
+        self._purses = np.zeros((0, rules.rounds + 1, rules.seats), np.int64)
+
+    def start(self, slots: Ints) -> None:
+        self.moves_made[slots] = 0
+
+    def note_round(self, slots: Ints) -> None:
+        """Where a round has just been dealt."""
+        states = self._states
+        index = states.round[slots] - 1
+        self._prizes[slots, index] = states.prizes.take(slots, axis=0)
+        self._purses[slots, index] = states.money.take(slots, axis=0)
+        self._first_moves[slots, index] = self.moves_made[slots]
+
+    def note_moves(self, slots: Ints, moves: Moves) -> None:
+        """Before they are applied."""
+        states, made = self._states, self.moves_made[slots]
+        places = slots * self._most_moves + made
+        move = states.seat[slots] + (moves.face << 8) + (moves.count << 16) + moves.stop * (1 << 24)
+        self._moves.put(places, move)
+        self._rolls.put(places, states.rolls[slots])
+        if states.rules.neutral_dice:
+            self._neutral_rolls.put(places, states.neutral_rolls[slots])
+        self.moves_made[slots] = made + 1
+
+    def packed(self, slots: Ints) -> Iterator[tuple[bytes, bytes]]:
+        """For games that are over: a GameRecord's rounds and moves, and the checksum's moves."""
+        made, rules = self.moves_made[slots], self._states.rules
+        played = np.arange(self._most_moves) < made[:, None]
+        moves = self._moves.take(slots, axis=0)[played].tobytes()
+        rolls = by_face(self._rolls.take(slots, axis=0)[played]).tobytes()
+        if rules.neutral_dice:
+            neutral_rolls = by_face(self._neutral_rolls.take(slots, axis=0)[played]).tobytes()
+        seats, faces, counts, stops = (moves[byte::4] for byte in range(4))
+        spans = pairwise([0, *made.cumsum().tolist()])
+        for rounds, (first, last) in zip(self._packed_rounds(slots), spans, strict=True):
+            span, size = slice(first, last), last - first
+            dice = slice(CASINOS * first, CASINOS * last)
+            face, count, stop = faces[span], counts[span], stops[span]
+            pieces = (
+                *(rounds, _MOVERS[size], seats[span], _ROLLS[CASINOS * size], rolls[dice]),
+                *(_FACES[size], face, _COUNTS[size], count, _STOPS[size], stop),
+            )
+            packed = b"".join(pieces)
+            if rules.neutral_dice:
+                packed += _NEUTRAL_ROLLS[CASINOS * size] + neutral_rolls[dice]
+            yield packed, face + count + stop
+
+    def _packed_rounds(self, slots: Ints) -> Iterator[bytes]:
+        states, join = self._states, b"".join
+        rounds, seats = states.round[slots], states.rules.seats
+        self._purses[slots, rounds] = states.money.take(slots, axis=0)
+        self._first_moves[slots, rounds] = self.moves_made[slots]
+        dealt, purses = self._prizes.take(slots, axis=0), self._purses.take(slots, axis=0)
+        firsts, cards_a_round = self._first_moves.take(slots, axis=0), dealt[0, 0].size
+        for played, cards, counts, paid, lengths in zip(
+            rounds.tolist(),
+            dealt.reshape(len(slots), -1).tolist(),
+            _row_bytes((dealt > 0).sum(axis=3).reshape(len(slots), -1)),
+            (purses[:, 1:] - purses[:, :-1]).reshape(len(slots), -1).tolist(),
+            _row_bytes(firsts[:, 1:] - firsts[:, :-1]),
+            strict=True,
+        ):
+            prizes = join(map(self._card, cards[: played * cards_a_round]))
+            payouts = join(map(varint, paid[: played * seats]))
+            pieces = (
+                *(_PRIZES[len(prizes)], prizes, _PAYOUTS[len(payouts)], payouts),
+                *(_PRIZE_COUNTS[played * CASINOS], counts[: played * CASINOS]),
+                *(_ROUND_LENGTHS[played], lengths[:played]),
+            )
+            yield join(pieces)
+
+
+def _row_bytes(table: Ints) -> list[bytes]:
+    rows: list[bytes] = table.astype(np.uint8).view(f"V{table.shape[1]}").ravel().tolist()
+    return rows

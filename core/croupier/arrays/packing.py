@@ -1,0 +1,117 @@
+"""Writes Turn messages from arrays, straight in the wire format.
+
+A turn is joined from three pieces: one of fixed width, which NumPy writes for the whole batch, one
+that changes once a round, and one that follows from the roll alone.
+"""
+
+from functools import partial
+from operator import mul
+
+import numpy as np
+
+from croupier.arrays.rolls import by_face
+from croupier.arrays.slots import BySlot, Floats, Ints
+from croupier.arrays.states import States
+from croupier.memo import Memo
+from croupier.moves import LEGAL_MOVES
+from croupier.rules import CASINOS, RULE_SETS
+from croupier.v1.play_pb2 import Batch, Turn
+from croupier.wire_format import DOUBLE, VARINT, header, headers, tag, varint
+
+# A varint may have more bytes than it needs, so every 32-bit number is given five.
+_SEVENS = 7 * np.arange(5)
+_GO_ON = np.array([0x80, 0x80, 0x80, 0x80, 0], np.uint8)
+
+_TURN = headers(Batch.TURNS_FIELD_NUMBER)
+_PRIZES = headers(Turn.PRIZES_FIELD_NUMBER)
+_MONEY = headers(Turn.MONEY_FIELD_NUMBER)
+_UNSEEN = headers(Turn.UNSEEN_FIELD_NUMBER)
+_RETURNED = headers(Turn.RETURNED_FIELD_NUMBER)
+
+
+def _roll_piece(rule_set: str, packed: int) -> bytes:
+    roll = tuple(packed.to_bytes(CASINOS, "little"))
+    faces, counts, stops = zip(*LEGAL_MOVES[rule_set][roll], strict=True)
+    piece = Turn(roll=roll, legal_faces=faces, legal_counts=counts, legal_stops=stops)
+    return piece.SerializeToString()
+
+
+_OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in RULE_SETS}
+
+
+class Packer(BySlot):
+    """Packs the turns of one `States`."""
+
+    def __init__(self, states: States) -> None:
+        rules = states.rules
+        self._states = states
+        self._of_roll = _OF_ROLL[rules.name].__getitem__
+        self._cards = [b"", *map(varint, states.piles.kinds.amounts[1:].tolist())]
+        self._card = dict(zip(states.piles.kinds.amounts.tolist(), self._cards, strict=True))
+        self._of_round = np.zeros(0, object)
+        self.current = np.zeros(0, np.bool_)
+        """Clear it in a slot where a round starts."""
+        numbers = {"game": 5, "seed": 5, "seat": 1, "round": 1}
+        lists = {"board": CASINOS * rules.colours, "held": rules.seats, "cards_won": rules.seats}
+        lists["prize_counts"] = CASINOS
+        if rules.neutral_dice:
+            lists |= {"neutral_roll": CASINOS, "neutral_held": rules.seats}
+        self._blank, self._places = b"", {}
+        for name, width in (numbers | lists | {"time_left": 8}).items():
+            field = Turn.DESCRIPTOR.fields_by_name[name].number
+            kind = VARINT if name in numbers else DOUBLE
+            self._blank += header(field, width) if name in lists else tag(field, kind)
+            self._places[name] = slice(len(self._blank), len(self._blank) + width)
+            self._blank += bytes(width)
+
+    def entries(self, slots: Ints, games: Ints, seeds: Ints, time_left: Floats) -> list[bytes]:
+        """An element of `Batch.turns` for each slot."""
+        if len(stale := slots[~self.current[slots]]):
+            self._of_round[stale], self.current[stale] = self._round_pieces(stale), True
+        pieces = zip(
+            self._fixed_pieces(slots, games, seeds, time_left),
+            self._of_round[slots].tolist(),
+            map(self._of_roll, self._states.rolls[slots].tolist()),
+            strict=True,
+        )
+        return [_TURN[len(turn)] + turn for turn in map(b"".join, pieces)]
+
+    def _fixed_pieces(
+        self, slots: Ints, games: Ints, seeds: Ints, time_left: Floats
+    ) -> list[bytes]:
+        states, at, width = self._states, self._places, len(self._blank)
+        table = np.frombuffer(bytearray(self._blank * len(slots)), np.uint8).reshape(-1, width)
+        table[:, at["game"]] = (games[:, None] >> _SEVENS).astype(np.uint8) | _GO_ON
+        table[:, at["seed"]] = (seeds[:, None] >> _SEVENS).astype(np.uint8) | _GO_ON
+        table[:, at["seat"].start] = states.seat[slots]
+        table[:, at["round"].start] = states.round[slots]
+        table[:, at["board"]] = states.board.take(slots, axis=0).reshape(len(slots), -1)
+        table[:, at["held"]] = states.held.take(slots, axis=0)
+        table[:, at["cards_won"]] = states.cards_won.take(slots, axis=0)
+        table[:, at["prize_counts"]] = (states.prizes.take(slots, axis=0) > 0).sum(axis=2)
+        table[:, at["time_left"]] = time_left.astype("<f8")[:, None].view(np.uint8)
+        if states.rules.neutral_dice:
+            table[:, at["neutral_roll"]] = by_face(states.neutral_rolls[slots])
+            table[:, at["neutral_held"]] = states.neutral_held.take(slots, axis=0)
+        pieces: list[bytes] = table.view(f"V{width}").ravel().tolist()
+        return pieces
+
+    def _round_pieces(self, slots: Ints) -> list[bytes]:
+        states, join = self._states, b"".join
+        card, each_amount = self._card.__getitem__, self._cards[1:]
+        pieces = []
+        for cards, purses, copies in zip(
+            states.prizes.take(slots, axis=0).reshape(len(slots), -1).tolist(),
+            states.money.take(slots, axis=0).tolist(),
+            states.piles.unseen.take(slots, axis=0).tolist(),
+            strict=True,
+        ):
+            prizes, money = join(map(card, cards)), join(map(varint, purses))
+            unseen = join(map(mul, each_amount, copies))
+            sized = _PRIZES[len(prizes)], prizes, _MONEY[len(money)], money, _UNSEEN[len(unseen)]
+            pieces.append(join((*sized, unseen)))
+        if states.rules.classic:
+            for row, kinds in enumerate(states.piles.returned(slots).tolist()):
+                returned = join(map(self._cards.__getitem__, kinds))
+                pieces[row] += _RETURNED[len(returned)] + returned
+        return pieces
