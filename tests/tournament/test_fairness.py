@@ -74,7 +74,7 @@ def test_no_process_meets_a_deal_twice_or_is_told_a_key(tmp_path):
         assert len({each["seat"] for each in seen}) == 1
         assert seen[0]["stdin"] == ""
         ours = {name for name in seen[0]["environment"] if name.startswith("CROUPIER_")}
-        assert ours == {"CROUPIER_ADDRESS", "CROUPIER_TOKEN"}
+        assert ours == {"CROUPIER_ADDRESS", "CROUPIER_PARAMS", "CROUPIER_TOKEN"}
         assert new_secret(7).hex() not in file.read_text()
     assert "CROUPIER_CACHE" in os.environ  # so one was there to be withheld
     orders = Counter(tuple(game["seats"]) for game in games)

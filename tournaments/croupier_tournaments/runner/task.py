@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.log import Output
@@ -28,10 +29,6 @@ class Task:
     retries: int = 0
     id: str = field(default_factory=lambda: secrets.token_hex(8))
 
-    @property
-    def games(self) -> int:
-        return sum(part.deals * len(part.seats) for part in self.parts)
-
 
 @dataclass
 class Report:
@@ -40,6 +37,15 @@ class Report:
     """For a task with no parts: why each bot that did not start did not."""
     logs: Logs = field(default_factory=dict)
     seconds: float = 0.0
+
+
+class Wait(NamedTuple):
+    """The deals in play that have gone longest without a result."""
+
+    bot: str
+    """The one at their tables that takes the most time."""
+    since: float
+    """Unix time."""
 
 
 def merge_logs(logs: Logs, later: Logs) -> None:

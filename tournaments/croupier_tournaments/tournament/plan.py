@@ -1,16 +1,19 @@
-"""A tournament ready to be played: its file, read and checked, with its bots built."""
+"""A tournament ready to be played: its settings, checked, with its bots built."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from croupier.errors import InputError
 from croupier.text import MAX_NAME, clean_name, not_one_of
 from croupier_server.program import Program
 from croupier_server.terms import Terms
-from croupier_tournaments.bots.resolve import entry_program, wants_sandbox
+from croupier_tournaments.bots.resolve import Resolver, StoreIfAny, store_on_demand
+from croupier_tournaments.config.bot import BotSection
+from croupier_tournaments.config.toml import read_toml
 from croupier_tournaments.config.tournament import FIRST_STAGE, MAX_BOTS, Schedule, TournamentFile
-from croupier_tournaments.config.validation import load
+from croupier_tournaments.config.validation import validated
 from croupier_tournaments.schedule.stage import check_size
 
 
@@ -30,38 +33,45 @@ class Plan:
     seed: int | None = None
 
 
-def load_plan(path: Path, db: str) -> Plan:
-    """`db` is where registered bots are looked up."""
-    file = load(TournamentFile, path)
+def load_plan(path: Path, store: StoreIfAny | str) -> Plan:
+    if isinstance(store, str):
+        with store_on_demand(store) as opened:
+            return load_plan(path, opened)
+    return plan_from_settings(read_toml(path), path.absolute().parent, store, str(path), path.stem)
+
+
+def plan_from_settings(
+    settings: Mapping[str, Any],
+    folder: Path,
+    store: StoreIfAny,
+    source: str = "settings",
+    default_name: str = "tournament",
+) -> Plan:
+    """`settings` has a tournament file's keys, and its paths start from `folder`. Registered bots
+    are looked up in `store`. Errors begin with `source`."""
+    file = validated(TournamentFile, settings, source)
     stages = [StagePlan(FIRST_STAGE, file), *(StagePlan(s.name, s, s.top) for s in file.stages)]
     try:
         if not file.all_registered:
             _check_field(stages, [bot.name for bot in file.bots], file.seats)  # before any build
-        programs = _programs(file, path.absolute().parent, db)
+        programs = _programs(file, folder, Resolver(store, file.sandbox))
         _check_field(stages, list(programs), file.seats)
-        name = file.name or clean_name(path.stem[:MAX_NAME])
+        name = file.name or clean_name(default_name[:MAX_NAME])
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{source}: {error}") from None
     return Plan(name, file.terms(), programs, stages, file.seed)
 
 
-def _programs(file: TournamentFile, folder: Path, db: str) -> dict[str, Program]:
+def _programs(file: TournamentFile, folder: Path, resolver: Resolver) -> dict[str, Program]:
     programs = {}
     for number, entry in enumerate(file.bots, 1):
         try:
-            programs[entry.name] = entry_program(entry, folder, file.sandbox, db)
+            programs[entry.name] = resolver.entry(BotSection.model_construct(**dict(entry)), folder)
         except InputError as error:
             raise InputError(f'bots[{number}] ("{entry.name}"): {error}') from None
-    if file.all_registered:
-        from croupier_tournaments.bots.programs import registered_programs
-        from croupier_tournaments.store import Store
-
-        named = {name.casefold() for name in programs}
-        with Store.open(db) as store:
-            for program in registered_programs(store, wants_sandbox(file.sandbox)):
-                if program.name.casefold() not in named:
-                    programs[program.name] = program
-    return programs
+    named = {name.casefold() for name in programs}
+    registered = resolver.all_registered() if file.all_registered else []
+    return programs | {bot.name: bot for bot in registered if bot.name.casefold() not in named}
 
 
 def _check_field(stages: list[StagePlan], names: list[str], seats: int) -> None:

@@ -18,17 +18,8 @@ from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store, Tournament
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
+from croupier_tournaments.tournament.observer import Observer as Observer
 from croupier_tournaments.tournament.plan import Plan, StagePlan
-
-
-class Observer:
-    """Is told how a run goes. To stop the run, raise from `progress`."""
-
-    def note(self, text: str) -> None:
-        pass
-
-    def progress(self, stage: str, done: int, total: int) -> None:
-        """In games."""
 
 
 def run(

@@ -1,0 +1,16 @@
+"""How a run reports to whoever started it."""
+
+from croupier_tournaments.runner.task import Wait
+
+
+class Observer:
+    """Is told how a run goes. To stop the run, raise from `progress` or `waiting`."""
+
+    def note(self, text: str) -> None:
+        pass
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        """In games."""
+
+    def waiting(self, wait: Wait | None) -> None:
+        """About once a second during play, whether or not games are stored."""
