@@ -27,8 +27,8 @@ def fill(store: Store, tournament: Tournament, stage: str) -> None:
     for table in combinations(sorted(versions), 2):
         first = played[table][-1].stop if table in played else 0
         seats = [Entrant(name=name, version=versions[name]) for name in table]
-        part = Part(MatchSpec(seats=seats, stage=stage, first_deal=first, deals=deals))
-        for number in part.numbers:
+        part = Part(MatchSpec(seats=seats, stage=stage))
+        for number in range(first, first + deals):
             records, id = rng.choice(samples), secrets.token_hex(8)
             for record, names in zip(records, (table, table[::-1]), strict=True):
                 record.deal, record.seats[:] = id, names

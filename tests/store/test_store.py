@@ -12,7 +12,7 @@ from random import Random
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import insert, text, update
 
 import croupier_tournaments
 from croupier import Rules
@@ -26,9 +26,12 @@ from croupier_server.log import MAX_LOG, Output
 from croupier_tournaments.results.standings import standings
 from croupier_tournaments.results.verify import verify_store
 from croupier_tournaments.store import Stage, Store, migrations
+from croupier_tournaments.store.schema.competition import competitions
 from croupier_tournaments.store.schema.results import metadata
 from croupier_tournaments.sums import spans
-from croupier_tournaments.sums.part import Part
+from croupier_tournaments.sums.part import Part, unpack
+from croupier_tournaments.sums.tally import SUMS
+from croupier_tournaments.tournament.reveal import reveal
 from helpers import croupier, export, house, play
 
 NAMES = ["Robert'); DROP TABLE games;--", "Zed", "ada %s", "آوا"]
@@ -86,7 +89,7 @@ def test_games_come_back_as_they_went_in_whatever_the_order(store):
     late, early = (part(tournament, NAMES[1:], numbers) for numbers in (range(4, 6), range(2)))
     assert store.add(tournament, [late, early]) == 12
     assert store.played(tournament, "main") == {tuple(NAMES[1:]): (range(2), range(4, 6))}
-    records = [r for each in (early, late) for deal in each.deals().values() for r in deal]
+    records = [unpack(game[-1]) for each in (early, late) for game in each.games]
     assert list(store.games(tournament)) == records
     assert store.game(game_id(records[7]).upper()) == records[7]
     assert store.game(records[6].deal[:8]) == records[6]
@@ -100,6 +103,19 @@ def test_a_part_that_comes_twice_counts_once_even_at_the_same_moment(store):
         added = sorted(threads.map(lambda _: store.add(tournament, [twice]), range(4)))
     assert added == [0, 0, 0, 40]
     assert standings(store, tournament).games == verify_store(store, tournament).games == 40
+
+
+def test_sums_stored_without_names_are_read_and_added_to(store):
+    tournament = begin(store)
+    first = part(tournament, NAMES[:2], range(3))
+    store.add(tournament, [first])
+    before = standings(store, tournament).rows
+    unnamed = " ".join(str(first.tally.sums[name][at]) for at in range(2) for name in SUMS)
+    with store.writing() as connection:
+        connection.execute(text("UPDATE matches SET scores = :scores"), {"scores": unnamed})
+    assert standings(store, tournament).rows == before
+    store.add(tournament, [part(tournament, NAMES[:2], range(3, 5))])
+    assert verify_store(store, tournament).games == 10
 
 
 def test_a_failed_write_stores_nothing(store):
@@ -156,6 +172,22 @@ def test_nothing_is_added_after_the_reveal(store):
     assert store.reveal(tournament).revealed
     with pytest.raises(CroupierError, match="closed"):
         store.add(tournament, [part(tournament, NAMES[:2], range(1))])
+
+
+def test_a_competition_keeps_both_secrets_until_its_final_is_played(store):
+    ladder, final = (store.create_tournament(n, Rules(), Clock()) for n in ("ladder", "final"))
+    row = {"name": "cup", "ladder_id": ladder.id, "final_id": final.id, "paused": False}
+    for change in insert(competitions).values(row), update(competitions).values(frozen=1):
+        with store.writing() as connection:
+            connection.execute(change)
+        for tournament in ladder, final:
+            for attempt in store.reveal, lambda each: reveal(store, each, unfinished=True):
+                with pytest.raises(InputError, match='belongs to the competition "cup"'):
+                    attempt(tournament)
+        store.save_stage(final, Stage("final", 0, "round-robin"))
+    assert not any(tournament.revealed for tournament in store.tournaments())
+    store.save_stage(final, Stage("final", 0, "round-robin", finished=True))
+    assert reveal(store, final).revealed
 
 
 def test_a_newer_schema_is_refused(store, db):

@@ -1,24 +1,17 @@
 """`croupier standings`."""
 
 import sys
-from enum import StrEnum, auto
 from typing import Annotated
 
 import typer
 
-from croupier_app.cli.options import DEFAULT_DB, Db, TournamentName
-
-
-class Format(StrEnum):
-    TABLE = auto()
-    JSON = auto()
-    CSV = auto()
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, TournamentName, one_of
 
 
 def standings(
     db: Db = DEFAULT_DB,
     tournament: TournamentName = None,
-    format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.TABLE,
+    format: Annotated[Format, one_of(Format.TABLE, Format.JSON, Format.CSV)] = Format.TABLE,
     stage: Annotated[str | None, typer.Option(metavar="NAME", help="Only this stage.")] = None,
 ) -> None:
     """Show the standings, also while the tournament runs."""

@@ -11,7 +11,7 @@ from croupier.replay import positions
 from croupier.turn import Turn
 from croupier.wire import fault_name
 from croupier_tournaments.store import Entry, Store, Tournament
-from croupier_tournaments.store.schema.results import games
+from croupier_tournaments.store.games import id_suffixes
 
 _GAMES_SEARCHED = 2000  # in each match
 
@@ -41,14 +41,16 @@ def fault_reports(
 ) -> Iterator[FaultReport]:
     """Those with a cause of their own come before those of a match that was given up."""
     shown: Counter[str] = Counter()
-    for match in store.matches(tournament, entry.name):
+    matches = store.matches(tournament, entry.name)
+    suffixes = id_suffixes(tournament, matches)
+    for match in matches:
         if entry not in match.lineup:
             continue
         position = match.lineup.index(entry)
         kinds = match.tally.fault_kinds[position]
         if all(shown[kind] >= of_each_kind for kind in kinds):
             continue
-        faulted = store.games_of(match, games.c.faulted.bitwise_and(1 << position) != 0)
+        faulted = store.faulted_games(match, position)
         found = [
             (record, fault)
             for record in (game.record for game in islice(faulted, _GAMES_SEARCHED))
@@ -59,6 +61,5 @@ def fault_reports(
             if shown[kind := fault_name(fault.kind)] < of_each_kind:
                 shown[kind] += 1
                 turn, _ = next(islice(positions(record), fault.move, None))
-                yield FaultReport(
-                    game_id(record), kind, fault.move + 1, fault.message, turn, fault.log_tail
-                )
+                id = game_id(record) + suffixes[match.id]
+                yield FaultReport(id, kind, fault.move + 1, fault.message, turn, fault.log_tail)

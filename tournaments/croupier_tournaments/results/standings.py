@@ -13,7 +13,7 @@ from croupier.wire import rules_to_json
 from croupier_tournaments.results.ratings import DealResults, rate
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.store.matches import Sums, counted_in
-from croupier_tournaments.sums.tally import COLUMNS, WHOLE_WIN
+from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN, read_sums
 
 _Floats = NDArray[np.float64]
 
@@ -132,18 +132,21 @@ class _Results:
             if name == stage.name and None not in (table := list(map(index.get, lineup.split()))):
                 tables.append(table)
                 deals.append(columns[0])
-                scores.append(str(columns[1]))
+                scores.append(read_sums(str(columns[1])))
                 outcomes.append(str(columns[2]))
         self._tables = np.array(tables, dtype=np.int64).reshape(-1, seats)
         self._games = np.array(deals, dtype=np.float64) * seats
-        self._scores = _numbers(scores, np.float64).reshape(-1, len(COLUMNS))
+        self._sums = {
+            name: np.array([each[name] for each in scores], np.float64).reshape(-1, seats)
+            for name in SUMS
+        }
         self._outcomes = _numbers(outcomes, np.int64).reshape(-1, seats + 1)
         counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
         self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
 
     def rows(self) -> Iterable[Standing]:
         bots, seated = len(self._entrants), self._tables.ravel()
-        weights = np.repeat(self._games, self._seats), *self._scores.T
+        weights = np.repeat(self._games, self._seats), *(self._sums[name].ravel() for name in SUMS)
         totals = zip(*(np.bincount(seated, each, bots).tolist() for each in weights), strict=True)
         results = map(
             DealResults,
@@ -176,7 +179,7 @@ class _Results:
         """`[a, b]`: the games that a and b shared, and a's wins in them."""
         bots, seats, tables = len(self._entrants), self._seats, self._tables
         pairs = (tables[:, :, None] * bots + tables[:, None, :]).ravel()
-        wins = np.repeat(self._scores[:, 0], seats)
+        wins = np.repeat(self._sums["wins"].ravel(), seats)
         met, beat = (
             np.bincount(pairs, weights, bots * bots).reshape(bots, bots).astype(np.float64)
             for weights in (np.repeat(self._games, seats * seats), wins)

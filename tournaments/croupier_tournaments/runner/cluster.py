@@ -10,7 +10,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
-from croupier.errors import CroupierError, InputError
+from croupier.errors import CroupierError, InputError, option
 from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_tournaments.runner.bundle import Bundle, for_shipping
@@ -22,7 +22,7 @@ try:
 
     from croupier_tournaments.runner import cluster_worker
 except ImportError:
-    raise InputError('--cluster needs an extra: pip install ".[cluster]"') from None
+    raise InputError('a cluster needs an extra: pip install ".[cluster]"') from None
 
 _CONNECT_SECONDS = 15
 _FIRST_WORKER_SECONDS = 60
@@ -37,7 +37,7 @@ class ClusterPool(Pool):
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (ValueError, TypeError) as error:
-            raise InputError(f"--cluster {address}: {error}") from None
+            raise InputError(f"{option('cluster')} {address}: {error}") from None
         except (OSError, RuntimeError) as error:
             raise CroupierError(f"no Dask scheduler answers at {address}: {error}") from None
         self._run = secrets.token_hex(8)

@@ -13,7 +13,6 @@ from croupier_server.terms import Terms
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Report, Task
 from croupier_tournaments.sums.spans import Demand
-from croupier_tournaments.sums.tally import MICROSECONDS
 
 MAX_RETRIES = 5
 _TASK_SECONDS = 2.0  # of bots' time: about the most that a worker loses when it is killed
@@ -121,8 +120,8 @@ class Dispatcher:
     def _learn(self, report: Report) -> None:
         games = sum(len(part.games) for part in report.parts)
         for part in report.parts:
-            for bot, score in zip(part.lineup, part.tally.scores, strict=True):
-                self._game_seconds[bot] = score[MICROSECONDS] / 1e6 / len(part.games)
+            for bot, charged in zip(part.lineup, part.tally.sums["microseconds"], strict=True):
+                self._game_seconds[bot] = charged / 1e6 / len(part.games)
         if report.seconds > _SLOW_TASK_SECONDS:  # time that is not charged, such as sleep
             self._most_games = max(1, games // 2, self._most_games // 4)
         else:

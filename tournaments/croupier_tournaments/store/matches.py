@@ -12,6 +12,7 @@ from croupier_tournaments.store.tournaments import (
     Stage,
     Tournament,
     Tournaments,
+    new_id,
     read_entries,
     read_stages,
 )
@@ -23,7 +24,6 @@ from croupier_tournaments.sums.tally import Tally
 _FIND = select(matches).where(
     *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))
 )
-_CREATE = insert(matches).returning(matches.c.id)
 _CHANGE = update(matches).where(matches.c.id == bindparam("match"))
 
 
@@ -132,16 +132,16 @@ def _extend_match(
 ) -> int | None:
     """The id of the part's match. None if the part was stored before."""
     key = {"tournament_id": tournament.id, "stage": part.stage, "lineup": lineup}
-    tally, played = part.tally, spans.joined([part.numbers])
+    tally, played = part.tally, spans.of(part.numbers)
     if row := connection.execute(_FIND, key).first():
         before = spans.from_text(row.played)
-        if list(spans.missing(before, part.numbers)) != [part.numbers]:
+        if any(list(spans.missing(before, span)) != [span] for span in played):
             return None
         tally = Tally.from_columns(row.scores, row.outcomes, row.detail)
         tally.merge(part.tally)
-        played = spans.joined([*before, part.numbers])
+        played = spans.joined([*before, *played])
     values = {"played": spans.to_text(played), "deals": sum(map(len, played)), **tally.to_columns()}
     if row is None:
-        return int(connection.execute(_CREATE, key | values).scalar_one())
+        return new_id(connection.execute(insert(matches), key | values))
     connection.execute(_CHANGE, values | {"match": row.id})
     return int(row.id)

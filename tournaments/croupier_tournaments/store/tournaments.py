@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, insert, select, update
+from sqlalchemy import Connection, CursorResult, Row, func, insert, select, update
 
 from croupier.clock import Clock
 from croupier.dice import commitment, new_secret
@@ -14,6 +14,7 @@ from croupier.errors import InputError
 from croupier.rules import Rules
 from croupier.text import not_one_of
 from croupier_tournaments.store.database import Database
+from croupier_tournaments.store.schema.competition import competitions
 from croupier_tournaments.store.schema.results import entries, matches, stages, tournaments
 
 
@@ -104,7 +105,7 @@ class Tournaments(Database):
                 runs=0,
                 last_run=time.time(),
             )
-            return _tournament(connection.execute(values.returning(tournaments)).one())
+            return _read(connection, new_id(connection.execute(values)))
 
     def begin_run(self, tournament: Tournament) -> Tournament:
         """Makes it the latest, and counts the run."""
@@ -112,7 +113,24 @@ class Tournaments(Database):
 
     def reveal(self, tournament: Tournament) -> Tournament:
         """The caller holds its claim, so that no game is in play."""
+        self.refuse_open_competition(tournament)
         return self._change(tournament, revealed=True)
+
+    def refuse_open_competition(self, tournament: Tournament) -> None:
+        """A competition's secrets, the ladder's too, are kept until its final has been played."""
+        held = competitions.c
+        its = select(held.name, held.final_id, held.frozen, held.finished).where(
+            (held.ladder_id == tournament.id) | (held.final_id == tournament.id)
+        )
+        with self.reading() as connection:
+            if (row := connection.execute(its).first()) is None or row.finished:
+                return
+            ended = select(stages.c.finished).where(stages.c.tournament_id == row.final_id)
+            if not (row.frozen and connection.scalar(ended)):
+                raise InputError(
+                    f'"{tournament.name}" belongs to the competition "{row.name}", which could not '
+                    "go on if the secret were known. It reveals its secrets when its final ends."
+                )
 
     def has_games(self, tournament: Tournament, stage: str | None = None) -> bool:
         query = select(matches.c.id).where(matches.c.tournament_id == tournament.id)
@@ -181,7 +199,14 @@ class Tournaments(Database):
     def _change(self, tournament: Tournament, **values: object) -> Tournament:
         change = update(tournaments).where(tournaments.c.id == tournament.id).values(values)
         with self.writing() as connection:
-            return _tournament(connection.execute(change.returning(tournaments)).one())
+            connection.execute(change)
+            return _read(connection, tournament.id)
+
+
+def new_id(inserted: CursorResult[Any]) -> int:
+    """SQLite has no RETURNING before 3.35."""
+    assert inserted.inserted_primary_key
+    return int(inserted.inserted_primary_key[0])
 
 
 def read_entries(connection: Connection, tournament: Tournament) -> list[Entry]:
@@ -194,8 +219,12 @@ def read_stages(connection: Connection, tournament: Tournament) -> list[Stage]:
     """Those that count come first, in order."""
     columns = [stages.c[name] for name in Stage.__annotations__]
     query = select(*columns).where(stages.c.tournament_id == tournament.id)
-    order = stages.c.position.nulls_last(), stages.c.name
+    order = stages.c.position.is_(None), stages.c.position, stages.c.name
     return [Stage(*row) for row in connection.execute(query.order_by(*order))]
+
+
+def _read(connection: Connection, id: int) -> Tournament:
+    return _tournament(connection.execute(select(tournaments).where(tournaments.c.id == id)).one())
 
 
 def _tournament(row: Row[Any]) -> Tournament:

@@ -1,4 +1,4 @@
-"""A run of a table's deals, packed by the process that played it and ready for the store."""
+"""Some of a table's deals, packed by the process that played it and ready for the store."""
 
 import zlib
 from collections.abc import Sequence
@@ -31,12 +31,12 @@ class GameRow(NamedTuple):
 
 
 class Part:
-    """Give `add_deal` to a Match. It goes to the store once it holds all of `numbers`."""
+    """Give `add_deal` to a Match. The deals may be any, in any order."""
 
     def __init__(self, spec: MatchSpec) -> None:
         self.stage = spec.stage
         self.lineup = tuple(sorted((bot.name, bot.version) for bot in spec.seats))
-        self.numbers = range(spec.first_deal, spec.first_deal + spec.deals)
+        self.numbers: list[int] = []
         self.tally = Tally.empty(len(self.lineup))
         self.games: list[tuple[int, int, str, int, int, bytes]] = []
         """As in GameRow; plain tuples cross between processes several times as fast."""
@@ -50,10 +50,4 @@ class Part:
             winners.append(won)
             self.games.append((number, rotation, record.deal, won, faulted, pack(record)))
         self.tally.add_outcome(winners)
-
-    def deals(self) -> dict[int, list[GameRecord]]:
-        """Each deal's records, in order of number and rotation."""
-        deals: dict[int, list[GameRecord]] = {}
-        for game in sorted(map(GameRow._make, self.games)):
-            deals.setdefault(game.number, []).append(unpack(game.record))
-        return deals
+        self.numbers.append(number)

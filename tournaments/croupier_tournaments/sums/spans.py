@@ -23,6 +23,10 @@ def joined(spans: Iterable[range]) -> Spans:
     return tuple(merged)
 
 
+def of(numbers: Iterable[int]) -> Spans:
+    return joined(range(number, number + 1) for number in numbers)
+
+
 def missing(spans: Spans, wanted: range) -> Iterator[range]:
     """The parts of `wanted` that are not in `spans`."""
     start = wanted.start

@@ -4,22 +4,24 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from croupier.record import forced_moves
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name
 
 WHOLE_WIN = 60  # splits evenly between up to five winners, so every sum is exact
-WINS, MONEY, FAULTS, DECISIONS, MICROSECONDS = COLUMNS = range(5)
+SUMS = ("wins", "money", "faults", "decisions", "microseconds")
+WINS, MONEY, FAULTS = range(3)
+_VERSION = 2  # of the stored sums. Version 1 had no names: it was a row of SUMS for each position.
 
 
 @dataclass
 class Tally:
     """A bot's position is its place in the table's sorted names."""
 
-    scores: list[list[int]]
-    """`[position][column]`."""
+    sums: dict[str, list[int]]
+    """`[name][position]`, for each of SUMS."""
     seat_wins: list[list[int]]
     """`[position][seat]`. Each bot has each seat once a deal."""
     fault_kinds: list[Counter[str]]
@@ -30,14 +32,18 @@ class Tally:
     def empty(cls, seats: int) -> Self:
         bots = range(seats)
         return cls(
-            [[0] * len(COLUMNS) for _ in bots],
+            {name: [0] * seats for name in SUMS},
             [[0] * seats for _ in bots],
             [Counter() for _ in bots],
         )
 
+    @property
+    def scores(self) -> list[tuple[int, ...]]:
+        return list(zip(*self.sums.values(), strict=True))
+
     def add_game(self, record: GameRecord, positions: Sequence[int]) -> tuple[int, int]:
         """`positions` is by seat. Returns the masks of those who won and of those who faulted."""
-        movers, winners = record.movers[:], record.winners[:]
+        sums, movers, winners = self.sums, record.movers[:], record.winners[:]
         won = faulted = 0
         if record.faults:
             movers = [
@@ -45,18 +51,18 @@ class Tally:
             ]
             for fault in record.faults:
                 position = positions[fault.seat]
-                self.scores[position][FAULTS] += 1
+                sums["faults"][position] += 1
                 self.fault_kinds[position][fault_name(fault.kind)] += 1
                 faulted |= 1 << position
         seconds = record.seconds[:]
         for seat, money in enumerate(record.money[:]):
-            score = self.scores[positions[seat]]
-            score[MONEY] += money
-            score[DECISIONS] += movers.count(seat)
-            score[MICROSECONDS] += int(seconds[seat] * 1e6)
+            position = positions[seat]
+            sums["money"][position] += money
+            sums["decisions"][position] += movers.count(seat)
+            sums["microseconds"][position] += int(seconds[seat] * 1e6)
         for seat in winners:
             position, share = positions[seat], WHOLE_WIN // len(winners)
-            self.scores[position][WINS] += share
+            sums["wins"][position] += share
             self.seat_wins[position][seat] += share
             won |= 1 << position
         return won, faulted
@@ -66,17 +72,17 @@ class Tally:
         self.outcomes[tuple(sorted(winners))] += 1
 
     def merge(self, other: "Tally") -> None:
-        for mine, theirs in ((self.scores, other.scores), (self.seat_wins, other.seat_wins)):
-            mine[:] = [list(map(int.__add__, a, b)) for a, b in zip(mine, theirs, strict=True)]
+        self.sums = {name: _added(mine, other.sums[name]) for name, mine in self.sums.items()}
+        self.seat_wins = list(map(_added, self.seat_wins, other.seat_wins))
         for kinds, more in zip(self.fault_kinds, other.fault_kinds, strict=True):
             kinds.update(more)
         self.outcomes.update(other.outcomes)
 
     def to_columns(self) -> dict[str, str]:
-        """As stored. The first two are rows of numbers, which NumPy reads quickly."""
+        """As stored. The outcomes are rows of numbers, which NumPy reads quickly."""
         outcomes = [(*masks, deals) for masks, deals in sorted(self.outcomes.items())]
         return {
-            "scores": " ".join([str(n) for row in self.scores for n in row]),
+            "scores": json.dumps({"version": _VERSION, **self.sums}, separators=(",", ":")),
             "outcomes": " ".join([str(n) for row in outcomes for n in row]),
             "detail": json.dumps({"seat_wins": self.seat_wins, "fault_kinds": self.fault_kinds}),
         }
@@ -84,13 +90,25 @@ class Tally:
     @classmethod
     def from_columns(cls, scores: str, outcomes: str, detail: str) -> Self:
         more = json.loads(detail)
-        seats = len(more["seat_wins"])
+        seats, stored = len(more["seat_wins"]), read_sums(scores)
         return cls(
-            _rows(scores, len(COLUMNS)),
+            {name: stored[name] for name in SUMS},
             more["seat_wins"],
             list(map(Counter, more["fault_kinds"])),
             Counter({tuple(row[:-1]): row[-1] for row in _rows(outcomes, seats + 1)}),
         )
+
+
+def read_sums(scores: str) -> dict[str, Any]:
+    """That column of any version, by name. A sum that is added later is missing from old rows."""
+    if scores.startswith("{"):
+        return dict(json.loads(scores))
+    numbers = list(map(int, scores.split()))
+    return {"version": 1, **{name: numbers[at::5] for at, name in enumerate(SUMS[:5])}}
+
+
+def _added(mine: list[int], theirs: list[int]) -> list[int]:
+    return list(map(int.__add__, mine, theirs))
 
 
 def _rows(text: str, width: int) -> list[list[int]]:

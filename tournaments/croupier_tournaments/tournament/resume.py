@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from croupier.clock import Clock
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.rules import Rules
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.tournament.plan import Plan
-
-FRESH = "`croupier run --fresh` starts anew and keeps the old results."
 
 
 def to_resume(store: Store, plan: Plan) -> Tournament | None:
     """None if a new one is to be made. Raises InputError if stored games contradict the plan."""
     if (stored := store.find_tournament(plan.name)) is None:
         return None
+    if not stored.runs and store.has_games(stored):  # a kept comparison, or a served match
+        return None
     differences = list(_differences(store, stored, plan))
     if differences and store.has_games(stored):
         raise InputError(
             f'"{plan.name}" has games that were played on other terms: {"; ".join(differences)}. '
-            f"Put that back to go on. {FRESH}"
+            f"Put that back to go on. {_fresh()}"
         )
     return None if differences else stored
 
@@ -35,19 +35,27 @@ def changes(store: Store, tournament: Tournament, plan: Plan) -> Iterator[str]:
             if entries:
                 yield f'"{name}" joins the tournament.'
         elif before[name] != program.version:
-            again = "is back at" if (name, program.version) in known else "has changed to a new"
-            yield (
-                f'"{name}" {again} version {program.version}, so its tables are played again. '
-                f"The games of version {before[name]} are kept but not counted."
+            change = (
+                f"is back at version {program.version}, whose games count again"
+                if (name, program.version) in known
+                else f"has changed to a new version {program.version}, "
+                "so its tables are played again"
             )
+            old = f"The games of version {before[name]} are kept but not counted."
+            yield f'"{name}" {change}. {old}'
     for name in sorted(before.keys() - plan.programs.keys()):
         yield f'"{name}" is no longer entered. Its games are kept but not counted.'
 
 
 def closed(tournament: Tournament) -> InputError:
     return InputError(
-        f'"{tournament.name}" is closed to further play, because its secret was revealed. {FRESH}'
+        f'"{tournament.name}" is closed to further play, because its secret was revealed. '
+        + _fresh()
     )
+
+
+def _fresh() -> str:
+    return f"Give {option('fresh')} to start anew and keep the old results."
 
 
 def _differences(store: Store, stored: Tournament, plan: Plan) -> Iterator[str]:

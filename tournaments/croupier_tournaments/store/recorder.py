@@ -1,0 +1,60 @@
+"""The one way in which played games reach the store."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
+from croupier_server.log import Output
+from croupier_server.terms import Terms
+from croupier_tournaments.store import Stage, Store, Tournament
+from croupier_tournaments.sums.part import Part
+
+
+@dataclass
+class Recorder:
+    """Records one stage of a tournament. What comes twice is stored once."""
+
+    store: Store
+    tournament: Tournament
+    stage: Stage
+
+    @classmethod
+    def begin(
+        cls,
+        store: Store,
+        name: str,
+        terms: Terms,
+        seed: int | None,
+        versions: Mapping[str, str],
+        stage: Stage,
+    ) -> Self:
+        """Makes the next edition of that name, with those bots and that one stage."""
+        recorder = cls(store, store.create_tournament(name, terms.rules, terms.clock, seed), stage)
+        store.enter(recorder.tournament, versions)
+        recorder.save_stage()
+        return recorder
+
+    def save_stage(self, **changes: object) -> None:
+        """Such as `finished=True`."""
+        self.stage = replace(self.stage, **changes)  # type: ignore[arg-type]
+        self.store.save_stage(self.tournament, self.stage)
+
+    def part(self, versions: Mapping[str, str], deals: Mapping[int, Sequence[GameRecord]]) -> Part:
+        """Packs a table's deals, by number, that no worker has packed."""
+        seats = [Entrant(name=name, version=version) for name, version in versions.items()]
+        part = Part(MatchSpec(seats=seats, stage=self.stage.name))
+        for number, records in deals.items():
+            part.add_deal(number, records)
+        return part
+
+    def add(
+        self, parts: Iterable[Part] = (), logs: Mapping[tuple[str, str], Output] | None = None
+    ) -> int:
+        """`logs` is by name and version. Returns how many of the games were new."""
+        played = [part for part in parts if part.numbers]
+        games = self.store.add(self.tournament, played) if played else 0
+        self.store.add_logs(
+            self.tournament, {b: log for b, log in (logs or {}).items() if log.data}
+        )
+        return games
