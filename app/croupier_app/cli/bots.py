@@ -1,23 +1,17 @@
 """`croupier bots`: the registered bots and their versions."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier_app.cli.options import DEFAULT_DB, Db
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, one_of
 
 if TYPE_CHECKING:
     from croupier_tournaments.submissions.registry import RegisteredBot
     from croupier_tournaments.submissions.submission import Submission
 
 _TIME = "%Y-%m-%d %H:%M"
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
 
 
 def bots(
@@ -31,7 +25,7 @@ def bots(
     withdraw: Annotated[
         bool, typer.Option("--withdraw", help="Enter the bot no more, until it is submitted again.")
     ] = False,
-    format: Annotated[Format, typer.Option(case_sensitive=False)] = Format.TABLE,
+    format: Annotated[Format, one_of(Format.TABLE, Format.JSON)] = Format.TABLE,
     db: Db = DEFAULT_DB,
 ) -> None:
     """List the registered bots, or one bot's submissions."""
@@ -106,6 +100,6 @@ def _show_version(submission: "Submission", format: Format) -> None:
     if submission.build_log:
         say(f"Build log:\n{indent(submission.build_log.rstrip(), '  ')}")
     for step in submission.steps:
-        say(f"{'ok' if step.passed else 'FAILED':6}  {step.name:18}  {step.detail}")
+        say(f"{step.verdict:7} {step.name:18}  {step.detail}")
     if not submission.steps:
         say(submission.problem)

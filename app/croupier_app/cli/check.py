@@ -63,7 +63,7 @@ def check(
     failed = []
     for step in conformance.check(program, clock, limits, rules=only):
         head, _, rest = step.detail.partition("\n")
-        say(f"{'ok' if step.passed else 'FAILED':6}  {step.name:18}  {head}")
+        say(f"{step.verdict:7} {step.name:18}  {head}")
         if rest:
             say(indent(rest, " " * 8))
         if not step.passed:

@@ -19,7 +19,8 @@ def submit(
         list[Path],
         typer.Argument(
             metavar="PATH...",
-            help="A bot's folder, .zip, .tar.gz or lone Python file; or a folder of archives.",
+            help="A bot's folder, .zip, .tar.gz or lone Python file; a folder of archives; "
+            "or a course system's download of a whole class.",
         ),
     ],
     name: Annotated[
@@ -55,12 +56,13 @@ def submit(
         return
     from croupier_app.terminal.output import note
     from croupier_tournaments.store import Store
-    from croupier_tournaments.submissions.batch import entries_at, submit_all
+    from croupier_tournaments.submissions.batch import incoming_at, submit_all
     from croupier_tournaments.submissions.pipeline import intake_for
+    from croupier_tournaments.submissions.unpack.reading import label_of
 
-    entries = entries_at(paths, name, name_from_file)
+    entries = incoming_at(paths, name, name_from_file)
     intake = intake_for(tournament, sandbox is Sandbox.DOCKER, build_seconds)
-    width = max(len(entry.path.name) for entry in entries)
+    width = max(len(label_of(entry.files)) for entry in entries)
     refused = 0
     with Store.open(db, create=True) as store:
         for submission in submit_all(store, entries, intake):
@@ -94,3 +96,6 @@ def show_row(submission: "Submission", width: int = 0) -> None:
     say(row.rstrip())
     if not submission.accepted:
         say(indent(submission.explanation, " " * 10))
+    for step in submission.steps:
+        if step.warning:
+            say(indent(f"warning: {step.detail}", " " * 10))

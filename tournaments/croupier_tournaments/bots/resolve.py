@@ -17,7 +17,7 @@ from croupier_tournaments.bots.source import is_dir, is_file, located, source_of
 from croupier_tournaments.bots.version import command_program, with_params
 from croupier_tournaments.config.bot import BotSection
 from croupier_tournaments.submissions.build.building import built, frozen
-from croupier_tournaments.submissions.unpack.reading import is_manifest, read_bot
+from croupier_tournaments.submissions.unpack.reading import is_manifest, own_name, read_bot
 
 if TYPE_CHECKING:
     from croupier_tournaments.store.database import Database
@@ -108,12 +108,7 @@ class Resolver:
 def registered_name(text: str) -> str:
     """The text itself, unless it is the path of a bot, whose bot.toml then has the name."""
     path = located(Path(), text)
-    if not (is_dir(path) or is_file(path)):
-        return text
-    try:
-        return read_bot(path).manifest.name
-    except InputError:
-        return text
+    return (own_name(path) or text) if is_dir(path) or is_file(path) else text
 
 
 def program_at(path: Path, name: str | None = None, sandbox: bool | None = None) -> Program:

@@ -13,7 +13,7 @@ from croupier_tournaments.config.bot import BotSection
 from croupier_tournaments.config.validation import split_command
 from croupier_tournaments.submissions.unpack.manifest import MANIFEST
 from croupier_tournaments.submissions.unpack.reading import (
-    ARCHIVE_SUFFIXES,
+    is_archive,
     is_manifest,
     manifest_running,
 )
@@ -59,7 +59,7 @@ def source_of(text: str, sandbox: bool, registered: Callable[[str], str | None])
 
 def _file_source(path: Path, sandbox: bool) -> Source:
     """A script runs in its own folder, where its data is, and as a bot.toml there says."""
-    if is_manifest(path) or path.name.lower().endswith(ARCHIVE_SUFFIXES):
+    if is_manifest(path) or is_archive(path.name):
         return _source("", path=str(path))
     manifest = manifest_running(path)
     if sandbox:

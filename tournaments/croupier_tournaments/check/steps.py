@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from croupier.clock import Clock
 from croupier.errors import InputError
@@ -19,6 +18,7 @@ from croupier_server.referee.referee import Referee
 from croupier_server.referee.self_play import Finding, Pace, Rehearsal
 from croupier_server.terms import Limits, Terms
 from croupier_server.transport.play_service import HUNG_UP
+from croupier_tournaments.check.step import Step
 
 _PROCESSES_AT_ONCE = 4
 _LOG_LINES = 15
@@ -57,13 +57,6 @@ _OWN_STEPS = {
     game_pb2.FAULT_KIND_TIMEOUT: "timing",
     game_pb2.FAULT_KIND_RESOURCE_LIMIT: "limits",
 }
-
-
-class Step(NamedTuple):
-    name: str
-    passed: bool
-    detail: str
-    """Safe to show in a terminal. After a failure it has several lines."""
 
 
 def check(

@@ -10,16 +10,19 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.text import MAX_NAME, clean_name, printable
 from croupier_tournaments.store.database import Database
-from croupier_tournaments.submissions.pipeline import Intake, label_of, submit
+from croupier_tournaments.submissions.pipeline import Intake, submit
 from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.downloads import hand_ins
 from croupier_tournaments.submissions.unpack.litter import is_litter
 from croupier_tournaments.submissions.unpack.reading import (
-    ARCHIVE_SUFFIXES,
+    BotFiles,
+    is_archive,
     is_manifest,
-    read_bot,
+    label_of,
+    own_name,
     stem,
 )
 
@@ -27,18 +30,44 @@ _Job = Callable[[], Submission]
 _MAX_AT_ONCE = 8
 
 
-class Entry(NamedTuple):
-    path: Path
+class Incoming(NamedTuple):
+    files: BotFiles
     name: str | None
     """In place of the one in bot.toml."""
+    problem: str = ""
+    """Why a whole download is refused."""
 
 
-def entries_at(paths: Sequence[Path], name: str | None, name_from_file: bool) -> list[Entry]:
-    found = {os.path.realpath(each): each for path in paths for each in _opened(path)}
-    if name is not None and (len(found) > 1 or name_from_file):
-        raise InputError("--name is for a single entry, and does not go with --name-from-file")
-    name = None if name is None else clean_name(name)
-    return [Entry(path, _file_name(path) if name_from_file else name) for path in found.values()]
+def incoming_at(paths: Sequence[Path], name: str | None, name_from_file: bool) -> list[Incoming]:
+    """Where the caller gives the names, no archive can pass itself off as a class's download."""
+    found: list[Incoming] = []
+    plain: dict[str, Path] = {}
+    for path in {os.path.realpath(path): path for path in paths}.values():
+        students = [] if name is not None or name_from_file else _students(path)
+        found += students
+        for each in [] if students else _opened(path):
+            if plain.setdefault(os.path.realpath(each), each) is each:
+                found.append(Incoming(each, _file_name(each) if name_from_file else None))
+    if name is None:
+        return found
+    if len(found) > 1 or name_from_file:
+        raise InputError(
+            f"{option('name')} is for a single entry, and not for {option('name_from_file')}"
+        )
+    return [found[0]._replace(name=clean_name(name))]
+
+
+def _students(path: Path) -> list[Incoming]:
+    """Empty for a plain folder of archives, whose bots bear their own names."""
+    plain = _opened(path) != [path]
+    try:
+        found = hand_ins(path)
+    except InputError as error:
+        problem = printable(f"as a whole it {error}. Submit it in parts.")
+        return [] if plain else [Incoming(path, None, problem)]
+    if plain and all(name in (None, files.filename) for name, files in found):
+        return []
+    return [Incoming(files, name) for name, files in found]
 
 
 def _opened(path: Path) -> list[Path]:
@@ -48,20 +77,21 @@ def _opened(path: Path) -> list[Path]:
     except OSError:
         return [path]
     inside = [each for each in inside if not each.name.startswith(".")]
-    archives = any(each.name.lower().endswith(ARCHIVE_SUFFIXES) for each in inside)
+    archives = any(is_archive(each.name) for each in inside)
     return inside if archives and not any(map(is_manifest, inside)) else [path]
 
 
-def submit_all(store: Database, entries: Sequence[Entry], intake: Intake) -> Iterator[Submission]:
+def submit_all(store: Database, batch: Sequence[Incoming], intake: Intake) -> Iterator[Submission]:
     """Yields in the order given. Of two entries with one name, the second is refused."""
     jobs: list[_Job] = []
-    taken: dict[str, Path] = {}
-    for path, given in entries:
-        job: _Job = partial(submit, store, path, given, intake)
-        with suppress(InputError):  # `submit` words it
-            name = given or read_bot(path).manifest.name
-            if (first := taken.setdefault(name.casefold(), path)) != path:
-                job = partial(_name_taken, path, name, first)
+    taken: dict[str, BotFiles] = {}
+    for files, given, problem in batch:
+        job: _Job = partial(submit, store, files, given, intake)
+        if problem:
+            job = partial(Submission, "", label_of(files), failed_step="unpack", problem=problem)
+        elif name := given or own_name(files):
+            first = taken.setdefault(name.casefold(), files)
+            job = job if first is files else partial(_name_taken, files, name, first)
         jobs.append(job)
     return _in_order(jobs)
 
@@ -70,10 +100,11 @@ def _file_name(entry: Path) -> str:
     return clean_name(stem(label_of(entry))[:MAX_NAME].strip() or "bot")
 
 
-def _name_taken(entry: Path, name: str, first: Path) -> Submission:
+def _name_taken(entry: BotFiles, name: str, first: BotFiles) -> Submission:
     problem = (
-        f'{first} is also called "{name}", and this entry would replace it. '
-        "Submit this one with --name, or all with --name-from-file."
+        f'{first if isinstance(first, Path) else label_of(first)} is also called "{name}", and '
+        f"this entry would replace it. Submit this one with {option('name')}, "
+        f"or all with {option('name_from_file')}."
     )
     return Submission(name, label_of(entry), failed_step="name", problem=printable(problem))
 

@@ -1,6 +1,5 @@
 """Takes a submission in: unpack, build, check, register."""
 
-import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,7 +19,9 @@ from croupier_tournaments.submissions.images.lookup import MissingImageError, sa
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
-from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
+from croupier_tournaments.submissions.unpack.reading import BotFiles, label_of, read_bot
+
+__all__ = ["Intake", "intake_for", "label_of", "submit"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def intake_for(tournament: Path | None, sandbox: bool, build_seconds: float | No
 
 
 def submit(
-    store: Database, source: Path | Upload, name: str | None = None, intake: Intake | None = None
+    store: Database, source: BotFiles, name: str | None = None, intake: Intake | None = None
 ) -> Submission:
     """Blocks until the submission is recorded, accepted or not. Any thread may call this.
 
@@ -69,14 +70,6 @@ def submit(
     manifest = content.manifest
     entry = Submission(name or manifest.name, label, content.digest, manifest.language)
     return Registry(store).record(_tried(entry, content, intake), content)
-
-
-def label_of(source: Path | Upload) -> str:
-    if isinstance(source, Upload):
-        filename = source.filename
-    else:
-        filename = Path(os.path.normpath(source.absolute())).name
-    return " ".join(printable(filename[-200:]).split())
 
 
 def _tried(entry: Submission, content: Content, intake: Intake) -> Submission:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, case, func, insert, select, update
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import clean_name, suggestion
-from croupier_tournaments.check.steps import Step
+from croupier_tournaments.check.step import Step
 from croupier_tournaments.store.database import Database
 from croupier_tournaments.store.schema.submissions import contents, submissions
 from croupier_tournaments.submissions.build.building import Frozen

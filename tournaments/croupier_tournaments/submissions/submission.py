@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from croupier_tournaments.check.steps import Step
+from croupier_tournaments.check.step import Step
 from croupier_tournaments.submissions.build_command import with_log_tail
 from croupier_tournaments.submissions.unpack.content import VERSION_DIGITS
 

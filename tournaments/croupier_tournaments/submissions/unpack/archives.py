@@ -67,13 +67,13 @@ def archive_listing(data: bytes) -> Iterator[Listing]:
     if data.startswith(b"PK"):
         with _damage_worded():
             members = list(_zip_members(data))
-        yield partial(_without, members)
+        yield partial(without, members)
     elif data.startswith(b"\x1f\x8b") or data[257:262] == b"ustar":
         with tempfile.TemporaryFile() as plain:
             with _damage_worded():
                 _gunzip(data, plain)
                 members = list(_tar_members(plain, len(data)))
-            yield partial(_without, members)
+            yield partial(without, members)
     else:
         kinds = [name for mark, name in _OTHER_FORMATS.items() if data.startswith(mark)]
         found = f"is a {kinds[0]} archive" if kinds else "is not an archive" if data else "is empty"
@@ -90,14 +90,14 @@ def _damage_worded() -> Iterator[None]:
         raise InputError(f"is damaged or cut short ({str(error)[:200]}): pack it again") from None
 
 
-def _without(members: list[Member], skip: Callable[[Parts], bool]) -> Iterator[Member]:
+def without(members: list[Member], skip: Callable[[Parts], bool]) -> Iterator[Member]:
     for member in members:
         depth = min(len(member.path), MAX_DEPTH)
         if not any(skip(member.path[: end + 1]) for end in range(depth)):
             yield member
 
 
-def _check_unpacked(size: int, packed: int) -> None:
+def check_unpacked(size: int, packed: int) -> None:
     if size > MAX_UNPACKED:
         raise InputError(f"unpacks to more than the limit of {MAX_UNPACKED >> 20} MiB")
     if size > max(EXPANSION_FROM, MAX_EXPANSION * packed):
@@ -113,7 +113,7 @@ def _path(name: str) -> Parts:
 def _zip_members(data: bytes) -> Iterator[Member]:
     check_entries(data.count(b"PK\1\2"))  # before the directory is parsed, whatever it claims
     archive = zipfile.ZipFile(io.BytesIO(data))
-    _check_unpacked(sum(info.file_size for info in archive.infolist()), len(data))
+    check_unpacked(sum(info.file_size for info in archive.infolist()), len(data))
     if sum(info.compress_size for info in archive.infolist()) > len(data):
         raise zipfile.BadZipFile("its files overlap")
     for info in archive.infolist():
@@ -156,7 +156,7 @@ def _gunzip(data: bytes, into: IO[bytes]) -> None:
     packed = io.BytesIO(data)
     source = gzip.GzipFile(fileobj=packed) if data.startswith(b"\x1f\x8b") else packed
     while chunk := source.read(1 << 20):
-        _check_unpacked(into.tell() + len(chunk), len(data))
+        check_unpacked(into.tell() + len(chunk), len(data))
         into.write(chunk)
     into.seek(0)
 
@@ -205,7 +205,7 @@ def _tar_members(file: IO[bytes], packed: int) -> Iterator[Member]:
             leaves = is_absolute(info.linkname) or ".." in info.linkname.split("/")
             yield Member(path, link=f"/{info.linkname.lstrip('/')}" if leaves else target)
         else:
-            _check_unpacked(info.size, packed)
+            check_unpacked(info.size, packed)
             yield Member(
                 path, info.size, partial(read_tarred, file, info), special=not info.isreg()
             )

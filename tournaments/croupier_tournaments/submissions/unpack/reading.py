@@ -1,13 +1,14 @@
 """Finds the bot in a folder, an archive or a lone Python file."""
 
+import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from croupier.errors import InputError
-from croupier.text import MAX_NAME
-from croupier_tournaments.submissions.unpack.archives import archive_listing
+from croupier.text import MAX_NAME, printable
+from croupier_tournaments.submissions.unpack.archives import archive_listing, without
 from croupier_tournaments.submissions.unpack.content import Content, mended
 from croupier_tournaments.submissions.unpack.folders import folder_members
 from croupier_tournaments.submissions.unpack.links import without_links
@@ -30,7 +31,7 @@ from croupier_tournaments.submissions.unpack.members import (
 )
 
 MAX_WRAPPERS = 4
-ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
+_ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 
 
 class Upload(NamedTuple):
@@ -40,9 +41,23 @@ class Upload(NamedTuple):
     data: bytes
 
 
-def read_bot(source: Path | Upload) -> Content:
+class HandIn(NamedTuple):
+    """One student's files, out of a whole class's."""
+
+    filename: str
+    members: list[Member]
+
+
+BotFiles = Path | Upload | HandIn
+
+
+def read_bot(source: BotFiles) -> Content:
     """Raises InputError, whose message goes after the name of the source."""
     try:
+        if isinstance(source, HandIn):
+            if not (only := _only_bot(source.members)):
+                return _content(partial(without, source.members), exact=True)
+            source = only
         if isinstance(source, Path):
             if source.is_dir():
                 return _content(partial(folder_members, source), exact=True)
@@ -59,6 +74,26 @@ def read_bot(source: Path | Upload) -> Content:
     except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
         where = "" if error.filename == str(source) else f"{error.filename}: "
         raise InputError(f"{where}{error.strerror}") from None
+
+
+def own_name(source: BotFiles) -> str | None:
+    """What the bot calls itself, if it can be read."""
+    try:
+        return read_bot(source).manifest.name
+    except InputError:
+        return None
+
+
+def label_of(source: BotFiles) -> str:
+    if isinstance(source, Path):
+        filename = Path(os.path.normpath(source.absolute())).name
+    else:
+        filename = source.filename
+    return " ".join(printable(filename[-200:]).split())
+
+
+def is_archive(filename: str) -> bool:
+    return filename.lower().endswith(_ARCHIVE_SUFFIXES)
 
 
 def is_manifest(path: Path) -> bool:
@@ -79,8 +114,23 @@ def manifest_running(script: Path) -> Manifest | None:
 
 def stem(filename: str) -> str:
     name = PurePosixPath(filename.replace("\\", "/")).name
-    endings = (end for end in (*ARCHIVE_SUFFIXES, ".py") if name.lower().endswith(end))
+    endings = (end for end in (*_ARCHIVE_SUFFIXES, ".py") if name.lower().endswith(end))
     return name[: len(name) - len(next(endings, ""))]
+
+
+def _only_bot(members: list[Member]) -> Upload | None:
+    """The one archive, or else Python file, among a report and the like, with no bot.toml."""
+    names = {member: member.path[-1].lower() for member in members}
+    found = [member for member, name in names.items() if is_archive(name)]
+    found = found or [member for member, name in names.items() if name.endswith(".py")]
+    if MANIFEST in names.values() or not found:
+        return None
+    if len(found) > 1:
+        several = ", ".join(shown(member.path) for member in found[:5])
+        raise InputError(f"has no {MANIFEST}, and several files that may be the bot: {several}")
+    if found[0].special or found[0].size > MAX_ARCHIVE:
+        raise InputError(f"{shown(found[0].path)} is no file within {MAX_ARCHIVE >> 20} MiB")
+    return Upload(found[0].path[-1], found[0].read())
 
 
 def _lone_file(upload: Upload) -> Content:
@@ -153,7 +203,7 @@ def _hint(paths: list[Parts]) -> str:
         if name.startswith(MANIFEST) or (name.startswith("bot") and name.endswith(".toml")):
             return f": rename {shown(path)}"
     for path in paths:
-        if path[-1].lower().endswith(ARCHIVE_SUFFIXES):
+        if is_archive(path[-1]):
             return f", but it holds an archive: give {shown(path)} itself"
     if not paths:
         return ": it is empty"

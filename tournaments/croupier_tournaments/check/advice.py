@@ -1,0 +1,129 @@
+"""What a bot's own error says went wrong, and the advice that fits the mistakes that are common."""
+
+import re
+import sys
+from pathlib import Path, PurePosixPath
+
+from croupier.text import printable
+from croupier_server.program import Program
+
+_MAX_LINE = 300
+# A Python traceback's last frame, its indented source, and the exception.
+_PYTHON_ERROR = re.compile(
+    r'^  File "(?P<file>.*)", line (?P<line>\d+).*\n'
+    r'(?P<source>(?:  (?!File ").*\n)*)(?P<error>\S.*)',
+    re.MULTILINE,
+)
+# As Go, Rust, Java, Node, C++ and Perl end.
+_OTHER_ERROR = re.compile(
+    r"^(panic: .*|thread '.*panicked at .*\n?.*|Exception in thread .*|\w*Error\b.*: .*"
+    r"|  what\(\): .*|.* at \S+ line \d+.*)",
+    re.MULTILINE,
+)
+_NOTEBOOK = re.compile(
+    r"^\s*(%+\w|!\w)|get_ipython|name 'display'|'(IPython|google\.colab)|\"execution_count\"",
+    re.MULTILINE,
+)
+_NEEDED = sys.stdlib_module_names | {"croupier", "croupier_bot", "google", "grpc", "numpy"}
+
+
+def exception_line(message: str, log_tail: str = "") -> str:
+    """The last line of the exception in a fault's message, or else in its log. Empty if none."""
+    for text in (message, log_tail):
+        found = [each["error"] for each in _PYTHON_ERROR.finditer(text)]
+        if found := found or _OTHER_ERROR.findall(text):
+            return " ".join(printable(found[-1][:_MAX_LINE]).split())
+    return ""
+
+
+def headline(message: str, log_tail: str = "") -> str:
+    """One line for a fault or a failure to start."""
+    first = printable(message.strip().partition("\n")[0][:_MAX_LINE])
+    return exception_line(message) or _after(exception_line(log_tail), first)
+
+
+def explained(message: str, log_tail: str = "", program: Program | None = None) -> str:
+    """The exception's last line, the fault's message, and the advice for it if there is any."""
+    fix = advice(message, log_tail, program)
+    lines = [exception_line(message, log_tail), message.rstrip(), fix and f"Fix: {fix}"]
+    return printable("\n".join(dict.fromkeys(filter(None, lines))))
+
+
+def _after(exception: str, message: str) -> str:
+    return f"{exception} ({message})" if exception else message
+
+
+def advice(message: str, log_tail: str = "", program: Program | None = None) -> str:
+    """Empty unless the error is a known mistake. With the program, it can be more exact."""
+    trace = message if exception_line(message) else log_tail
+    error = exception_line(trace)
+    if "Read-only file system" in (error or trace):
+        return (
+            "In the sandbox a bot's folder is read-only. Write under /tmp, which is emptied when "
+            "the bot ends, or print to the log."
+        )
+    frames = list(_PYTHON_ERROR.finditer(trace))
+    if not frames:
+        return ""
+    last, kind = frames[-1], error.partition(":")[0]
+    if _NOTEBOOK.search(last["source"] + error):
+        return (
+            f"Line {last['line']} of {last['file']} is left over from a notebook. A bot is a plain "
+            "Python file: remove lines that start with % or !, and calls of get_ipython or display."
+        )
+    if kind in ("SyntaxError", "IndentationError", "TabError"):
+        return f"Python cannot read line {last['line']} of {last['file']}: mend the syntax there."
+    if name := _shadowed(trace, kind, program):
+        return f"Rename your {name}.py: it hides the module {name} from all that import it."
+    if missing := re.match(r"ModuleNotFoundError: No module named '([\w.]+)'", error):
+        return _missing_module(missing[1], program)
+    if kind == "FileNotFoundError":
+        return (
+            "A bot runs in its own folder, so name its data from there. A lone Python file is "
+            "entered alone: to bring other files, enter the folder, with a bot.toml."
+        )
+    if kind == "EOFError" and "input(" in last["source"] and not _is_stdio(program):
+        return 'A bot that plays by lines of JSON needs protocol = "stdio". Others get no input.'
+    return ""
+
+
+def _is_stdio(program: Program | None) -> bool:
+    return program is not None and program.protocol == "stdio"
+
+
+def _shadowed(trace: str, kind: str, program: Program | None) -> str | None:
+    """A module that an author's file hides, if the traceback has to do with it."""
+    if kind not in ("ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"):
+        return None
+    paths = [PurePosixPath(path) for path in re.findall(r'["(]([^"()\n]+\.py)[")]', trace)]
+    names = [path.stem for path in paths if not _is_library(path)]
+    for name in re.findall(r"'(\w+)(?:' has no attribute|' is not a package)", trace):
+        if program and any((folder / f"{name}.py").exists() for folder in _homes(program)):
+            names.append(name)
+    return next((name for name in reversed(names) if name in _NEEDED), None)
+
+
+def _is_library(path: PurePosixPath) -> bool:
+    return bool(re.search(r"/lib(64)?/python|-packages/|/croupier(_\w+)?/\w+\.py", str(path)))
+
+
+def _homes(program: Program) -> list[Path]:
+    folder = program.folder or Path()
+    return [(folder / word).parent for word in program.command if word.endswith(".py")]
+
+
+def _missing_module(module: str, program: Program | None) -> str:
+    if module.startswith(("croupier_solver", "croupier_bot.house", "croupier_bot.solver")):
+        return "A competition's sandbox has neither the house bots nor the solver."
+    if module == "croupier_bot":
+        return 'Start the bot with plain "python", which Croupier takes as the one with the SDK.'
+    name = module.partition(".")[0]
+    here = "install its package into the Python that runs Croupier"
+    sandbox = (
+        "the sandbox's image lacks it, and requirements.txt is not installed: do without, or ask "
+        "the organiser for croupier images build --pip PACKAGE"
+    )
+    if program is None:
+        return f"If {name} is your own file, enter its folder. Else {here}; or {sandbox}."
+    otherwise = sandbox if program.image else f"{here}; requirements.txt is not installed for you"
+    return f"If {name} is your own file, enter the folder that holds it. Otherwise {otherwise}."

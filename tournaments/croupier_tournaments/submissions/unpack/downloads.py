@@ -1,0 +1,195 @@
+"""Splits a course system's download of a whole class's work into an entry for each student."""
+
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from croupier.errors import InputError
+from croupier.text import MAX_NAME, clean_name, printable
+from croupier_tournaments.submissions.unpack.archives import (
+    MAX_INDEX_SECONDS,
+    archive_listing,
+    check_unpacked,
+)
+from croupier_tournaments.submissions.unpack.folders import folder_members
+from croupier_tournaments.submissions.unpack.litter import ALWAYS_BUILT, is_litter
+from croupier_tournaments.submissions.unpack.manifest import MANIFEST
+from croupier_tournaments.submissions.unpack.members import (
+    MAX_ARCHIVE,
+    Listing,
+    Member,
+    Parts,
+    check_entries,
+)
+from croupier_tournaments.submissions.unpack.reading import (
+    MAX_WRAPPERS,
+    HandIn,
+    is_archive,
+    is_manifest,
+    own_name,
+    stem,
+)
+
+# The name of a student's folder, or of one of their files, whose own name is then `file`.
+_SYSTEMS = {
+    "moodle": r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
+    "blackboard": r".*?_(?P<name>[^_]+)_attempt_(?P<attempt>[\d-]{19})(?:_(?P<file>.+)|\.txt)?",
+    "brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*?\d(?: ?[AP]M)?(?: - (?P<file>.+))?",
+    "canvas": r"(?P<name>[^_]+)_(?:late_)?(?P<id>\d+)_\d{3,}_(?P<file>.+)",
+}
+_RESUBMITTED = re.compile(r"-\d+(?=\.\w+$)")  # Canvas makes bot-1.py of a second bot.py
+
+
+class _Owner(NamedTuple):
+    """Whose an item at the top of the download is."""
+
+    name: str
+    id: str = ""
+    attempt: str = ""
+    file: str = ""
+
+
+def hand_ins(path: Path) -> list[tuple[str | None, HandIn]]:
+    """Each student's name and files. Empty if the path is no download, or cannot be read as one.
+
+    A name is None where the download does not say. Raises InputError if it is past a limit.
+    """
+    with ExitStack() as stack:
+        try:
+            listing, packed = _listing(path, stack)
+            top, owners = _layout([member.path for member in listing(_irrelevant)], bool(packed))
+        except (InputError, OSError):
+            return []
+        if not owners:
+            return []
+        members = list(listing(lambda path: is_litter(path[-1])))
+        if packed:
+            members = [_in_memory(member) for member in members]
+            _check_whole(members, packed)
+    return _named(_grouped(members, top, owners))
+
+
+def _listing(path: Path, stack: ExitStack) -> tuple[Listing, int]:
+    """With the archive's size, or 0 for a folder."""
+    if path.is_dir() and not any(map(is_manifest, path.iterdir())):
+        return partial(folder_members, path), 0
+    if not path.is_file():
+        return lambda _: (), 0
+    with path.open("rb") as file:
+        data = file.read(MAX_ARCHIVE + 1)
+    return stack.enter_context(archive_listing(data)), len(data)
+
+
+def _irrelevant(path: Parts) -> bool:
+    return is_litter(path[-1]) or path[-1].startswith(".") or path[-1] in ALWAYS_BUILT
+
+
+def _layout(paths: list[Parts], packed: bool) -> tuple[Parts, dict[str, _Owner]]:
+    """The folders that wrap the download, and the owner of each item inside them."""
+    top: Parts = ()
+    while paths and len(top) <= MAX_WRAPPERS:
+        items = sorted({path[0] for path in paths})
+        if MANIFEST in map(str.lower, items):
+            break
+        if owners := {item: owner for item in items if (owner := _by_system(item))}:
+            return top, _by_place(path for path in paths if path[0] not in owners) | owners
+        if len(items) > 1 or len(paths[0]) == 1:
+            return top, _by_place(paths) if _is_a_class(paths, packed) else {}
+        top, paths = (*top, items[0]), [path[1:] for path in paths if path[1:]]
+    return (), {}
+
+
+def _by_system(item: str) -> _Owner | None:
+    for system, pattern in _SYSTEMS.items():
+        if found := re.fullmatch(pattern, item[:512], re.IGNORECASE):
+            owner = _Owner(**found.groupdict(default=""))
+            plain = _RESUBMITTED.sub("", owner.file) if system == "canvas" else owner.file
+            return owner._replace(file=plain)
+    return None
+
+
+def _is_bot(name: str) -> bool:
+    return name.lower() == MANIFEST or name.lower().endswith(".py") or is_archive(name)
+
+
+def _by_place(paths: Iterable[Parts]) -> dict[str, _Owner]:
+    """A folder with a bot is named for its student. A loose file's owner is still unknown."""
+    bots = [path for path in paths if _is_bot(path[-1])]
+    folders = {path[0]: _Owner(path[0]) for path in bots if path[1:]}
+    return folders | {path[0]: _Owner("", path[0], file=path[0]) for path in bots if not path[1:]}
+
+
+def _is_a_class(paths: list[Parts], packed: bool) -> bool:
+    """Not one bot among other things, nor one author's archive with two drafts in it."""
+    owners = _by_place(paths)
+    manifests = sum(path[-1].lower() == MANIFEST for path in paths)
+    if len({path[0] for path in paths if is_archive(path[-1])}) > 1:
+        return manifests != 1 or all(owner.name for owner in owners.values())
+    if loose := [item for item, owner in owners.items() if not owner.name]:
+        return len(loose) == len(owners) and bool(_prefixes(loose))
+    return manifests != 1 and len(owners) > (2 if packed and manifests else 1)
+
+
+def _prefixes(files: list[str]) -> list[str]:
+    """Of ada_bot.zip and bob_bot.py, ada and bob. Empty unless all share such an ending."""
+    split = [re.fullmatch(r"(.+?)[ _-]+([^ _-]+)", stem(file)) for file in files]
+    shared = len(files) > 1 and all(split) and len({each[2].lower() for each in split if each}) == 1
+    return [each[1] for each in split if each] if shared else []
+
+
+def _in_memory(member: Member) -> Member:
+    data = b"" if member.special else member.read()
+    return member._replace(read=lambda: data)
+
+
+def _check_whole(members: list[Member], packed: int) -> None:
+    """The archives inside count as part of this one. One that cannot be listed is refused later."""
+    size, count = sum(member.size for member in members), len(members)
+    deadline = time.thread_time() + MAX_INDEX_SECONDS
+    for member in members:
+        inner: list[Member] = []
+        if is_archive(member.path[-1]):
+            with suppress(InputError), archive_listing(member.read()) as listing:
+                inner = list(listing(lambda _: False))
+        check_unpacked(size := size + sum(each.size for each in inner), packed)
+        check_entries(count := count + len(inner))
+        if time.thread_time() > deadline:
+            raise InputError(f"takes longer than the limit of {MAX_INDEX_SECONDS:g} s to list")
+
+
+def _grouped(members: list[Member], top: Parts, owners: dict[str, _Owner]) -> dict[_Owner, HandIn]:
+    """Each student's files under their own names, from the latest attempt if there are several."""
+    latest = {owner[:2]: owner.attempt for owner in sorted(owners.values())}
+    files: defaultdict[_Owner, dict[Parts, Member]] = defaultdict(dict)
+    labels: dict[_Owner, str] = {}
+    for member in sorted(members, key=lambda member: member.path):
+        item, *rest = member.path[len(top) :] or [""]
+        if (owner := owners.get(item)) and owner.attempt == latest[owner[:2]]:
+            student, path = owner._replace(file=""), tuple(rest) or (owner.file or item,)
+            files[student][path] = member._replace(path=path)
+            if student not in labels or _is_bot(path[-1]):
+                labels[student] = item
+    return {who: HandIn(labels[who], list(found.values())) for who, found in files.items()}
+
+
+def _named(students: dict[_Owner, HandIn]) -> list[tuple[str | None, HandIn]]:
+    """Loose files go by their bot.toml, unless a prefix tells them apart where that does not."""
+    loose = [owner for owner in students if not owner.name]
+    names = {owner: owner.name for owner in students}
+    if prefixes := _prefixes([owner.id for owner in loose]):
+        own = [own_name(students[owner]) for owner in loose if is_archive(owner.id)]
+        if len({name.casefold() for name in own if name}) < max(sum(map(bool, own)), 1):
+            names |= dict(zip(loose, prefixes, strict=True))
+    namesakes = Counter(name.casefold() for name in names.values())
+
+    def shown(owner: _Owner) -> str | None:
+        name = " ".join(printable(names[owner]).split())
+        mark = f" ({owner.id[-20:]})" if owner.id and namesakes[names[owner].casefold()] > 1 else ""
+        return clean_name(name[: MAX_NAME - len(mark)] + mark) if name else None
+
+    return [(shown(owner), hand_in) for owner, hand_in in students.items()]
