@@ -115,9 +115,12 @@ def test_failed_sign_ins_are_limited_for_each_address(host):
     guesser = elsewhere(host, 3)
     answers = [guesser.post("/sign-in", secret=f"s{n}").status_code for n in range(11)]
     assert answers == [403] * 10 + [429]
-    guesser.secret = host.first.secret
+    guesser.secret = "s11"
     assert int(guesser.api("uploads").headers["Retry-After"]) > 0
-    assert host.first.api("uploads").status_code == 200
+    assert elsewhere(host, 4).post("/sign-in", secret="s11").status_code == 403
+    guesser.secret = host.first.secret
+    assert guesser.api("uploads").status_code == 200
+    assert guesser.post("/sign-in", secret=host.first.secret).headers["Location"] == "/team"
 
 
 def test_uploads_are_limited_in_size_and_number(host):

@@ -45,12 +45,12 @@ def host(
         with (
             Listener(listen, insecure, proxy) as listener,
             Store.open(db, create=True) as store,
-            Competition.open(store, settings, note) as competition,
+            Competition.open(store, settings, file.absolute().parent, note) as competition,
         ):
             if reset_organiser or not competition.teams.organiser_has_secret():
-                secret = competition.teams.reset_secret(None)
+                secret = competition.teams.reset_organiser()
                 say(f"The organiser's secret, shown only now: {secret}")
-            say(f"The deadline: {settings.closes.isoformat(sep=' ')}")
+            say(f"The deadline: {competition.closes.isoformat(sep=' ')}")
             say(f"The final's dice commitment: {competition.final.commitment}")
             with Supervisor(competition, workers) as supervisor:
                 app = site(competition, supervisor)

@@ -1,13 +1,17 @@
 """From a template to a page, in which users' text stays text."""
 
+import re
+import secrets
 from datetime import datetime, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from croupier_app.terminal.words import counted, rules_in_words
+from croupier_app.web.links import slug
 
 STATIC = Path(__file__).with_name("static")
 
@@ -38,6 +42,14 @@ def _when(moment: float | datetime, zone: tzinfo | None, seconds: bool = False) 
     return Markup('<time datetime="{}">{}</time>').format(at.isoformat(), shown)
 
 
+@lru_cache(maxsize=256)
+def _markdown(text: str) -> Markup:
+    """Raw HTML stays text. An image would be a request to another site, so it becomes a link."""
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    aligned = re.compile(r'(<t[hd]) style="text-align:(\w+)"')  # the policy allows no inline style
+    return Markup(aligned.sub(r'\1 class="\2"', parser.disable("image").render(text)))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -49,7 +61,10 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals["nonce"] = lambda: secrets.token_hex(16)
     environment.filters |= {
+        "markdown": _markdown,
+        "slug": slug,
         "name": _name,
         "when": _when,
         "counted": counted,

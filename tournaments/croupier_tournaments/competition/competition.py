@@ -5,41 +5,55 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import Self
 
 from sqlalchemy import func, select, update
 
-from croupier.errors import InputError
+from croupier_server.program import Program
 from croupier_tournaments.competition.accounts.sessions import Sessions
-from croupier_tournaments.competition.accounts.teams import Team, Teams, team_name
+from croupier_tournaments.competition.accounts.teams import Team, Teams, likeness
 from croupier_tournaments.competition.accounts.throttle import Throttle
+from croupier_tournaments.competition.bouts import Bouts
+from croupier_tournaments.competition.deadline import Deadline
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.competition.file import CompetitionFile
-from croupier_tournaments.competition.setup import found_or_resume
-from croupier_tournaments.competition.uploads import Uploads
-from croupier_tournaments.store import Store, Tournament
-from croupier_tournaments.store.schema.competition import competitions, uploads
+from croupier_tournaments.competition.journal import Journal, record
+from croupier_tournaments.competition.setup import found_or_resume, resolve_baselines
+from croupier_tournaments.competition.uploads import Received, Uploads
+from croupier_tournaments.store import Store
+from croupier_tournaments.store.schema.competition import competitions, teams, uploads
 
-FAILED_SIGN_INS, FAILED_SIGN_IN_MINUTES = 10, 10
+WRONG_SECRETS, WRONG_INVITE_CODES, WRONG_TRY_MINUTES = 10, 100, 10
 
 
 class Phase(StrEnum):
     OPEN = auto()
     CLOSING = auto()
-    """The deadline has passed, and uploads from before it are still being built."""
+    """The deadline has passed, and the final waits: for extensions, builds or the organiser."""
     FINAL = auto()
+    """Until its results are public."""
     FINISHED = auto()
 
 
 class Competition:
     """Any thread may use it. One process has it at a time, so its state is also kept in memory."""
 
-    def __init__(self, store: Store, file: CompetitionFile, ladder: Tournament, final: Tournament):
-        self.store, self.file, self.ladder, self.final = store, file, ladder, final
-        self.teams, self.uploads = Teams(store, file.max_teams), Uploads(store, file)
-        self.sessions = Sessions(store)
-        self.sign_ins = Throttle(FAILED_SIGN_INS, FAILED_SIGN_IN_MINUTES, "failed sign-ins")
+    def __init__(
+        self, store: Store, file: CompetitionFile, folder: Path, note: Callable[[str], None]
+    ) -> None:
+        self.store, self.file = store, file
+        self.baselines: dict[str, Program] = resolve_baselines(store, file, folder)
+        """By the name in the file."""
+        self.ladder, self.final = found_or_resume(store, file, note)
+        self.deadline, self.journal = Deadline(store, file, note), Journal(store)
+        registered = [each.follows for each in file.baselines if each.follows]
+        self.teams, self.sessions = Teams(store, file.max_teams, registered), Sessions(store)
+        self.uploads, self.bouts = Uploads(store, file, self.deadline), Bouts(store)
+        self.sign_ins = Throttle(WRONG_SECRETS, WRONG_TRY_MINUTES, "failed sign-ins")
+        self._sign_ups = Throttle(WRONG_INVITE_CODES, WRONG_TRY_MINUTES, "wrong invite codes")
         self.field_changes = 0
         """Rises whenever the bots that are to play change."""
         self.result_changes = 0
@@ -50,59 +64,119 @@ class Competition:
         self.paused: bool = row.paused
         self._frozen: float | None = row.frozen
         self._finished: float | None = row.finished
+        self._played_field: int | None = None
 
     @classmethod
     @contextmanager
     def open(
-        cls, store: Store, file: CompetitionFile, note: Callable[[str], None]
+        cls, store: Store, file: CompetitionFile, folder: Path, note: Callable[[str], None]
     ) -> Iterator[Self]:
+        """The baselines' paths start from `folder`."""
         with store.claim(f"{file.name} ladder"):
-            yield cls(store, file, *found_or_resume(store, file, note))
+            yield cls(store, file, folder, note)
+
+    @property
+    def closes(self) -> datetime:
+        return self.deadline.closes
 
     @property
     def phase(self) -> Phase:
         if self._frozen:
             return Phase.FINISHED if self._finished else Phase.FINAL
-        return Phase.OPEN if time.time() < self.file.closes.timestamp() else Phase.CLOSING
+        return Phase.OPEN if time.time() < self.closes.timestamp() else Phase.CLOSING
+
+    @property
+    def frozen(self) -> bool:
+        return bool(self._frozen)
+
+    @property
+    def final_waits_for(self) -> str:
+        """Before the final: "deadline", "extensions", "builds", "organiser", "resume" or ""."""
+        if self.phase is Phase.OPEN:
+            return "deadline"
+        if time.time() < self.deadline.last():
+            return "extensions"
+        if self.uploads.waiting():
+            return "builds"
+        return "organiser" if self.file.hold_final else "resume" if self.paused else ""
+
+    @property
+    def results_held(self) -> bool:
+        """Whether the final's games are for the organiser's eyes alone."""
+        return self.file.hold_results and self.phase is Phase.FINAL
+
+    @property
+    def final_played(self) -> bool:
+        return bool(self._finished) or self._played_field == self.field_changes
 
     @property
     def takes_sign_ups(self) -> bool:
         return bool(self.file.invite_code) and self.phase is Phase.OPEN
 
-    def sign_up(self, name: str, invite_code: str, address: str) -> str:
+    def takes_uploads_of(self, team: Team) -> bool:
+        late = time.time() >= self.deadline.of(team).timestamp()
+        return not (late or self._frozen or team.disqualified)
+
+    def sign_up(self, name: str, invite_code: str, address: str, form: str | None) -> str:
         """Returns the new team's secret."""
         if not self.takes_sign_ups:
             raise NotAllowedError("Teams cannot sign up now. Ask the organiser.")
         given, wanted = (
-            code.strip().casefold().encode(errors="replace")
+            likeness(code.strip()).encode(errors="replace")
             for code in (invite_code, self.file.invite_code or "")
         )
-        with self.sign_ins.counting(address, NotAllowedError):
-            if not hmac.compare_digest(given, wanted):
-                raise NotAllowedError("That is not the invite code.")
-        name = team_name(name)
-        if secret := self.teams.create([name]).get(name):
-            return secret
-        raise InputError("A team already has that name, or one that looks the same.")
+        self._sign_ups.guess(address, right := hmac.compare_digest(given, wanted))
+        if not right:
+            raise NotAllowedError("That is not the invite code.")
+        return self.teams.sign_up(name, form)
 
     def identify(self, secret: str, address: str) -> Team | None:
-        """None for the organiser."""
-        with self.sign_ins.counting(address, NotAllowedError):
+        """None for the organiser. A secret cannot be guessed, so a right one meets no limit."""
+        try:
             return self.teams.whose(secret)
+        except NotAllowedError:
+            self.sign_ins.count(address)
+            raise
+
+    def choose(self, team: Team, upload: Received, by_organiser: bool) -> None:
+        with self._lock:
+            if [each.id for each in self.uploads.chosen(team)] != [upload.id]:
+                self.uploads.choose(team, upload, by_organiser)
+                self.field_changes += 1
 
     def pause(self, paused: bool) -> None:
         """No games are played while paused. Uploads are still taken and built."""
         with self._lock:
-            self._save(paused=paused)
-            self.paused = paused
+            if paused != self.paused:
+                self._save("Paused the games" if paused else "Resumed the games", paused=paused)
+                self.paused = paused
+
+    def can_reinstate(self, team: Team) -> bool:
+        return not (self._finished and team.disqualified and team.disqualified < self._finished)
 
     def disqualify(self, team: Team, disqualified: bool) -> None:
         with self._lock:
-            missed_games = self._finished and (team.disqualified or time.time()) < self._finished
-            if missed_games and not disqualified:
+            if not (disqualified or self.can_reinstate(team)):
                 raise NotAllowedError("The final was played without this team, and is closed.")
             self.teams.set_disqualified(team, disqualified)
             self.apply_disqualifications()
+            self.field_changes += 1
+
+    def rename(self, team: Team, name: str) -> None:
+        """A table's names decide its dice, so the team's games on the ladder start again."""
+        with self._changing_the_field("renamed"):
+            self.teams.rename(team, name)
+
+    def remove(self, team: Team) -> None:
+        with self._changing_the_field("removed"):
+            self.teams.remove(team)
+
+    @contextmanager
+    def _changing_the_field(self, how: str) -> Iterator[None]:
+        with self._lock:
+            if self._frozen:
+                raise NotAllowedError(f"Once the final has begun, no team can be {how}.")
+            yield
             self.field_changes += 1
 
     def apply_disqualifications(self) -> None:
@@ -115,25 +189,45 @@ class Competition:
                     self.store.disqualify(tournament, name, name in barred)
             self.result_changes += 1
 
-    def freeze(self) -> None:
-        """Begins the final, unless an upload is still in the queue."""
-        waiting = select(func.count()).where(uploads.c.submission_id.is_(None))
+    def freeze(self, by_organiser: bool = False) -> bool:
+        """Begins the final, unless a team may still upload or an upload is still in the queue."""
+        queued = uploads.c.submission_id.is_(None), teams.c.removed.is_(None)
+        waiting = select(func.count()).select_from(uploads.join(teams)).where(*queued)
         with self._lock:
-            with self.store.writing() as connection:
-                if connection.scalar(waiting):
-                    return
-                connection.execute(update(competitions).values(frozen=(now := time.time())))
-            self._frozen = now
+            if not self._frozen:
+                with self.store.writing() as connection:
+                    now = time.time()
+                    if now < self.deadline.last_in(connection) or connection.scalar(waiting):
+                        return False
+                    connection.execute(update(competitions).values(frozen=now))
+                    if by_organiser:
+                        record(connection, "Started the final")
+                self._frozen = now
+            return True
 
-    def finish(self, field_changes: int) -> None:
-        """Publishes the secrets, unless the field has changed since the final took it."""
+    def end_final(self, field_changes: int) -> None:
+        """All its games are stored, for the field as it was after so many changes."""
         with self._lock:
-            if field_changes == self.field_changes:
-                self.ladder, self.final = map(self.store.reveal, (self.ladder, self.final))
-                self._save(finished=(now := time.time()))
-                self._finished = now
-                self.result_changes += 1
+            self._played_field = field_changes
+            self.result_changes += 1
+            if self.final_played and not self.file.hold_results:
+                self._finish("")
 
-    def _save(self, **values: object) -> None:
+    def publish(self) -> None:
+        with self._lock:
+            if not self.final_played:
+                raise NotAllowedError("The results can be published once the final is played.")
+            if not self._finished:
+                self._finish("Published the results")
+
+    def _finish(self, change: str) -> None:
+        self.ladder, self.final = map(self.store.reveal, (self.ladder, self.final))
+        self._save(change, finished=(now := time.time()))
+        self._finished = now
+        self.result_changes += 1
+
+    def _save(self, change: str, **values: object) -> None:
         with self.store.writing() as connection:
             connection.execute(update(competitions).values(values))
+            if change:
+                record(connection, change)

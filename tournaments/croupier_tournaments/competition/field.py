@@ -9,26 +9,40 @@ from croupier_tournaments.competition.accounts.teams import HOUSE_MARK
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.submissions.build.building import built
 from croupier_tournaments.submissions.registry import Registry
+from croupier_tournaments.submissions.submission import Submission
 
 
 class Field(NamedTuple):
     programs: dict[str, Program]
-    """Each team's latest good version, in its sandbox. The disqualified are listed too."""
+    """Each team's playing version, in its sandbox. The disqualified are listed too."""
     barred: set[str]
     problems: list[str]
     """For each team whose version had to be built again, and could not be."""
 
 
 def field_of(competition: Competition) -> Field:
-    registry, seconds = Registry(competition.store), competition.file.uploads.build_seconds
     field = Field({}, {team.name for team in competition.teams.all() if team.disqualified}, [])
     for name, submission in competition.uploads.playing().items():
         try:
-            field.programs[name] = built(registry.frozen(submission), True, seconds).program
+            field.programs[name] = program_of(competition, submission)
         except InputError as error:
             if name not in field.barred:
                 field.problems.append(f'"{name}" can no longer be built: {error}')
     return field
+
+
+def program_of(competition: Competition, submission: Submission) -> Program:
+    """In its sandbox. It is built again if the cache has lost it."""
+    seconds = competition.file.uploads.build_seconds
+    return built(
+        Registry(competition.store).frozen(submission), True, seconds, house_bots=False
+    ).program
+
+
+def baseline_programs(competition: Competition, part: str) -> dict[str, Program]:
+    """Those that play in "ladder" or in "final"."""
+    playing = [each for each in competition.file.baselines if getattr(each, part)]
+    return {each.public_name: competition.baselines[each.name] for each in playing}
 
 
 def house_programs(bots: Iterable[str]) -> dict[str, Program]:

@@ -2,41 +2,24 @@
 
 from datetime import datetime, tzinfo
 from typing import Annotated, Self
-from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from croupier.errors import InputError, SettingError
-from croupier.text import MAX_NAME, not_one_of, suggestion
+from croupier.text import MAX_NAME, not_one_of
 from croupier_server.program import HOUSE_BOTS
+from croupier_tournaments.competition.times import moment, placed, zone_named, zone_spelling
+from croupier_tournaments.config.bot import BotSection
 from croupier_tournaments.config.tournament import MAX_BOTS, MAX_DEALS, GameSettings, Schedule
 from croupier_tournaments.config.validation import Keyword, Name, Settings
 from croupier_tournaments.schedule.stage import check_size
 from croupier_tournaments.submissions.unpack.members import MAX_ARCHIVE
 
 _MAX_NAME = MAX_NAME - len(" ladder")
-_EXAMPLE = "such as 2030-03-01T18:00:00"
+BASELINE_MARK = "(baseline)"
+_MAX_BASELINES, _MAX_MILESTONES, _MAX_BOUT_DEALS = 20, 20, 10_000
 
-
-def _moment(value: object) -> datetime:
-    if isinstance(value, str) and ":" in value:
-        try:
-            value = datetime.fromisoformat(value.strip())
-        except ValueError:
-            raise InputError(f'must be written {_EXAMPLE}, not "{value}"'[:200]) from None
-    if not isinstance(value, datetime):
-        raise InputError(f"needs a date and a time of day, {_EXAMPLE}")
-    if not 2000 <= value.year <= 2999:
-        raise InputError(f"the year must be 2000 to 2999, not {value.year}")
-    return value
-
-
-def _zone(name: str) -> str:
-    known = {zone.casefold(): zone for zone in available_timezones()}
-    if found := known.get(name.strip().casefold()):
-        return found
-    near = suggestion(name, known.values())
-    raise InputError(f'"{name[:100]}" is not a time zone such as "Asia/Tehran" or "UTC".{near}')
+_Moment = Annotated[datetime, BeforeValidator(moment)]
 
 
 def _house_bot(name: str) -> str:
@@ -63,47 +46,110 @@ class LadderSection(Settings):
     games_per_bot: Annotated[int, Field(ge=1, le=MAX_DEALS)] = 20_000
 
 
+class TrialsSection(Settings):
+    per_day: Annotated[int, Field(ge=0, le=1000)] = 10
+    deals: Annotated[int, Field(ge=1, le=_MAX_BOUT_DEALS)] = 200
+
+
+class Baseline(BotSection):
+    ladder: bool = True
+    final: bool = False
+
+    @property
+    def public_name(self) -> str:
+        return f"{self.name} {BASELINE_MARK}"
+
+    @property
+    def follows(self) -> str | None:
+        """The registered bot whose latest version it is. No team may upload under that name."""
+        if isinstance(self.registered, str):
+            return self.registered[:-1] if self.registered.endswith("@") else None
+        return self.name if self.registered else None
+
+    @model_validator(mode="after")
+    def _can_be_hosted(self) -> Self:
+        if self.remote:
+            raise SettingError("remote", "a baseline is started by the host, so it cannot dial in")
+        if self.command and self.sandbox == "docker":
+            raise SettingError("command", "runs on this machine, not in Docker: give a path")
+        if len(self.public_name) > MAX_NAME:
+            most = MAX_NAME - len(BASELINE_MARK) - 1
+            raise SettingError("name", f"has at most {most} characters")
+        return self
+
+
+class Milestone(Settings):
+    name: Name
+    date: _Moment
+    baselines: Annotated[list[Name], Field(min_length=1)]
+    pass_mark: Annotated[float, Field(gt=0, lt=1)]
+    """The share of wins that is needed against each baseline."""
+    deals: Annotated[int, Field(ge=1, le=_MAX_BOUT_DEALS)] = 500
+
+
 class CompetitionFile(GameSettings):
     name: Name
     about: Annotated[str, Field(max_length=10_000)] = ""
-    deadline: Annotated[datetime, BeforeValidator(_moment)]
-    time_zone: Annotated[str, AfterValidator(_zone)] | None = None
+    deadline: _Moment
+    time_zone: Annotated[str, AfterValidator(zone_spelling)] | None = None
     invite_code: Annotated[str, Field(min_length=8, max_length=100)] | None = None
     max_teams: Annotated[int, Field(ge=2, le=MAX_BOTS - len(HOUSE_BOTS))] = 100
+    hold_final: bool = False
+    hold_results: bool = False
     uploads: UploadsSection = UploadsSection()
+    trials: TrialsSection = TrialsSection()
     ladder: LadderSection = LadderSection()
     final: Schedule = Schedule()
+    baselines: list[Baseline] = Field(default=[], max_length=_MAX_BASELINES)
+    milestones: list[Milestone] = Field(default=[], max_length=_MAX_MILESTONES)
 
     @property
     def zone(self) -> tzinfo | None:
-        """The one in which times are shown."""
-        return ZoneInfo(self.time_zone) if self.time_zone else self.deadline.tzinfo
+        """The one in which times are shown, and in which those without an offset are meant."""
+        return zone_named(self.time_zone) if self.time_zone else self.deadline.tzinfo
 
     @property
     def closes(self) -> datetime:
-        if self.deadline.tzinfo:
-            return self.deadline.astimezone(self.zone)
-        return self.deadline.replace(tzinfo=self.zone)
+        """The file's deadline. The one in force is `Competition.closes`."""
+        return placed(self.deadline, self.zone)
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
-        if len(self.name) > _MAX_NAME:
-            raise SettingError("name", f"has at most {_MAX_NAME} characters")
+    def _times_are_clear(self) -> Self:
         if self.zone is None:
             raise SettingError(
                 "deadline", 'has no time zone: add time_zone = "Europe/Berlin", or end it in +01:00'
             )
-        local = self.deadline.replace(tzinfo=self.deadline.tzinfo or self.zone)
-        if local.utcoffset() != local.replace(fold=1).utcoffset():
-            raise SettingError(
-                "deadline",
-                f"the clocks change then in {self.time_zone}, so that time comes twice or never. "
-                "End it in an offset, such as +01:00.",
-            )
+        dates = {f"milestones[{n}].date": each.date for n, each in enumerate(self.milestones, 1)}
+        for key, written in ({"deadline": self.deadline} | dates).items():
+            try:
+                placed(written, self.zone)
+            except InputError as error:
+                raise SettingError(key, f"{error} End it in an offset, such as +01:00.") from None
+        return self
+
+    @model_validator(mode="after")
+    def _names_fit(self) -> Self:
+        if len(self.name) > _MAX_NAME:
+            raise SettingError("name", f"has at most {_MAX_NAME} characters")
+        baselines = [each.name for each in self.baselines]
+        milestones = [each.name for each in self.milestones]
+        for key, names in (("baselines", baselines), ("milestones", milestones)):
+            folded = [name.casefold() for name in names]
+            if twice := next((name for name in names if folded.count(name.casefold()) > 1), None):
+                raise SettingError(key, f'two are named "{twice}", letter case aside')
+        for number, milestone in enumerate(self.milestones, 1):
+            for name in set(milestone.baselines).difference(baselines):
+                problem = not_one_of(name, baselines) if baselines else "needs [[baselines]]"
+                raise SettingError(f"milestones[{number}].baselines", problem)
+        return self
+
+    @model_validator(mode="after")
+    def _final_can_be_played(self) -> Self:
         if self.final.format == "gauntlet":
             raise SettingError("final.format", "a final cannot be a gauntlet")
         try:
-            check_size(self.final, max(self.max_teams, self.seats), self.seats)
+            bots = self.max_teams + sum(each.final for each in self.baselines)
+            check_size(self.final, max(bots, self.seats), self.seats)
         except SettingError as error:
             raise SettingError("final.format", f"{error.problem} Or lower max_teams.") from None
         return self

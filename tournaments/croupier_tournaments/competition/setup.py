@@ -1,15 +1,29 @@
-"""Makes a competition's two tournaments at its first start, and finds them again at later ones."""
+"""What a competition needs at each start: its two tournaments, and its baselines."""
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from sqlalchemy import insert, select, update
 
-from croupier.errors import InputError
+from croupier.errors import InputError, option
+from croupier_server.program import Program
+from croupier_tournaments.bots.resolve import Resolver
 from croupier_tournaments.competition.file import CompetitionFile
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.store.schema.competition import competitions
 from croupier_tournaments.store.schema.results import tournaments
+
+
+def resolve_baselines(store: Store, file: CompetitionFile, folder: Path) -> dict[str, Program]:
+    """By the name in the file."""
+    bots, programs = Resolver(lambda: store), {}
+    for number, each in enumerate(file.baselines, 1):
+        try:
+            programs[each.name] = replace(bots.entry(each, folder), name=each.public_name)
+        except InputError as error:
+            raise InputError(f'baselines[{number}] ("{each.name}"): {error}') from None
+    return programs
 
 
 def found_or_resume(
@@ -32,12 +46,12 @@ def found_or_resume(
     if row.name != file.name:
         raise InputError(
             f'{store.where} holds the competition "{row.name}", and has room for no other. '
-            "Put that name back, or give another --db."
+            f"Put that name back, or give another {option('db')}."
         )
     by_id = {tournament.id: tournament for tournament in store.tournaments()}
     ladder, final = by_id[row.ladder_id], by_id[row.final_id]
     if final.revealed and not row.frozen:
-        raise InputError("the final's secret was revealed before the final: give another --db")
+        raise InputError(f"the final's secret was revealed too early: give another {option('db')}")
     if (final.rules, final.clock) == (terms.rules, terms.clock):
         return ladder, final
     if row.frozen:

@@ -4,10 +4,13 @@ import re
 import zipfile
 from typing import IO, NamedTuple
 
+from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.results.fault_reports import FaultReport, fault_reports
+from croupier_tournaments.store import Entry
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.content import Content
 
 _FAULTS_OF_EACH_KIND = 3
 
@@ -16,23 +19,26 @@ class Showing(NamedTuple):
     """How a version did on the ladder or in the final."""
 
     part: str
+    entry: Entry
     faults: list[FaultReport]
     log: str
-    no_start: str
 
 
-def showings(competition: Competition, submission: Submission) -> list[Showing]:
-    store = competition.store
+def showings(
+    competition: Competition, team: Team, submission: Submission, final: bool
+) -> list[Showing]:
+    """The final's too, if `final`."""
+    store, parts = competition.store, {"final": competition.final} if final else {}
     return [
         Showing(
             part,
+            entry,
             list(fault_reports(store, tournament, entry, _FAULTS_OF_EACH_KIND)),
             store.log(entry).text(),
-            entry.no_start,
         )
-        for part, tournament in (("final", competition.final), ("ladder", competition.ladder))
+        for part, tournament in (parts | {"ladder": competition.ladder}).items()
         for entry in store.entries(tournament)
-        if (entry.name, entry.version) == (submission.name, submission.version)
+        if entry.name in team.names and entry.version == submission.version
     ]
 
 
@@ -41,12 +47,16 @@ def code(competition: Competition, submission: Submission) -> bytes | None:
     return Registry(competition.store).archive(submission.digest) if submission.digest else None
 
 
-def write_all_code(competition: Competition, file: IO[bytes]) -> None:
-    """A zip archive with an archive for each team's playing version."""
+def write_all_code(competition: Competition, file: IO[bytes], unpacked: bool) -> None:
+    """A zip archive with each team's playing version: an archive, or a folder if `unpacked`.
+    Their names have no spaces, which MOSS cannot take."""
     playing = competition.uploads.playing()
-    with zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for team in competition.teams.all():
-            if submission := playing.get(team.name):
-                words = "-".join(re.findall(r"\w+", team.name))[:40]
-                name = f"{team.id:03}-{words}-{submission.version}.zip"
-                archive.writestr(name, code(competition, submission) or b"")
+            if (submission := playing.get(team.name)) and (data := code(competition, submission)):
+                name = f"{team.id:03}-" + "-".join(re.findall(r"\w+", team.name))[:40]
+                if not unpacked:
+                    archive.writestr(f"{name}-{submission.version}.zip", data)
+                    continue
+                for path, content in Content.unpacked(data).files.items():
+                    archive.writestr(f"{name}/{path}", content)

@@ -4,17 +4,27 @@ import time
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
+from math import inf
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from croupier.errors import InputError
+from croupier.text import printable
 from croupier_tournaments.check.steps import Step
 from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.deadline import Deadline
 from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
 from croupier_tournaments.competition.file import CompetitionFile
+from croupier_tournaments.competition.journal import record
 from croupier_tournaments.store import Store
-from croupier_tournaments.store.schema.competition import competitions, teams, uploads
+from croupier_tournaments.store.schema.competition import (
+    bouts,
+    choices,
+    competitions,
+    teams,
+    uploads,
+)
 from croupier_tournaments.store.schema.submissions import submissions
 from croupier_tournaments.submissions.pipeline import label_of
 from croupier_tournaments.submissions.submission import Submission
@@ -22,18 +32,27 @@ from croupier_tournaments.submissions.unpack.reading import Upload
 
 MAX_WAITING = 3
 """For each team."""
+MAX_LABEL = 60
 
 _WAITING = uploads.c.submission_id.is_(None)
-_OWN = uploads.c.id, teams.c.name, uploads.c.filename, uploads.c.time, uploads.c.failures
+_TRIAL = uploads.c.trial.is_(True)
+_GOOD = submissions.c.failed_step.is_(None) & ~submissions.c.withdrawn
+_OWN = (
+    *(uploads.c.id, teams.c.id, teams.c.name, uploads.c.filename, uploads.c.time),
+    *(uploads.c.failures, func.coalesce(uploads.c.label, ""), _TRIAL),
+)
 _BRIEF = [column for column in submissions.c if column.name not in ("build_log", "steps")]
 
 
 class Received(NamedTuple):
     id: int
+    team_id: int
     team: str
     filename: str
     time: float
     failures: int
+    label: str
+    trial: bool
     submission: Submission | None
     """None while it is in the queue."""
 
@@ -50,46 +69,106 @@ class Received(NamedTuple):
             "filename": self.filename,
             "time": datetime.fromtimestamp(int(self.time), UTC).isoformat(),
             "status": self.status,
+            "label": self.label,
+            "trial": self.trial,
             **{key: result[key] for key in keys if key in result},
         }
+
+
+class Opponent(NamedTuple):
+    """Whom a trial is compared with: a baseline, or else one of the team's uploads."""
+
+    baseline: str | None = None
+    opponent_id: int | None = None
 
 
 class Uploads:
     """Any thread may use it. Only `get` reads an upload's build log and steps."""
 
-    def __init__(self, store: Store, file: CompetitionFile) -> None:
-        self._store, self._file = store, file
+    def __init__(self, store: Store, file: CompetitionFile, deadline: Deadline) -> None:
+        self._store, self._file, self._deadline = store, file, deadline
 
     def admit(self, team: Team, size: int) -> None:
         """Raises what `add` would, so that a refused upload need not be read."""
         with self._store.reading() as connection:
-            self._admit(connection, team, size, time.time())
+            self._require_open(connection, team)
+            self._require_fit(size)
+            self._require_quota(connection, team, trial=False)
 
-    def add(self, team: Team, upload: Upload) -> Received:
-        """Once this returns, the upload is on disk and will be built, deadline or not."""
-        now, filename = time.time(), label_of(upload)
+    def add(
+        self,
+        team: Team,
+        upload: Upload,
+        *,
+        label: str = "",
+        against: Opponent | None = None,
+        form: str | None = None,
+        by_organiser: bool = False,
+    ) -> Received:
+        """Once this returns, the upload is on disk and will be built, deadline or not.
+
+        `against` makes it a trial. If the team's last upload came with the same `form`, that one
+        is returned. The organiser is bound by no quota, and by no deadline before the final.
+        """
+        its = uploads.c.team_id == team.id
+        last = select(uploads.c.id, uploads.c.form).where(its).order_by(uploads.c.id.desc())
         with self._store.writing() as connection:
-            self._admit(connection, team, len(upload.data), now)
-            if not upload.data:
-                raise InputError("The file is empty.")
-            row = {"team_id": team.id, "filename": filename, "time": now, "data": upload.data}
-            added = insert(uploads).values(**row, failures=0).returning(uploads.c.id)
-            id = connection.execute(added).scalar_one()
-        return Received(id, team.name, filename, now, 0, None)
+            before = connection.execute(last.limit(1)).first()
+            if not (form and before and before.form == form):
+                self._require_open(connection, team, by_organiser)
+                self._require_fit(len(upload.data))
+                if not by_organiser:
+                    self._require_quota(connection, team, trial=bool(against))
+                if not upload.data:
+                    raise InputError("The file is empty.")
+                row = {"team_id": team.id, "filename": label_of(upload), "data": upload.data}
+                more = {"label": _label(label), "trial": bool(against), "form": form}
+                connection.execute(
+                    insert(uploads).values(**row, **more, time=time.time(), failures=0)
+                )
+                before = connection.execute(last.limit(1)).one()
+                if by_organiser:
+                    record(connection, f'Sent upload {before.id} for "{team.name}"')
+                if against:
+                    bout = {"upload_id": before.id, "deals": self._file.trials.deals}
+                    connection.execute(insert(bouts).values(bout | against._asdict()))
+            return _received(connection, uploads.c.id == before.id)[0]
 
-    def _admit(self, connection: Connection, team: Team, size: int, now: float) -> None:
-        limits, its = self._file.uploads, uploads.c.team_id == team.id
-        if now >= self._file.closes.timestamp() or connection.scalar(select(competitions.c.frozen)):
-            raise NotAllowedError("The deadline has passed, so no more uploads are taken.")
+    def choose(self, team: Team, upload: Received, by_organiser: bool = False) -> None:
+        """Makes it play, until a later upload is accepted or another is chosen."""
+        with self._store.writing() as connection:
+            self._require_open(connection, team, by_organiser)
+            if upload.status != "accepted":
+                raise InputError("Only a version that was accepted can play.")
+            connection.execute(insert(choices).values(upload_id=upload.id, time=time.time()))
+            if by_organiser:
+                record(connection, f'Made upload {upload.id} play for "{team.name}"')
+
+    def relabel(self, upload: Received, label: str) -> None:
+        self._change(upload, label=_label(label))
+
+    def _require_open(self, connection: Connection, team: Team, by_organiser: bool = False) -> None:
+        late = not by_organiser and time.time() >= self._deadline.of(team).timestamp()
+        if late or connection.scalar(select(competitions.c.frozen)):
+            raise NotAllowedError("The deadline has passed, so versions can no longer change.")
         if team.disqualified:
-            raise NotAllowedError("Your team is disqualified.")
-        if size > limits.size:
+            raise NotAllowedError(f"{'That' if by_organiser else 'Your'} team is disqualified.")
+
+    def _require_fit(self, size: int) -> None:
+        if size > (limits := self._file.uploads).size:
             raise TooLargeError(f"The file is larger than the limit of {limits.size_mb} MiB.")
-        lately = select(uploads.c.time).where(its, uploads.c.time > now - 3600)
-        times = sorted(connection.scalars(lately), reverse=True)
-        if len(times) >= limits.per_hour:
-            wait = times[limits.per_hour - 1] + 3600 - now
-            raise TooOftenError(f"The limit is {limits.per_hour} uploads an hour", wait)
+
+    def _require_quota(self, connection: Connection, team: Team, trial: bool) -> None:
+        most, seconds, what = self._file.uploads.per_hour, 3600, "uploads an hour"
+        if trial:
+            most, seconds, what = self._file.trials.per_day, 86_400, "trials in 24 hours"
+            if not most:
+                raise NotAllowedError("This competition has no trials.")
+        its, since = uploads.c.team_id == team.id, time.time() - seconds
+        lately = select(uploads.c.time).where(its, _TRIAL if trial else ~_TRIAL)
+        times = sorted(connection.scalars(lately.where(uploads.c.time > since)), reverse=True)
+        if len(times) >= most:
+            raise TooOftenError(f"The limit is {most} {what}", times[most - 1] - since)
         if connection.execute(select(func.count()).where(its, _WAITING)).one()[0] >= MAX_WAITING:
             raise TooOftenError(f"The limit is {MAX_WAITING} uploads waiting at once", 60)
 
@@ -107,16 +186,27 @@ class Uploads:
         return sorted(self._read(_WAITING), key=lambda each: each.failures)
 
     def latest(self) -> dict[str, Received]:
-        """By team."""
-        newest = select(func.max(uploads.c.id)).group_by(uploads.c.team_id).correlate(None)
-        return {each.team: each for each in self._read(uploads.c.id.in_(newest))}
+        """By team, trials aside."""
+        newest = select(func.max(uploads.c.id)).where(~_TRIAL).group_by(uploads.c.team_id)
+        return {each.team: each for each in self._read(uploads.c.id.in_(newest.correlate(None)))}
 
     def playing(self) -> dict[str, Submission]:
-        """By team: the last good version that it sent, in whatever order they were built."""
-        good = submissions.c.failed_step.is_(None) & ~submissions.c.withdrawn
-        newest = select(func.max(uploads.c.id)).join(submissions).where(good)
-        found = self._read(uploads.c.id.in_(newest.group_by(uploads.c.team_id).correlate(None)))
-        return {each.team: each.submission for each in found if each.submission}
+        """By team."""
+        return {each.team: each.submission for each in self.chosen() if each.submission}
+
+    def chosen(self, team: Team | None = None, at: float = inf) -> list[Received]:
+        """For each team, or the one: the good version that it had last sent or chosen by then, in
+        whatever order they were built."""
+        good = select(uploads.c.id, uploads.c.team_id).join(submissions).where(_GOOD)
+        if team:
+            good = good.where(uploads.c.team_id == team.id)
+        sent = good.add_columns(uploads.c.time).where(~_TRIAL)
+        picked = good.add_columns(choices.c.time).join(choices, choices.c.upload_id == uploads.c.id)
+        with self._store.reading() as connection:
+            events = connection.execute(sent.union_all(picked)).all()
+            in_order = sorted((when, id, whose) for id, whose, when in events if when <= at)
+            last = {whose: id for _, id, whose in in_order}
+            return _received(connection, uploads.c.id.in_(last.values()))
 
     def next(self, taken: Collection[int]) -> tuple[Received, Upload] | None:
         for each in self.waiting():
@@ -137,16 +227,29 @@ class Uploads:
             connection.execute(update(uploads).where(uploads.c.id == upload.id).values(values))
 
     def _read(self, *conditions: ColumnElement[bool], whole: bool = False) -> list[Received]:
-        columns = list(submissions.c) if whole else _BRIEF
-        query = select(*_OWN, *columns).select_from(uploads.join(teams).outerjoin(submissions))
         with self._store.reading() as connection:
-            rows = connection.execute(query.where(*conditions).order_by(uploads.c.id)).all()
-        found = []
-        for id, team, filename, when, failures, *rest in rows:
-            values = {column.name: value for column, value in zip(columns, rest, strict=True)}
-            submission = None
-            if values["id"] is not None:
-                steps = tuple(Step(*step) for step in values.pop("steps", ()))
-                submission = replace(Submission(**values), name=team, steps=steps)
-            found.append(Received(id, team, filename, when, failures, submission))
-        return found
+            return _received(connection, *conditions, whole=whole)
+
+
+def _received(
+    connection: Connection, *conditions: ColumnElement[bool], whole: bool = False
+) -> list[Received]:
+    columns = list(submissions.c) if whole else _BRIEF
+    query = select(*_OWN, *columns).select_from(uploads.join(teams).outerjoin(submissions))
+    query = query.where(teams.c.removed.is_(None), *conditions).order_by(uploads.c.id)
+    found = []
+    for row in connection.execute(query):
+        upload = Received._make((*row[: len(_OWN)], None))
+        values = {c.name: value for c, value in zip(columns, row[len(_OWN) :], strict=True)}
+        if values["id"] is not None:
+            steps = tuple(Step(*step) for step in values.pop("steps", ()))
+            submission = replace(Submission(**values), name=upload.team, steps=steps)
+            upload = upload._replace(submission=submission)
+        found.append(upload)
+    return found
+
+
+def _label(written: str) -> str:
+    if len(label := printable(" ".join(written.split()))) > MAX_LABEL:
+        raise InputError(f"A label has at most {MAX_LABEL} characters.")
+    return label

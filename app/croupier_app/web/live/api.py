@@ -16,7 +16,7 @@ from croupier_tournaments.submissions.unpack.reading import Upload
 
 class Api:
     def __init__(self, context: Context) -> None:
-        self._desk, self._competition = context, context.competition
+        self._context, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
         return [
@@ -28,7 +28,7 @@ class Api:
         ]
 
     def _health(self, request: Request) -> Response:
-        healthy, queued = self._desk.supervisor.healthy, len(self._competition.uploads.waiting())
+        healthy, queued = self._context.supervisor.healthy, len(self._competition.uploads.waiting())
         return JSONResponse({"ok": healthy, "queued": queued}, 200 if healthy else 503)
 
     def _about(self, request: Request) -> Response:
@@ -39,7 +39,7 @@ class Api:
                 "name": file.name,
                 "phase": phase,
                 "paused": competition.paused,
-                "deadline": file.closes.isoformat(),
+                "deadline": competition.closes.isoformat(),
                 **rules_to_json(final.rules),
                 "clock": file.clock.model_dump(),
                 "uploads": file.uploads.model_dump(),
@@ -60,10 +60,12 @@ class Api:
 
     async def _receive(self, request: Request) -> Response:
         uploads, team = self._competition.uploads, await run_in_threadpool(self._team, request)
-        async with self._desk.receiving(team, declared_size(request)):
+        await run_in_threadpool(uploads.admit, team, declared_size(request))
+        with self._context.receiving(team):
             data = await read_body(request, self._competition.file.uploads.size)
             upload = Upload(request.query_params.get("filename") or "bot.zip", data)
-            received = await run_in_threadpool(uploads.add, team, upload)
+            label = request.query_params.get("label", "")
+            received = await run_in_threadpool(uploads.add, team, upload, label=label)
         return JSONResponse(received.to_json(), 202)
 
     def _team(self, request: Request) -> Team:

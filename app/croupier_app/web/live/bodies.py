@@ -1,6 +1,7 @@
 """Reads what a request sends, and no more of it than is allowed."""
 
 import asyncio
+import hashlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -27,6 +28,12 @@ class Form:
     def __getitem__(self, name: str) -> str:
         return self.fields.get(name, "")
 
+    @property
+    def key(self) -> str:
+        """The same for a form that is sent again, and another for one that is filled in anew."""
+        file = (self.file.filename, hashlib.sha256(self.file.data).digest()) if self.file else ()
+        return hashlib.sha256(ascii([sorted(self.fields.items()), file]).encode()).hexdigest()
+
     def upload(self) -> Upload:
         if self.file is None:
             raise InputError("Choose a file first.")
@@ -45,7 +52,11 @@ async def read_body(request: Request, size: int) -> bytes:
 async def read_form(request: Request, file_size: int = 0) -> Form:
     async with (
         _within(request, file_size + FIELDS_SIZE, _too_large(file_size)) as limited,
-        limited.form(max_files=1 if file_size else 0, max_fields=_MAX_FIELDS) as form,
+        limited.form(
+            max_files=1 if file_size else 0,
+            max_fields=_MAX_FIELDS,
+            max_part_size=file_size + FIELDS_SIZE,
+        ) as form,
     ):
         fields, file = {}, None
         for name, value in form.multi_items():

@@ -1,15 +1,18 @@
 """What the site's routes share: the competition, who is asking, and the frame of a page."""
 
 import hmac
+import re
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from urllib.parse import quote, unquote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from croupier.errors import InputError
 from croupier_app.web.links import Links
 from croupier_app.web.live.bodies import Form, read_form
 from croupier_app.web.rendering import render
@@ -21,6 +24,10 @@ from croupier_tournaments.competition.threads.supervisor import Supervisor
 from croupier_tournaments.competition.uploads import MAX_WAITING
 
 _MAX_ID = 1 << 31
+_WANTED, _WANTED_SECONDS = "croupier-wanted", 900
+
+Action = Callable[[Request, Form], Response | None]
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class SignInFirstError(Exception):
@@ -60,11 +67,37 @@ class Context:
         return set_cookie(request, response, self.competition.sessions.begin(team).token)
 
     async def form_of(self, session: Session, request: Request, file_size: int = 0) -> Form:
+        """Its token is the session's, followed by a number that is new in each page served."""
         form = await read_form(request, file_size)
-        given = form["token"].encode(errors="replace")
-        if not hmac.compare_digest(given, session.form_token.encode()):
+        wanted = session.form_token.encode()
+        if not hmac.compare_digest(form["token"].encode(errors="replace")[: len(wanted)], wanted):
             raise HTTPException(403, "That form is out of date. Load its page again.")
         return form
+
+    def organiser_form(
+        self, action: Action, file_size: int = 0, back: str = "/organiser"
+    ) -> Endpoint:
+        """Unless the action gives a page, `back` follows, with any refusal on it. It may hold
+        the route's {id}."""
+
+        async def endpoint(request: Request) -> Response:
+            session = await run_in_threadpool(self.organiser, request)
+            after = back.format(id=id_in(request)) if "{id}" in back else back
+            async with self.noticing(session):
+                form = await self.form_of(session, request, file_size)
+                if page := await run_in_threadpool(action, request, form):
+                    return page
+            return go_to(after)
+
+        return endpoint
+
+    @asynccontextmanager
+    async def noticing(self, session: Session) -> AsyncIterator[None]:
+        """Keeps a refusal for the next page that the session is shown."""
+        try:
+            yield
+        except InputError as error:
+            await run_in_threadpool(self.competition.sessions.set_notice, session, str(error))
 
     def take_notice(self, request: Request, session: Session) -> str:
         """A page that is only refreshing itself leaves it for one that will show it."""
@@ -72,10 +105,14 @@ class Context:
             self.competition.sessions.set_notice(session, "")
         return session.notice
 
-    @asynccontextmanager
-    async def receiving(self, team: Team, size: int) -> AsyncIterator[None]:
-        """Round the reading of an upload. It refuses what it can before a byte is read."""
-        await run_in_threadpool(self.competition.uploads.admit, team, size)
+    def team_in(self, request: Request) -> Team:
+        if team := self.competition.teams.get(id_in(request)):
+            return team
+        raise HTTPException(404, "There is no such team.")
+
+    @contextmanager
+    def receiving(self, team: Team) -> Iterator[None]:
+        """Round the reading of an upload, to bound the memory that one team takes."""
         if self._sending[team.id] >= MAX_WAITING:
             raise TooOftenError(f"The limit is {MAX_WAITING} uploads being sent at once", 60)
         self._sending[team.id] += 1
@@ -99,6 +136,26 @@ def id_in(request: Request) -> int:
 
 def go_to(path: str) -> Response:
     return RedirectResponse(path, 303)
+
+
+def to_sign_in(request: Request) -> Response:
+    """A cookie keeps the page that was asked for."""
+    response = go_to("/sign-in")
+    if request.method == "GET" and "live" not in request.query_params:
+        wanted = quote(request.scope["path"], safe="")
+        response.set_cookie(_WANTED, wanted, _WANTED_SECONDS, path="/sign-in", httponly=True)
+    return response
+
+
+def from_sign_in(request: Request, team: Team | None) -> Response:
+    """To the page that was asked for, if it is one of this site's that they may see."""
+    wanted = unquote(request.cookies.get(_WANTED, ""))
+    theirs = not wanted.startswith("/organiser") if team else wanted != "/team"
+    usual = "/team" if team else "/organiser"
+    response = go_to(wanted if theirs and re.fullmatch(r"(/[\w.-]+)+", wanted) else usual)
+    if wanted:
+        response.delete_cookie(_WANTED, "/sign-in")
+    return response
 
 
 def saved_as(filename: str) -> dict[str, str]:

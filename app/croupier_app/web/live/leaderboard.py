@@ -1,7 +1,7 @@
 """The routes to the results of the ladder, or of the final."""
 
 import re
-from collections.abc import Awaitable, Callable
+import time
 from itertools import islice
 
 from starlette.concurrency import run_in_threadpool
@@ -13,52 +13,96 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier.record import to_json
 from croupier_app.web.links import slug
-from croupier_app.web.live.context import Context, address, saved_as
+from croupier_app.web.live.context import Context, Endpoint, address, saved_as
+from croupier_app.web.live.finder import finder_page
 from croupier_app.web.live.snapshots import Maker, Snapshot, Snapshots
+from croupier_app.web.rendering import render
 from croupier_app.web.results import ResultPages, as_json
+from croupier_tournaments.competition.accounts.teams import is_team
 from croupier_tournaments.competition.accounts.throttle import Throttle
+from croupier_tournaments.competition.competition import Phase
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.results.export import export
 from croupier_tournaments.results.public import PublicResults
+from croupier_tournaments.results.standings import Standing
 from croupier_tournaments.store import Tournament
 
 HTML, JSON, CSV = "text/html", "application/json", "text/csv"
 _REPLAYS, _REPLAYS_OF_A_BOT = 60, 30
 _LINES_AT_ONCE = 20
+_PLACES = 3
 
 
 class Board:
     def __init__(self, context: Context, part: str) -> None:
-        self._desk, self._part, competition = context, part, context.competition
+        self._context, self._part = context, part
         self._exports = Throttle(10, 60, "downloads of all games")
-        self.snapshots = Snapshots(
-            self._take,
-            lambda: competition.result_changes,
-            lambda: (competition.phase, competition.paused),
-        )
-        self.standings = self._cached("index", ResultPages.standings)
+        self.snapshots = Snapshots(self._take, self._results, self._state)
+        self.standings = self._unless_held(self._cached("index", ResultPages.standings), page=True)
 
     def routes(self) -> list[Route]:
-        routes = {
-            "": self.standings,
-            "standings.json": self._cached("json", ResultPages.standings_json, JSON),
-            "standings.csv": self._cached("csv", ResultPages.standings_csv, CSV),
+        pages = {
+            "": self._cached("index", ResultPages.standings),
             "head-to-head": self._cached("head-to-head", ResultPages.head_to_head),
             "replays": self._cached("replays", lambda p: p.replays(p.published.sample(_REPLAYS))),
             "dice": self._cached("dice", ResultPages.dice),
+            **({"podium": self._cached("podium", _podium)} if self._part == "final" else {}),
+        }
+        data = {
+            "standings.json": self._cached("json", ResultPages.standings_json, JSON),
+            "standings.csv": self._cached("csv", ResultPages.standings_csv, CSV),
             "bots/{file}": self._bot,
+            "games": self._finder,
             "games/{file}": self._game,
             "games.jsonl": self._export,
         }
-        return [Route(f"/{self._part}/{path}", endpoint) for path, endpoint in routes.items()]
+        return [
+            Route(f"/{self._part}/{path}", self._unless_held(endpoint, page=path in pages))
+            for path, endpoint in (pages | data).items()
+        ]
+
+    def _unless_held(self, endpoint: Endpoint, page: bool) -> Endpoint:
+        """Every route passes this. A `page` is replaced by one that waits for the results."""
+        context = self._context
+
+        async def gated(request: Request) -> Response:
+            if not (self._part == "final" and context.competition.results_held):
+                return await endpoint(request)
+            session = await run_in_threadpool(context.find_session, request)
+            if session and not session.team:
+                response = await endpoint(request)
+                response.headers["Cache-Control"] = "no-store"
+                return response
+            if not page:
+                raise NotAllowedError("The final's results are not published yet.")
+            progress = context.supervisor.player.final_progress
+            return await run_in_threadpool(context.page, "held", progress=progress)
+
+        return gated
+
+    def _results(self) -> object:
+        """Between the deadline and the final, the banner's reason also changes with the time."""
+        competition = self._context.competition
+        return competition.result_changes, competition.phase is Phase.CLOSING and int(time.time())
+
+    def _state(self) -> object:
+        competition = self._context.competition
+        news = competition.journal.announcements
+        return (
+            competition.phase,
+            competition.paused,
+            competition.closes,
+            competition.final_played,
+            news,
+        )
 
     @property
     def _tournament(self) -> Tournament:
-        competition = self._desk.competition
+        competition = self._context.competition
         return competition.final if self._part == "final" else competition.ladder
 
     def _take(self) -> Snapshot:
-        context = self._desk
+        context = self._context
         surroundings = context.surroundings(self._part) | {
             "heading": self._part.title(),
             "progress": context.supervisor.player.final_progress,
@@ -68,9 +112,7 @@ class Board:
         snapshot.make("index", ResultPages.standings)
         return snapshot
 
-    def _cached(
-        self, key: str, maker: Maker, kind: str = HTML
-    ) -> Callable[[Request], Awaitable[Response]]:
+    def _cached(self, key: str, maker: Maker, kind: str = HTML) -> Endpoint:
         async def endpoint(request: Request) -> Response:
             return await (await self.snapshots.current()).answer(request, key, maker, kind)
 
@@ -89,9 +131,13 @@ class Board:
 
         return await snapshot.answer(request, file, make, HTML if file == wanted else JSON)
 
+    async def _finder(self, request: Request) -> Response:
+        where = self._context, self._part, self._tournament
+        return await run_in_threadpool(finder_page, *where, request.query_params)
+
     async def _game(self, request: Request) -> Response:
         found = re.fullmatch(r"([0-9a-f]{16}-[0-4])(\.json)?", request.path_params["file"])
-        store = self._desk.competition.store
+        store = self._context.competition.store
         try:
             record = await run_in_threadpool(
                 store.game, found[1] if found else "", self._tournament
@@ -103,12 +149,24 @@ class Board:
         pages = (await self.snapshots.current()).pages
         return HTMLResponse(await run_in_threadpool(pages.game, record))
 
-    def _export(self, request: Request) -> Response:
-        session, tournament = self._desk.find_session(request), self._tournament
+    async def _export(self, request: Request) -> Response:
+        session = await run_in_threadpool(self._context.find_session, request)
+        tournament = self._tournament
         if session is None or session.team:
             if not tournament.revealed:
                 raise NotAllowedError("All games can be downloaded once the final is over.")
             self._exports.count(address(request))
-        lines = export(self._desk.competition.store, tournament)
+        lines = export(self._context.competition.store, tournament)
         pieces = iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
         return StreamingResponse(pieces, 200, saved_as(f"{self._part}.jsonl"), "application/jsonl")
+
+
+def _podium(pages: ResultPages) -> bytes:
+    """For teams alone: a baseline or a house bot takes no place. Equals share one."""
+    rows = [row for row in pages.published.standings.rows if row.games and is_team(row.name)]
+    places: dict[int, list[Standing]] = {}
+    for row in rows:
+        if (place := 1 + sum(other.rank < row.rank for other in rows)) > _PLACES:
+            break
+        places.setdefault(place, []).append(row)
+    return render("podium", **pages.surroundings, places=places.items())

@@ -1,5 +1,7 @@
 """What every request and every answer must pass."""
 
+import asyncio
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -13,14 +15,18 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+_DRAIN_BYTES, _DRAIN_SECONDS = 256 << 20, 120
 
 
 def guarded(app: ASGIApp) -> ASGIApp:
     """Adds the headers that an answer has not set, and refuses what other sites' pages post."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        body = _Body(scope, receive)
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
+                await body.drain()
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
@@ -31,9 +37,31 @@ def guarded(app: ASGIApp) -> ASGIApp:
         answer = app
         if scope["method"] not in ("GET", "HEAD") and _from_elsewhere(Headers(scope=scope)):
             answer = PlainTextResponse("Forms are taken from this site's own pages only.", 403)
-        await answer(scope, receive, send_with_headers)
+        await answer(scope, body.receive, send_with_headers)
 
     return serve
+
+
+class _Body:
+    """A client that is answered while it still sends gets a reset connection, not the answer."""
+
+    def __init__(self, scope: Scope, receive: Receive) -> None:
+        headers, self._receive = Headers(scope=scope), receive
+        self._coming = scope["method"] == "POST" and "Expect" not in headers
+        self._room = _DRAIN_BYTES if int(headers.get("Content-Length", 0)) <= _DRAIN_BYTES else 0
+
+    async def receive(self) -> Message:
+        message = await self._receive()
+        self._coming = message.get("more_body", False)
+        self._room -= len(message.get("body", b""))
+        return message
+
+    async def drain(self) -> None:
+        """Reads and drops the rest, within limits."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DRAIN_SECONDS):
+                while self._coming and self._room > 0:
+                    await self.receive()
 
 
 def _from_elsewhere(headers: Headers) -> bool:

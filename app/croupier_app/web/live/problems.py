@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, Response
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import printable
-from croupier_app.web.live.context import Context, SignInFirstError, go_to
+from croupier_app.web.live.context import Context, SignInFirstError, to_sign_in
 from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
 
 _STATUS = {NotAllowedError: 403, TooLargeError: 413, TooOftenError: 429}
@@ -45,7 +45,7 @@ def handlers(context: Context) -> dict[type[Exception], Handler]:
         return page
 
     return {
-        SignInFirstError: lambda *_: go_to("/sign-in"),
+        SignInFirstError: lambda request, _: to_sign_in(request),
         ClientDisconnect: lambda *_: Response(status_code=400),
         HTTPException: answer,
         CroupierError: answer,

@@ -12,22 +12,30 @@ from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import Form, read_form
-from croupier_app.web.live.context import Context, address, go_to, saved_as, set_cookie
+from croupier_app.web.live.context import (
+    Context,
+    address,
+    from_sign_in,
+    go_to,
+    saved_as,
+    set_cookie,
+)
 from croupier_app.web.live.problems import status_of
 from croupier_tournaments.competition.uploads import MAX_WAITING
 from croupier_tournaments.kits.files import LANGUAGES, kit_files
 from croupier_tournaments.submissions.unpack import members
 
 _KIT = "my-bot"
+_NONCE_DIGITS = 32
 
 
 class Entrance:
     def __init__(self, context: Context) -> None:
-        self._desk, self._competition = context, context.competition
+        self._context, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
         return [
-            Route("/rules", lambda _: self._desk.page("rules")),
+            Route("/rules", lambda _: self._context.page("rules")),
             Route("/enter", self._how_to_enter),
             Route("/kits/{language}.zip", _kit),
             Route("/sign-in", self._door, methods=["GET", "POST"]),
@@ -36,10 +44,10 @@ class Entrance:
         ]
 
     def _how_to_enter(self, request: Request) -> Response:
-        return self._desk.page(
+        return self._context.page(
             "enter",
             kits=LANGUAGES,
-            languages=self._desk.supervisor.workshop.languages,
+            languages=self._context.supervisor.workshop.languages,
             archives=members,
             most_waiting=MAX_WAITING,
             url=str(request.base_url).rstrip("/"),
@@ -47,27 +55,30 @@ class Entrance:
 
     async def _door(self, request: Request) -> Response:
         if request.method != "POST":
-            return self._desk.page("sign_in", problem="", name="")
+            return self._context.page("sign_in", problem="", name="")
         form = await read_form(request)
         enter = self._sign_up if request.scope["path"] == "/sign-up" else self._sign_in
         try:
             return await run_in_threadpool(enter, request, form)
         except InputError as error:
-            return self._desk.page("sign_in", status_of(error), problem=error, name=form["name"])
+            return self._context.page("sign_in", status_of(error), problem=error, name=form["name"])
 
     def _sign_in(self, request: Request, form: Form) -> Response:
         team = self._competition.identify(form["secret"], address(request))
-        return self._desk.sign_in(request, team, go_to("/team" if team else "/organiser"))
+        return self._context.sign_in(request, team, from_sign_in(request, team))
 
     def _sign_up(self, request: Request, form: Form) -> Response:
-        secret = self._competition.sign_up(form["name"], form["invite_code"], address(request))
+        nonce = form["token"] if len(form["token"]) >= _NONCE_DIGITS else None
+        secret = self._competition.sign_up(
+            form["name"], form["invite_code"], address(request), nonce
+        )
         team = self._competition.teams.whose(secret)
-        page = self._desk.page("secret", team=team, secret=secret, back="/team")
-        return self._desk.sign_in(request, team, page)
+        page = self._context.page("secret", team=team, secret=secret, back="/team")
+        return self._context.sign_in(request, team, page)
 
     async def _sign_out(self, request: Request) -> Response:
-        session = await run_in_threadpool(self._desk.session, request)
-        await self._desk.form_of(session, request)
+        session = await run_in_threadpool(self._context.session, request)
+        await self._context.form_of(session, request)
         await run_in_threadpool(self._competition.sessions.end, session)
         return set_cookie(request, go_to("/sign-in"), "")
 

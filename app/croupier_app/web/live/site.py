@@ -9,6 +9,7 @@ from starlette.types import ASGIApp
 
 from croupier_app.web.live.api import Api
 from croupier_app.web.live.context import Context
+from croupier_app.web.live.controls import Controls
 from croupier_app.web.live.leaderboard import Board
 from croupier_app.web.live.middleware import guarded
 from croupier_app.web.live.organiser import OrganiserPages
@@ -16,7 +17,7 @@ from croupier_app.web.live.problems import handlers
 from croupier_app.web.live.sign_in import Entrance
 from croupier_app.web.live.team import TeamPages
 from croupier_app.web.rendering import STATIC
-from croupier_tournaments.competition.competition import Competition, Phase
+from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.threads.supervisor import Supervisor
 
 
@@ -25,19 +26,21 @@ def site(competition: Competition, supervisor: Supervisor) -> ASGIApp:
     ladder, final = Board(context, "ladder"), Board(context, "final")
 
     async def home(request: Request) -> Response:
-        board = final if competition.phase in (Phase.FINAL, Phase.FINISHED) else ladder
+        board = final if competition.frozen else ladder
         return await board.standings(request)
 
     parts = (
         ladder,
         final,
         Entrance(context),
-        TeamPages(context),
+        TeamPages(context, ladder, final),
         OrganiserPages(context),
+        Controls(context),
         Api(context),
     )
     routes = [
         Route("/", home),
+        Route("/announcements", lambda _: context.page("announcements")),
         *(route for part in parts for route in part.routes()),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]

@@ -6,7 +6,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -15,9 +15,9 @@ from starlette.responses import Response
 from croupier_app.web.results import ResultPages
 
 FRESH_SECONDS = 2.0
-_STALE_SECONDS = 5.0  # more, for which the old one is served while the next is being made
 _REST = 5  # times as long as it took to make, which leaves the games most of the processor
 
+T = TypeVar("T")
 Maker = Callable[[ResultPages], bytes]
 
 
@@ -51,28 +51,36 @@ class Snapshot:
         return Response(body.plain, 200, headers, kind)
 
 
-class Snapshots:
-    """A snapshot lasts until `results` changes and it has had its time, or `state` changes."""
+class Snapshots(Generic[T]):
+    """A snapshot lasts until `results` changes and it has had its time, or `state` changes. For
+    `stale_seconds` more, it is still served while the next is being made."""
 
     def __init__(
-        self, take: Callable[[], Snapshot], results: Callable[[], int], state: Callable[[], object]
+        self,
+        take: Callable[[], T],
+        results: Callable[[], object],
+        state: Callable[[], object],
+        stale_seconds: float = 5.0,
     ) -> None:
         self._take, self._results, self._state = take, results, state
-        self._latest: Snapshot | None = None
-        self._of_results, self._fresh_until = 0, 0.0
+        self._latest: T | None = None
+        self._stale_seconds, self._fresh_until = stale_seconds, 0.0
+        self._of_results: object = None
         self._of_state: object = None
-        self._taking: asyncio.Task[Snapshot] | None = None
+        self._taking: asyncio.Task[T] | None = None
 
-    async def current(self) -> Snapshot:
+    async def current(self) -> T:
         latest = self._latest if self._of_state == self._state() else None
         late = time.monotonic() - self._fresh_until
-        if latest and (late < 0 or self._of_results == self._results()):
+        if latest is not None and (late < 0 or self._of_results == self._results()):
             return latest
         if self._taking is None or self._taking.done():
             self._taking = asyncio.create_task(self._renew())
-        return latest if latest and late < _STALE_SECONDS else await asyncio.shield(self._taking)
+        if latest is not None and late < self._stale_seconds:
+            return latest
+        return await asyncio.shield(self._taking)
 
-    async def _renew(self) -> Snapshot:
+    async def _renew(self) -> T:
         began, results, state = time.monotonic(), self._results(), self._state()
         self._latest = latest = await run_in_threadpool(self._take)
         self._of_results, self._of_state, now = results, state, time.monotonic()

@@ -1,5 +1,8 @@
 """The routes to what is a team's own."""
 
+from collections.abc import Callable, Mapping
+from math import inf
+
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -7,18 +10,32 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from croupier.errors import InputError
-from croupier_app.web.live.bodies import FIELDS_SIZE, declared_size
-from croupier_app.web.live.context import Context, go_to, id_in, saved_as
-from croupier_tournaments.competition import team_data
+from croupier_app.web.live.bodies import Form
+from croupier_app.web.live.context import Context, Endpoint, go_to, id_in, saved_as
+from croupier_app.web.live.leaderboard import Board
+from croupier_app.web.live.snapshots import Snapshots
+from croupier_tournaments.competition import milestones, team_data
 from croupier_tournaments.competition.accounts.sessions import Session
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.errors import NotAllowedError
-from croupier_tournaments.competition.uploads import Received
+from croupier_tournaments.competition.uploads import MAX_LABEL, Opponent, Received
+from croupier_tournaments.competition.versions import Career, careers
+from croupier_tournaments.results.public import PublicResults
+
+_BASELINE = "baseline:"
+"""Starts a trial's `against`, which is otherwise the playing version."""
 
 
 class TeamPages:
-    def __init__(self, context: Context) -> None:
-        self._desk, self._competition = context, context.competition
+    def __init__(self, context: Context, ladder: Board, final: Board) -> None:
+        self._context, self._ladder, self._final = context, ladder, final
+        self._competition = competition = context.competition
+        self._careers = Snapshots(
+            lambda: careers(competition.store, competition.ladder),
+            lambda: competition.result_changes,
+            lambda: None,
+            stale_seconds=inf,  # the page asks again within seconds
+        )
 
     def routes(self) -> list[Route]:
         return [
@@ -27,63 +44,134 @@ class TeamPages:
             Route("/uploads", self._receive, methods=["POST"]),
             Route("/uploads/{id}", self._upload),
             Route("/uploads/{id}/code.zip", self._code),
+            Route("/uploads/{id}/label", self._posted(self._relabel), methods=["POST"]),
+            Route("/uploads/{id}/play", self._posted(self._choose), methods=["POST"]),
         ]
 
-    def _own(self, request: Request) -> Response:
-        session = self._desk.session(request)
-        return self._page(request, session, session.team) if session.team else go_to("/organiser")
+    async def _own(self, request: Request) -> Response:
+        session = await run_in_threadpool(self._context.session, request)
+        if session.team is None:
+            return go_to("/organiser")
+        return await self._page(request, session, session.team)
 
-    def _as_organiser(self, request: Request) -> Response:
-        session = self._desk.organiser(request)
-        if (team := self._competition.teams.get(id_in(request))) is None:
-            raise HTTPException(404, "There is no such team.")
-        return self._page(request, session, team)
+    async def _as_organiser(self, request: Request) -> Response:
+        session = await run_in_threadpool(self._context.organiser, request)
+        team = await run_in_threadpool(self._context.team_in, request)
+        return await self._page(request, session, team)
 
-    def _page(self, request: Request, session: Session, team: Team) -> Response:
-        uploads = self._competition.uploads
-        return self._desk.page(
+    async def _page(self, request: Request, session: Session, team: Team) -> Response:
+        final = self._competition.final_played and self._sees_final(session)
+        board = await (self._final if final else self._ladder).snapshots.current()
+        figures = board.pages.published, await self._careers.current()
+        part = "final" if final else "ladder"
+        return await run_in_threadpool(self._render, request, session, team, part, *figures)
+
+    def _render(
+        self,
+        request: Request,
+        session: Session,
+        team: Team,
+        part: str,
+        results: PublicResults,
+        every: Mapping[tuple[str, str], Career],
+    ) -> Response:
+        competition = self._competition
+        uploads = competition.uploads.of(team)
+        own = [career for (name, _), career in every.items() if name in team.names]
+        return self._context.page(
             "team",
             session=session,
             team=team,
-            notice=self._desk.take_notice(request, session),
-            uploads=uploads.of(team),
-            queue=[upload.id for upload in uploads.waiting()],
-            building=self._desk.supervisor.workshop.in_hand,
+            notice=self._context.take_notice(request, session),
+            part=part,
+            results=results,
+            careers={c.entry.version: c for c in sorted(own, key=lambda career: career.games)},
+            entry=next((c.entry for c in own if c.entry.current), None),
+            uploads=uploads,
+            playing=next(iter(competition.uploads.chosen(team)), None),
+            trials={b.upload_id: b for b in competition.bouts.of(team) if not b.milestone},
+            milestones=milestones.outcomes(competition, team),
+            queue=[upload.id for upload in competition.uploads.waiting()],
+            building=self._context.supervisor.workshop.in_hand,
+            label_size=MAX_LABEL,
         )
 
+    def _sees_final(self, session: Session) -> bool:
+        return not (session.team and self._competition.results_held)
+
     async def _receive(self, request: Request) -> Response:
-        context, competition = self._desk, self._competition
+        context = self._context
         session = await run_in_threadpool(context.session, request)
         if session.team is None:
-            raise NotAllowedError("Only a team can upload.")
-        try:
-            async with context.receiving(session.team, declared_size(request) - FIELDS_SIZE):
-                form = await context.form_of(session, request, competition.file.uploads.size)
-                await run_in_threadpool(competition.uploads.add, session.team, form.upload())
-        except InputError as error:
-            await run_in_threadpool(competition.sessions.set_notice, session, str(error))
+            raise NotAllowedError("Only a team can upload here. Use that team's page.")
+        async with context.noticing(session):
+            with context.receiving(session.team):
+                form = await context.form_of(session, request, self._competition.file.uploads.size)
+                await run_in_threadpool(self._add, session.team, form)
         return go_to("/team")
 
+    def _add(self, team: Team, form: Form) -> None:
+        against = self._opponent(team, form["against"]) if form["trial"] else None
+        self._competition.uploads.add(
+            team, form.upload(), label=form["label"], against=against, form=form.key
+        )
+
+    def _opponent(self, team: Team, against: str) -> Opponent:
+        if against.startswith(_BASELINE):
+            if (name := against.removeprefix(_BASELINE)) not in self._competition.baselines:
+                raise InputError("There is no such baseline.")
+            return Opponent(baseline=name)
+        for playing in self._competition.uploads.chosen(team):
+            return Opponent(opponent_id=playing.id)
+        raise InputError("No version plays for the team yet, so a trial has none to compare with.")
+
+    def _posted(self, action: Callable[[Session, Team, Received, Form], None]) -> Endpoint:
+        """For a form about one upload, from its team or the organiser. The team's page follows."""
+
+        async def endpoint(request: Request) -> Response:
+            session, team, upload = await run_in_threadpool(self._find, request)
+            async with self._context.noticing(session):
+                form = await self._context.form_of(session, request)
+                await run_in_threadpool(action, session, team, upload, form)
+            return go_to("/team" if session.team else f"/organiser/teams/{team.id}")
+
+        return endpoint
+
+    def _relabel(self, session: Session, team: Team, upload: Received, form: Form) -> None:
+        if not session.team:
+            raise NotAllowedError("A label is the team's own.")
+        self._competition.uploads.relabel(upload, form["label"])
+
+    def _choose(self, session: Session, team: Team, upload: Received, form: Form) -> None:
+        self._competition.choose(team, upload, by_organiser=not session.team)
+
     def _upload(self, request: Request) -> Response:
-        session, upload = self._find(request)
-        submission = upload.submission
-        return self._desk.page(
+        session, team, upload = self._find(request)
+        competition, submission, final = (
+            self._competition,
+            upload.submission,
+            self._sees_final(session),
+        )
+        return self._context.page(
             "upload",
             session=session,
             upload=upload,
-            showings=team_data.showings(self._competition, submission) if submission else [],
-            building=self._desk.supervisor.workshop.in_hand,
+            showings=team_data.showings(competition, team, submission, final) if submission else [],
+            bouts=[bout for bout in competition.bouts.of(team) if bout.upload_id == upload.id],
+            building=self._context.supervisor.workshop.in_hand,
+            label_size=MAX_LABEL,
         )
 
     def _code(self, request: Request) -> Response:
-        _, upload = self._find(request)
+        *_, upload = self._find(request)
         if not (code := upload.submission and team_data.code(self._competition, upload.submission)):
             raise HTTPException(404, "This upload has not been unpacked.")
         return Response(code, 200, saved_as(f"upload-{upload.id}.zip"), "application/zip")
 
-    def _find(self, request: Request) -> tuple[Session, Received]:
+    def _find(self, request: Request) -> tuple[Session, Team, Received]:
         """Another team's upload looks the same as one that does not exist."""
-        session = self._desk.session(request)
-        if (upload := self._competition.uploads.get(id_in(request), session.team)) is None:
+        session = self._context.session(request)
+        upload = self._competition.uploads.get(id_in(request), session.team)
+        if not (upload and (team := session.team or self._competition.teams.get(upload.team_id))):
             raise HTTPException(404, "You have no such upload.")
-        return session, upload
+        return session, team, upload

@@ -2,22 +2,52 @@
 "use strict";
 
 const REFRESH_MS = 3000;
-const liveParts = () => [...document.querySelectorAll("[data-live]")];
-const asServed = new Map(liveParts().map((part) => [part.id, part.outerHTML]));
+const liveParts = (page = document) => [...page.querySelectorAll("[data-live]")];
+const ids = (page) => liveParts(page).map((part) => part.id).join();
+// A form's token is new in every answer, which is no change worth showing.
+const content = (part) => part.outerHTML.replace(/ name="token" value="\w+"/g, "");
+const asServed = new Map();
+const remember = () => liveParts().forEach((part) => asServed.set(part.id, content(part)));
 
 async function refresh() {
   // A redirect means that the session has ended, and its target has nothing for this page.
   const response = await fetch(`${location.pathname}?live`, { redirect: "manual" });
   if (!response.ok) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (ids(page) !== ids(document)) {
+    // It has become another page, as when results are published.
+    document.title = page.title;
+    document.head.append(...[...page.querySelectorAll("link[rel=stylesheet]")].filter(isNew));
+    document.body.replaceWith(page.body);
+    return remember();
+  }
   for (const part of liveParts()) {
     const fresh = page.getElementById(part.id);
-    if (!fresh || fresh.outerHTML === asServed.get(part.id)) continue;
-    asServed.set(part.id, fresh.outerHTML);
-    const focused = part.contains(document.activeElement) && document.activeElement.getAttribute("href");
-    part.replaceWith(fresh);
-    if (focused) fresh.querySelector(`[href="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+    if (content(fresh) === asServed.get(part.id) || isInUse(part)) continue;
+    asServed.set(part.id, content(fresh));
+    replace(part, fresh);
   }
+}
+
+const isNew = (sheet) => !document.querySelector(`link[href="${CSS.escape(sheet.getAttribute("href"))}"]`);
+
+function isInUse(part) {
+  const edited = [...part.querySelectorAll("input")].some((input) => input.value !== input.defaultValue);
+  const selection = getSelection();
+  return edited || part.querySelector("input:focus") || (!selection.isCollapsed && selection.containsNode(part, true));
+}
+
+// Keeps what the reader had opened, scrolled and focused.
+function replace(part, fresh) {
+  const focused = part.contains(document.activeElement) && document.activeElement.getAttribute("href");
+  const kept = (each) => [each, ...each.querySelectorAll("details, .log, .scroll")];
+  const before = kept(part).map(({ tagName, open, scrollTop, scrollLeft }) => ({ tagName, open, scrollTop, scrollLeft }));
+  part.replaceWith(fresh);
+  kept(fresh).forEach((element, at) => {
+    const { tagName, ...state } = before[at] ?? {};
+    if (tagName === element.tagName) Object.assign(element, state);
+  });
+  if (focused) fresh.querySelector(`[href="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
 }
 
 function countDown() {
@@ -35,6 +65,7 @@ async function keepUp() {
   if (liveParts().length) setTimeout(keepUp, REFRESH_MS);
 }
 
+remember();
 countDown();
 // An answer to a form has no live parts, so its address is never fetched again.
 if (liveParts().length) setTimeout(keepUp, REFRESH_MS);

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import delete, insert, select, update
 
-from croupier_tournaments.competition.accounts.teams import Team, hashed, new_secret
+from croupier_tournaments.competition.accounts.teams import TEAM_COLUMNS, Team, hashed, new_secret
 from croupier_tournaments.store import Store
 from croupier_tournaments.store.schema.competition import sessions, teams
 
@@ -44,7 +44,7 @@ class Sessions:
 
     def find(self, token: str) -> Session | None:
         query = (
-            select(teams.c.id, teams.c.name, teams.c.disqualified, sessions.c.notice)
+            select(*TEAM_COLUMNS, sessions.c.notice)
             .select_from(sessions.outerjoin(teams))
             .where(sessions.c.token_hash == hashed(token), sessions.c.expires > time.time())
         )
@@ -52,7 +52,7 @@ class Sessions:
             row = connection.execute(query).first()
         if row is None:
             return None
-        return Session(token, None if row.id is None else Team._make(row[:3]), row.notice)
+        return Session(token, None if row.id is None else Team._make(row[:-1]), row.notice)
 
     def set_notice(self, session: Session, notice: str) -> None:
         its = sessions.c.token_hash == hashed(session.token)

@@ -2,8 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from ipaddress import IPv6Address, ip_network
 
 from croupier_tournaments.competition.errors import TooOftenError
@@ -29,16 +28,14 @@ class Throttle:
             if len(self._recent) > _MAX_ADDRESSES:
                 del self._recent[next(iter(self._recent))]
 
-    @contextmanager
-    def counting(self, address: str, failure: type[Exception]) -> Iterator[None]:
-        """Counts only if the block fails so. Blocks take turns, so a burst gets no extra tries."""
+    def guess(self, address: str, right: bool) -> None:
+        """Counts only a wrong one. Over the limit a right one is refused too, or guessing could go
+        on."""
         with self._lock:
-            self._allowed(address)
-            try:
-                yield
-            except failure:
+            if right:
+                self._allowed(address)
+            else:
                 self.count(address)
-                raise
 
     def _allowed(self, address: str) -> list[float]:
         since = time.monotonic() - self._seconds

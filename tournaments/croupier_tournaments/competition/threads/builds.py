@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 
 from croupier.errors import CroupierError
-from croupier_tournaments.competition.competition import Competition, Phase
+from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.competition.uploads import Received
 from croupier_tournaments.submissions.images.lookup import language_images
@@ -41,12 +41,13 @@ class BuildsLoop(Loop):
             terms.limits,
             terms.rules,
             sandbox=True,
+            house_bots=False,
             build_seconds=file.uploads.build_seconds,
         )
 
     def step(self) -> None:
         competition, workshop = self._competition, self._workshop
-        if competition.phase in (Phase.FINAL, Phase.FINISHED):
+        if competition.frozen:
             self.activity = "Done"
             self.recovered()
             return
@@ -65,7 +66,7 @@ class BuildsLoop(Loop):
         finally:
             with workshop.lock:
                 workshop.in_hand.discard(upload.id)
-        competition.field_changes += submission.accepted
+        competition.field_changes += submission.accepted and not upload.trial
         self.progressed()
 
     def _look_at_engine(self) -> None:

@@ -33,17 +33,26 @@ class GamesLoop(Loop, Observer):
 
     def step(self) -> None:
         competition = self._competition
-        if competition.phase is Phase.FINISHED:
+        if competition.final_played:
             self.activity = "Done"
         elif competition.paused:
             self.activity, self._rest_until = "Paused", 0.0
-        elif competition.phase is Phase.CLOSING:
-            self.activity = "Waiting for the last uploads to be built"
-            competition.freeze()
-        elif competition.phase is Phase.FINAL:
+        elif competition.frozen:
             self._play_final()
+        elif not self._ladder_is_open():
+            self.activity, self._rest_until = "Waiting for the last uploads to be built", 0.0
+            self.recovered()
+            if competition.final_waits_for == "organiser":
+                self.activity = "Waiting for the organiser to start the final"
+            elif not competition.file.hold_final:
+                competition.freeze()
         elif self._field_changes != competition.field_changes or time.time() > self._rest_until:
             self._play_ladder()
+
+    def _ladder_is_open(self) -> bool:
+        """For as long as any team may still upload."""
+        competition = self._competition
+        return competition.phase is Phase.OPEN or time.time() < competition.deadline.last()
 
     def _play_ladder(self) -> None:
         self.activity, self._rest_until = "Playing the ladder", 0.0
@@ -52,7 +61,7 @@ class GamesLoop(Loop, Observer):
             for _ in ladder.play():
                 self.progressed()
                 self.problem = "\n".join(ladder.problems)
-                if self._must_stop() or self._competition.phase is not Phase.OPEN:
+                if self._must_stop() or not self._ladder_is_open():
                     return
         self.activity, self.problem = "Waiting for new versions", "\n".join(ladder.problems)
         self._field_changes, self._rest_until = ladder.field_changes, time.time() + _REST_SECONDS
@@ -63,7 +72,7 @@ class GamesLoop(Loop, Observer):
         with suppress(_InterruptedError):
             with LocalPool(self._workers) as pool:
                 play_final(self._competition, pool, self)
-            self._competition.finish(changes)
+            self._competition.end_final(changes)
             self.progressed()
 
     def note(self, text: str) -> None:

@@ -10,7 +10,6 @@ from croupier.text import printable
 
 _REST_SECONDS = 0.2
 _MOST_PATIENCE = 30.0
-_NO_SANDBOX_ADVICE = " For code that you trust"  # a host has no such way out
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +51,6 @@ class Loop(ABC):
     def _failed(self, error: Exception) -> None:
         foreseen = isinstance(error, CroupierError | OSError)
         problem = printable(str(error) if foreseen else repr(error))
-        problem = problem.partition(_NO_SANDBOX_ADVICE)[0]
         if problem != self.problem and not self.stopping.is_set():
             log.warning("%s: %s", self.name, problem, exc_info=not foreseen)
         self.activity, self.problem = "Waiting to try again", problem

@@ -3,6 +3,7 @@
 from typing import Self
 
 from croupier_tournaments.competition.competition import Competition
+from croupier_tournaments.competition.threads.bouts import BoutsLoop
 from croupier_tournaments.competition.threads.builds import BuildQueue, BuildsLoop
 from croupier_tournaments.competition.threads.games import GamesLoop
 from croupier_tournaments.competition.threads.loop import Loop
@@ -18,8 +19,10 @@ class Supervisor:
     def __init__(self, competition: Competition, workers: int | None) -> None:
         self.workshop, self.player = BuildQueue(), GamesLoop(competition, workers)
         builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
+        self._bouts = BoutsLoop(competition)
         self.duties: list[Loop] = [
             self.player,
+            self._bouts,
             *(BuildsLoop(competition, self.workshop, n + 1) for n in range(builders)),
         ]
 
@@ -35,4 +38,5 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         for duty in self.duties:
             duty.stopping.set()
-        self.player.thread.join(_STOP_SECONDS)
+        for playing in self.player, self._bouts:
+            playing.thread.join(_STOP_SECONDS)

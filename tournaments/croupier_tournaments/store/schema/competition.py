@@ -1,6 +1,6 @@
 """A competition's tables. Each change to them needs a revision in store/migrations/versions."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
 
 from croupier_tournaments.store.schema.results import metadata
 from croupier_tournaments.store.schema.submissions import submissions
@@ -16,6 +16,8 @@ competitions = Table(
     Column("paused", Boolean, nullable=False),
     Column("frozen", Double),
     Column("finished", Double),
+    Column("deadline", Double),  # the one in force
+    Column("file_deadline", Double),  # as the file last had it, to tell when that changes
 )
 
 teams = Table(
@@ -26,6 +28,10 @@ teams = Table(
     Column("likeness", Text, nullable=False, unique=True),  # the same for names that look alike
     Column("secret_hash", Text, nullable=False, unique=True),
     Column("disqualified", Double),
+    Column("extension", Double),  # a deadline of its own
+    Column("removed", Double),
+    Column("former_names", JSON),
+    Column("members", JSON),  # the roster's rows: for each, pairs of a heading and a cell
 )
 
 sessions = Table(
@@ -47,4 +53,46 @@ uploads = Table(
     Column("failures", Integer, nullable=False),  # the host's, in trying to build it
     Column("submission_id", ForeignKey(submissions.c.id)),  # null while it is in the queue
     Column("data", LargeBinary),  # until the registry has it
+    Column("label", Text),
+    Column("trial", Boolean),
+    Column("form", Text),  # the same for a form that is sent again
+)
+
+# Each time that a team made one of its uploads play.
+choices = Table(
+    "choices",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("upload_id", ForeignKey("uploads.id"), nullable=False),
+    Column("time", Double, nullable=False),
+)
+
+bouts = Table(
+    "bouts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("upload_id", ForeignKey("uploads.id"), nullable=False, index=True),
+    Column("milestone", Text),  # its key; null for a trial
+    Column("baseline", Text),  # the opponent is this or the next
+    Column("opponent_id", ForeignKey("uploads.id")),
+    Column("deals", Integer, nullable=False),
+    Column("score", JSON(none_as_null=True)),  # null until it is played
+)
+
+announcements = Table(
+    "announcements",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("withdrawn", Boolean, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("form", Text, index=True),  # as in uploads
 )

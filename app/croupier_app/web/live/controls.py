@@ -1,0 +1,101 @@
+"""The organiser's forms. Each has the same effect when it is sent twice as when it is sent once."""
+
+from base64 import b64encode
+from datetime import datetime
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from croupier.errors import InputError
+from croupier_app.web.live.bodies import Form
+from croupier_app.web.live.context import Context, id_in
+from croupier_app.web.rendering import for_spreadsheets
+from croupier_tournaments.competition.accounts.roster import MAX_ROSTER, read_teams, secrets_csv
+from croupier_tournaments.competition.errors import NotAllowedError
+from croupier_tournaments.competition.times import moment, placed
+from croupier_tournaments.submissions.pipeline import label_of
+
+_TEXT_SIZE = 1 << 20
+
+
+class Controls:
+    def __init__(self, context: Context) -> None:
+        self._context, self._competition = context, context.competition
+
+    def routes(self) -> list[Route]:
+        posted, team = self._context.organiser_form, "/organiser/teams/{id}"
+        actions = {
+            "pause": posted(self._pause),
+            "deadline": posted(self._move_deadline),
+            "final": posted(self._start_final),
+            "publish": posted(lambda *_: self._competition.publish()),
+            "announcements": posted(self._announce, _TEXT_SIZE),
+            "announcements/{id}/withdraw": posted(self._withdraw),
+            "roster": posted(self._roster, MAX_ROSTER),
+            "teams/{id}/disqualify": posted(self._disqualify),
+            "teams/{id}/secret": posted(self._reset_secret),
+            "teams/{id}/remove": posted(self._remove),
+            "teams/{id}/rename": posted(self._rename, back=team),
+            "teams/{id}/extension": posted(self._extend, back=team),
+            "teams/{id}/uploads": posted(self._upload, self._competition.file.uploads.size, team),
+        }
+        return [Route(f"/organiser/{path}", act, methods=["POST"]) for path, act in actions.items()]
+
+    def _pause(self, request: Request, form: Form) -> None:
+        self._competition.pause(form["paused"] == "yes")
+
+    def _move_deadline(self, request: Request, form: Form) -> None:
+        self._competition.deadline.move(self._time(form["deadline"]))
+
+    def _extend(self, request: Request, form: Form) -> None:
+        until = self._time(form["deadline"]) if form["deadline"] else None
+        self._competition.deadline.extend(self._context.team_in(request), until)
+
+    def _time(self, written: str) -> datetime:
+        try:
+            return placed(moment(written), self._competition.file.zone)
+        except InputError as error:
+            raise InputError(f"The deadline: {error}") from None
+
+    def _start_final(self, request: Request, form: Form) -> None:
+        if not self._competition.freeze(by_organiser=True):
+            raise NotAllowedError(
+                "The final can start once the deadline and all extensions have passed, and the "
+                "last uploads are built."
+            )
+
+    def _announce(self, request: Request, form: Form) -> None:
+        self._competition.journal.announce(form["text"], form.key)
+
+    def _withdraw(self, request: Request, form: Form) -> None:
+        self._competition.journal.withdraw(id_in(request))
+
+    def _disqualify(self, request: Request, form: Form) -> None:
+        self._competition.disqualify(self._context.team_in(request), form["disqualified"] == "yes")
+
+    def _rename(self, request: Request, form: Form) -> None:
+        self._competition.rename(self._context.team_in(request), form["name"])
+
+    def _remove(self, request: Request, form: Form) -> None:
+        if team := self._competition.teams.get(id_in(request)):
+            self._competition.remove(team)
+
+    def _upload(self, request: Request, form: Form) -> None:
+        team, uploads = self._context.team_in(request), self._competition.uploads
+        uploads.add(team, form.upload(), label=form["label"], form=form.key, by_organiser=True)
+
+    def _reset_secret(self, request: Request, form: Form) -> Response:
+        team = self._context.team_in(request)
+        secret = self._competition.teams.reset_secret(team, form["token"])
+        return self._context.page("secret", team=team, secret=secret, back="/organiser")
+
+    def _roster(self, request: Request, form: Form) -> Response:
+        file = form.upload()
+        try:
+            roster = read_teams(file.data, form["encoding"] or None).teams
+        except InputError as error:
+            raise InputError(f"{label_of(file)}: {error}") from None
+        secrets = self._competition.teams.enrol({t.name: t.members for t in roster}, form["token"])
+        csv = b64encode(for_spreadsheets(secrets_csv(roster, secrets))).decode()
+        return self._context.page("roster", roster=roster, secrets=secrets, csv=csv)

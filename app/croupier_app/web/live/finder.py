@@ -1,0 +1,74 @@
+"""The page on which a bot's games are found."""
+
+from collections.abc import Collection, Mapping
+from math import ceil
+from urllib.parse import urlencode
+
+from starlette.exceptions import HTTPException
+from starlette.responses import HTMLResponse, Response
+
+from croupier.errors import InputError
+from croupier.record import game_id
+from croupier.text import not_one_of
+from croupier.wire import FAULT_KINDS
+from croupier_app.web.links import slug
+from croupier_app.web.live.context import Context
+from croupier_app.web.rendering import render
+from croupier_tournaments.competition.finder import (
+    EVERY_VERSION,
+    PAGE,
+    RESULTS,
+    Found,
+    Search,
+    find,
+)
+from croupier_tournaments.store import Tournament
+
+_FILTERS = "bot", "opponent", "result", "fault", "version"
+
+
+def finder_page(
+    context: Context, part: str, tournament: Tournament, query: Mapping[str, str]
+) -> Response:
+    store = context.competition.store
+    entries = store.entries(tournament)
+    names = {slug(entry.name): entry.name for entry in entries}
+    asked = {key: query.get(key, "") for key in _FILTERS}
+    if any(asked[key] and asked[key] not in names for key in ("bot", "opponent")):
+        raise HTTPException(404, "That bot has not played here.")
+    bot, opponent = names.get(asked["bot"], ""), names.get(asked["opponent"], "")
+    versions = [entry for entry in reversed(entries) if entry.name == bot]
+    if asked["version"] not in (EVERY_VERSION, *(entry.version for entry in versions)):
+        asked["version"] = ""  # it is left over from the bot that was chosen before
+    search = Search(
+        bot,
+        opponent if opponent != bot else "",
+        _one_of("result", asked["result"], RESULTS),
+        _one_of("fault", asked["fault"], ["any", *FAULT_KINDS]),
+        asked["version"],
+    )
+    if not ((written := query.get("page", "1")).isdecimal() and len(written) < 10 and int(written)):
+        raise InputError("A page's number is 1 or more.")
+    found = find(store, tournament, entries, search, int(written)) if bot else Found(0, [])
+    listed = {entry.name for entry in entries if entry.current} | {bot, opponent} - {""}
+    page = render(
+        "finder",
+        **context.surroundings(part),
+        part=part,
+        names=sorted(listed, key=str.casefold),
+        versions=versions,
+        kinds=FAULT_KINDS,
+        search=search,
+        found=found,
+        page=int(written),
+        pages=ceil(found.total / PAGE),
+        query=urlencode({key: value for key, value in asked.items() if value}),
+        game_id=game_id,
+    )
+    return HTMLResponse(page)
+
+
+def _one_of(key: str, word: str, known: Collection[str]) -> str:
+    if word and word not in known:
+        raise InputError(f"{key} {not_one_of(word, known)}")
+    return word

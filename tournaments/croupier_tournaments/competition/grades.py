@@ -1,0 +1,95 @@
+"""The grade sheet: a row for each member of each team."""
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from croupier.text import spreadsheet_cell
+from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.competition import Competition
+from croupier_tournaments.competition.milestones import Outcome, outcomes
+from croupier_tournaments.results.standings import Standing, standings
+
+_FINAL = "rank", "best_rank", "worst_rank", "win_share", "rating", "rating_low", "rating_high"
+
+_Cell = str | float | None
+
+
+class Grade(NamedTuple):
+    team: Team
+    status: str
+    """One of "ranked", "no upload", "refused", "disqualified", and before the final "entered"."""
+    note: str
+    milestones: list[Outcome]
+    final: Standing | None
+
+
+def grades(competition: Competition) -> Iterator[Grade]:
+    """Ranks wait until the final is played, so that no passing state is taken for a grade."""
+    table = standings(competition.store, competition.final) if competition.final_played else None
+    ranked = {row.name: row for row in table.rows} if table else {}
+    playing, latest = competition.uploads.playing(), competition.uploads.latest()
+    for team in competition.teams.all():
+        row, upload = ranked.get(team.name), latest.get(team.name)
+        if team.disqualified:
+            status, note, row = "disqualified", "", None
+        elif row:
+            status, note = "ranked", ""
+        elif table and team.name in table.excluded:
+            status, note = "refused", f"in the final, it {table.excluded[team.name]}"
+        elif team.name in playing or (upload and not upload.submission):
+            status, note = "entered", ""
+        elif upload and upload.submission:
+            status, note = "refused", upload.submission.result
+        else:
+            status, note = "no upload", ""
+        yield Grade(team, status, note, outcomes(competition, team), row)
+
+
+def grades_csv(competition: Competition) -> str:
+    """The roster's own columns come first. A team that is on no roster has one row."""
+    members, file = competition.teams.members(), competition.file
+    theirs = list({heading: None for team in members.values() for row in team for heading in row})
+    ours = ["team", "status", "note"]
+    for milestone in file.milestones:
+        shares = [f"against {name}" for name in dict.fromkeys(milestone.baselines)]
+        ours += [milestone.name, *(f"{milestone.name} {c}" for c in ["certainty", *shares])]
+    ours += [f"final {column}" for column in _FINAL]
+    rows: list[list[_Cell]] = [[*theirs, *_distinct(ours, theirs)]]
+    for grade in grades(competition):
+        cells = [
+            grade.team.name,
+            grade.status,
+            grade.note,
+            *_milestones(grade),
+            *_final(grade.final),
+        ]
+        for member in members.get(grade.team.id) or [{}]:
+            rows.append([*(member.get(heading) for heading in theirs), *cells])
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerows([spreadsheet_cell(c) if isinstance(c, str) else c for c in r] for r in rows)
+    return text.getvalue()
+
+
+def _milestones(grade: Grade) -> Iterator[_Cell]:
+    for outcome in grade.milestones:
+        yield outcome.status
+        yield None if outcome.certainty is None else round(outcome.certainty, 3)
+        scores = {bout.baseline: bout.score for bout in outcome.bouts}
+        for name in dict.fromkeys(outcome.milestone.baselines):
+            yield round(score.share, 4) if (score := scores.get(name)) else None
+
+
+def _final(row: Standing | None) -> list[_Cell]:
+    return [round(getattr(row, column), 4) if row else None for column in _FINAL]
+
+
+def _distinct(ours: list[str], theirs: list[str]) -> Iterator[str]:
+    """Spreadsheets and course systems look a column up by its heading, whatever its case."""
+    taken = {heading.casefold() for heading in theirs}
+    for heading in ours:
+        while heading.casefold() in taken:
+            heading = f"croupier {heading}"
+        taken.add(heading.casefold())
+        yield heading

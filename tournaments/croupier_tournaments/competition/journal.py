@@ -1,0 +1,68 @@
+"""What the organiser has changed, and what they have told everyone."""
+
+import time
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select, update
+
+from croupier.errors import InputError
+from croupier.text import printable
+from croupier_tournaments.store import Store
+from croupier_tournaments.store.schema.competition import announcements, audit
+
+MAX_ANNOUNCEMENT = 4000
+
+
+class Line(NamedTuple):
+    id: int
+    time: float
+    text: str
+
+
+def record(connection: Connection, text: str, form: str | None = None) -> None:
+    """Adds to the audit trail, in the transaction that makes the change."""
+    connection.execute(insert(audit).values(time=time.time(), text=text, form=form))
+
+
+def recorded(connection: Connection, form: str) -> bool:
+    return connection.scalar(select(audit.c.id).where(audit.c.form == form).limit(1)) is not None
+
+
+class Journal:
+    """Any thread may use it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.announcements: list[Line] = []
+        """Newest first."""
+        with store.reading() as connection:
+            self._load(connection)
+
+    def trail(self) -> list[Line]:
+        """Newest first."""
+        query = select(audit.c.id, audit.c.time, audit.c.text).order_by(audit.c.id.desc())
+        with self._store.reading() as connection:
+            return list(map(Line._make, connection.execute(query)))
+
+    def announce(self, written: str, form: str) -> None:
+        if not 1 <= len(text := printable(written).strip()) <= MAX_ANNOUNCEMENT:
+            raise InputError(f"An announcement has 1 to {MAX_ANNOUNCEMENT:,} characters.")
+        with self._store.writing() as connection:
+            if not recorded(connection, form):
+                row = {"time": time.time(), "text": text, "withdrawn": False}
+                connection.execute(insert(announcements).values(row))
+                record(connection, f"Announced: {text}", form)
+                self._load(connection)
+
+    def withdraw(self, id: int) -> None:
+        its = announcements.c.id == id, ~announcements.c.withdrawn
+        with self._store.writing() as connection:
+            if text := connection.scalar(select(announcements.c.text).where(*its)):
+                connection.execute(update(announcements).where(*its).values(withdrawn=True))
+                record(connection, f"Withdrew the announcement: {text}")
+                self._load(connection)
+
+    def _load(self, connection: Connection) -> None:
+        each = announcements.c
+        query = select(each.id, each.time, each.text).where(~each.withdrawn)
+        self.announcements = list(map(Line._make, connection.execute(query.order_by(-each.id))))

@@ -1,0 +1,111 @@
+"""Plays the trials and the milestones, one bout at a time, beside the ladder."""
+
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from croupier.dice import keyed, new_secret
+from croupier.errors import CroupierError, InputError
+from croupier.text import printable
+from croupier.wire import fault_name
+from croupier_server.program import Program
+from croupier_tournaments.competition import milestones
+from croupier_tournaments.competition.bouts import Bout, Score
+from croupier_tournaments.competition.competition import Competition
+from croupier_tournaments.competition.field import program_of
+from croupier_tournaments.competition.threads.loop import Loop
+from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.runner.pool import LocalPool
+from croupier_tournaments.sums.part import GameRow, Part, unpack
+from croupier_tournaments.sums.spans import Demand
+
+TRIAL_SECONDS, MILESTONE_SECONDS = 120, 600
+"""Then a bout is judged by the deals that it has, so that a slow bot holds up no other."""
+_BOT = "bot"  # first in order of name, so bit 0 of a game's masks
+
+
+class BoutsLoop(Loop):
+    name = "Trials and milestones"
+
+    def __init__(self, competition: Competition) -> None:
+        super().__init__()
+        self._competition, self._ahead = competition, list(competition.file.milestones)
+        self._tries: Counter[int] = Counter()
+
+    def step(self) -> None:
+        competition = self._competition
+        self._ahead = [each for each in self._ahead if not milestones.freeze(competition, each)]
+        waiting = [] if competition.paused else competition.bouts.waiting()
+        if not waiting:
+            self.activity = "Paused" if competition.paused else "Idle"
+            self.recovered()
+            return
+        bout = min(waiting, key=lambda each: self._tries[each.id])  # a failing one lets others pass
+        self.activity = f"Playing upload {bout.upload_id}, with {len(waiting) - 1} more to play"
+        self._tries[bout.id] += 1
+        if score := self._play(bout):
+            competition.bouts.settle(bout, score)
+            self.progressed()
+        del self._tries[bout.id]
+
+    def _play(self, bout: Bout) -> Score | None:
+        """None if it was interrupted."""
+        competition, terms = self._competition, self._competition.file.terms()
+        try:
+            bot = self._program(bout.upload_id)
+            own = self._program(bout.opponent_id) if bout.opponent_id else None
+        except _RefusedError:
+            return Score(problem="The upload was refused.")
+        if not (opponent := own or competition.baselines.get(bout.baseline or "")):
+            return Score(problem="That baseline has been withdrawn.")
+        # At a milestone, every team has the same name, and so the same dice.
+        seated = {_BOT: bot} | {f"opponent {n}": opponent for n in range(1, terms.rules.seats)}
+        programs = {name: replace(program, name=name) for name, program in seated.items()}
+        key = bout.milestone and f"milestone\n{bout.milestone}\n{bout.baseline}"
+        secret = keyed(competition.final.secret, key) if key else new_secret(None)
+        end = time.monotonic() + (MILESTONE_SECONDS if bout.milestone else TRIAL_SECONDS)
+        parts: list[Part] = []
+        with LocalPool(1) as pool:  # of its own, since no bot's process may see a deal twice
+            dispatcher = Dispatcher(pool, terms, secret)
+            for report in dispatcher.start(p for p in programs.values() if p.folder or p.image):
+                for name, reason in report.no_starts.items():
+                    if name != _BOT and bout.baseline:
+                        raise CroupierError(f'the baseline "{bout.baseline}" {reason}')
+                    who = "It" if name == _BOT else "The playing version"
+                    return Score(problem=printable(f"{who} {reason}"))
+            demand = Demand(sorted(programs), range(bout.deals))
+            for report in dispatcher.play(programs, "bout", [demand]):
+                parts += report.parts
+                if self.stopping.is_set() or competition.paused:
+                    return None
+                if parts and time.monotonic() > end:
+                    break
+        return _score(parts, terms.rules.seats)
+
+    def _program(self, id: int) -> Program:
+        upload = self._competition.uploads.get(id, None)
+        if not (upload and upload.submission and upload.submission.accepted):
+            raise _RefusedError
+        try:
+            return program_of(self._competition, upload.submission)
+        except InputError as error:
+            raise CroupierError(f"upload {id} can no longer be built: {error}") from None
+
+
+class _RefusedError(Exception):
+    pass
+
+
+def _score(parts: list[Part], seats: int) -> Score:
+    shares: defaultdict[int, float] = defaultdict(float)
+    own, others, first = Counter[str](), 0, ""
+    for game in (GameRow._make(game) for part in parts for game in part.games):
+        shares[game.number] += (game.won & 1) / max(1, game.won.bit_count()) / seats
+        for fault in (record := unpack(game.record)).faults if game.faulted else ():
+            if record.seats[fault.seat] == _BOT:
+                own[fault_name(fault.kind)] += 1
+                first = first or printable(f"{fault.message}\n{fault.log_tail}").strip()
+            else:
+                others += 1
+    score = Score.of(list(shares.values()), seats)
+    return replace(score, faults=dict(own), first_fault=first, opponent_faults=others)

@@ -1,0 +1,43 @@
+"""How each version did on the ladder, the replaced ones too."""
+
+from collections import Counter
+from statistics import fmean
+from typing import NamedTuple
+
+from croupier_tournaments.results.ratings import MEAN_RATING, DealResults, rate
+from croupier_tournaments.store import Entry, Store, Tournament
+
+
+class Career(NamedTuple):
+    entry: Entry
+    games: int
+    faults: int
+    rating: float | None
+    """None without a game that counts."""
+    low: float
+    high: float
+
+
+def careers(store: Store, ladder: Tournament) -> dict[tuple[str, str], Career]:
+    """By name and version. All versions are rated together, from all their games, on a scale on
+    which those that play now have the standings' mean."""
+    games, faults = Counter[Entry](), Counter[Entry]()
+    rated: dict[Entry, int] = {}
+    results = []
+    for match in store.matches(ladder):
+        for entry, kinds in zip(match.lineup, match.tally.fault_kinds, strict=True):
+            games[entry] += match.deals * len(match.lineup)
+            faults[entry] += kinds.total()
+        if not any(entry.disqualified or entry.no_start for entry in match.lineup):
+            table = tuple([rated.setdefault(entry, len(rated)) for entry in match.lineup])
+            results += [DealResults(table, *each) for each in match.tally.outcomes.items()]
+    ratings = dict(zip(rated, rate(len(rated), results) if rated else [], strict=True))
+    playing = [rating.rating for entry, rating in ratings.items() if entry.current]
+    shift = MEAN_RATING - fmean(playing or [MEAN_RATING])
+    found = {}
+    for entry in {entry.id: entry for entry in [*store.entries(ladder), *games]}.values():
+        career = Career(entry, games[entry], faults[entry], None, 0.0, 0.0)
+        if each := ratings.get(entry):
+            career = Career(*career[:3], each.rating + shift, each.low + shift, each.high + shift)
+        found[entry.name, entry.version] = career
+    return found
