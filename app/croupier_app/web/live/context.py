@@ -127,6 +127,10 @@ def address(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
+def site_url(request: Request) -> str:
+    return str(request.base_url).rstrip("/")
+
+
 def id_in(request: Request) -> int:
     written = request.path_params["id"]
     if not (written.isdecimal() and len(written) < 12 and int(written) < _MAX_ID):

@@ -2,13 +2,14 @@
 
 import threading
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from croupier.errors import CroupierError
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.competition.uploads import Received
-from croupier_tournaments.submissions.images.lookup import language_images
+from croupier_tournaments.submissions.images.contents import sandbox_contents
 from croupier_tournaments.submissions.pipeline import Intake, submit
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
@@ -25,9 +26,13 @@ class BuildQueue:
 
     in_hand: set[int] = field(default_factory=set)
     """The uploads that are being built. After a restart, they are simply in the queue again."""
-    languages: tuple[str, ...] | None = None
-    """Those that have an image. None until the engine has answered."""
+    contents: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each language that has an image, the versions of its tools and libraries."""
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(self.contents)
 
 
 class BuildsLoop(Loop):
@@ -70,7 +75,7 @@ class BuildsLoop(Loop):
         self.progressed()
 
     def _look_at_engine(self) -> None:
-        self._workshop.languages = tuple(each.language for each in language_images() if each.id)
+        self._workshop.contents = sandbox_contents()
         if not self._workshop.languages:
             raise CroupierError("uploads wait for a sandbox image: run `croupier images build`")
         self._next_look = time.monotonic() + _LOOK_SECONDS
