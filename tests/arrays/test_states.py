@@ -112,7 +112,7 @@ def test_random_moves_are_even(name, roll):
 
 
 def test_random_dice_are_fair():
-    dice = rolls.random_dice(60_000, np.random.default_rng(4))
+    dice = rolls.random_dice(Rules(), 60_000, np.random.default_rng(4))
     for count in range(1, 9):
         die = rolls.first_dice(dice, count) - rolls.first_dice(dice, count - 1)
         assert by_face(die).sum(axis=0) == pytest.approx([10_000] * 6, abs=400)

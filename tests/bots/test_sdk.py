@@ -5,14 +5,16 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
-from croupier import Rules
+from croupier import Move, Rules
 from croupier.clock import Clock
 from croupier.v1 import play_pb2
 from croupier_bot import Bot
 from croupier_bot.current import current
 from croupier_bot.games import Games
+from croupier_bot.replies import Reply
 from helpers import by_name, house, play, standings
 
 
@@ -21,11 +23,12 @@ def turns(games, **fields):
 
 
 def replies(games, turns, results=()):
-    return [request.moves for request in games.answer(turns, list(results))]
+    sent = games.answer(play_pb2.Batch(turns=turns, results=results))
+    return [play_pb2.PlayRequest.FromString(request).moves for request in sent]
 
 
 def notes(bot, turns, clock=Clock()):  # noqa: B008
-    sent = replies(Games(bot, Rules(), clock), turns)
+    sent = replies(Games(bot, Rules(), clock, Reply()), turns)
     assert [failure.message for moves in sent for failure in moves.failures] == []
     return {note.game: note.text for moves in sent for note in moves.notes}
 
@@ -45,6 +48,24 @@ def spin(seconds):
     end = time.process_time() + seconds
     while time.process_time() < end:
         pass
+
+
+@pytest.mark.parametrize(
+    ("answer", "sent"),
+    [
+        ((1, 2), [1, 2, False]),
+        ([np.int8(-1), np.uint64(2), np.True_], [-1, 2, True]),
+        (Move(1, 2, "yes"), [1, 2, True]),
+        *((answer, None) for answer in (None, (1,), Move(1.0, 1), Move(1, 2**31), "12")),
+    ],
+)
+def test_what_may_stand_for_a_move(answer, sent):
+    bot = type("Fixed", (Bot,), {"act": lambda self, turn: answer})
+    [moves] = replies(Games(bot, Rules(), Clock(), Reply()), turns([2**32 - 1]))
+    assert [*moves.faces, *moves.counts, *moves.stops] == (sent or [])
+    assert ["act must return one of" in each.message for each in moves.failures] == [True] * (
+        not sent
+    )
 
 
 def test_a_note_goes_with_its_own_move_and_is_cut_to_the_cap():
@@ -105,7 +126,7 @@ def test_time_in_end_or_a_constructor_makes_a_reply_due():
             self.note("of no move")
             time.sleep(0.002)
 
-    games = Games(Ender, Rules(), Clock(move=0.002))
+    games = Games(Ender, Rules(), Clock(move=0.002), Reply())
     replies(games, turns(range(7)))
     results = [play_pb2.Result(game=game, money=[game]) for game in range(6)]
     sent = replies(games, turns([6, 7, 8]), results)

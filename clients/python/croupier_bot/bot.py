@@ -10,16 +10,25 @@ from croupier.clock import Clock
 from croupier_bot.current import current
 
 
-class Result(NamedTuple):
-    """How a game ended. `fault` is the reason if this bot forfeited, and otherwise empty."""
-
+class _Ending(NamedTuple):
     money: tuple[int, ...]
     winners: tuple[int, ...]
     fault: str
 
 
+class Result(_Ending):
+    """How a game ended. `fault` is the reason if this bot forfeited, and otherwise empty."""
+
+    game = 0
+    """Which of `Turns.game` it was. It is not one of the tuple's three items."""
+
+
 class Bot(ABC):
-    """One object plays one game, so what it keeps in `self` belongs to that game."""
+    """One object plays one game, so what it keeps in `self` belongs to that game.
+
+    A bot may define `act_many(self, turns)` in place of `act`. One object then plays all the games
+    of its process: it gets `Turns`, and returns a row of face, count and stop for each.
+    """
 
     seed: int
     """This game's seed for the bot's own choices. It is set before `__init__` runs."""
@@ -28,8 +37,10 @@ class Bot(ABC):
     """The `params` of the bot's entry, shared by all its games. `setup` has them too."""
 
     def __init_subclass__(cls, **options: Any) -> None:
-        """A base class that is listed after `Bot` keeps its own meaning of these names."""
         super().__init_subclass__(**options)
+        if hasattr(cls, "act_many") and cls.act is Bot.act:
+            cls.act = _act_as_one_of_many  # type: ignore[method-assign]
+        # A base class that is listed after Bot keeps its own meaning of these names.
         for name in ("params", "note", "elapsed"):
             owners = [base for base in cls.__mro__ if name in vars(base)]
             if owners[0] is Bot and len(owners) > 1:
@@ -52,12 +63,22 @@ class Bot(ABC):
         """Runs when this object's game is over."""
 
     def note(self, text: object) -> None:
-        """Keep `text` with this move, in place of an earlier note. Only its author sees it."""
-        current.note = str(text)
+        """Keep `text` with this move, in place of an earlier note. Only its author sees it.
+
+        In `act_many`, give one text for all the moves, or a list with a text or None for each.
+        """
+        current.note = text
 
     def elapsed(self) -> float:
         """The seconds charged to this move so far, to compare with `turn.time_left`."""
         return current.elapsed()
+
+
+def _act_as_one_of_many(self: Any, turn: Turn) -> Move:
+    from croupier.arrays.turns import Turns
+
+    face, count, *stop = map(int, self.act_many(Turns.gather([turn]))[0])
+    return Move(face, count, any(stop))
 
 
 B = TypeVar("B", bound=Bot)

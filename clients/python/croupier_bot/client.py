@@ -5,15 +5,17 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import grpc
 
-from croupier.v1.play_pb2 import Hello, PlayRequest, Ready, Welcome
+from croupier.v1.play_pb2 import Batch, Hello, PlayRequest, Ready, Welcome
 from croupier.wire import PROTOCOL, clock_from_proto, rules_from_proto
 from croupier_bot.bot import Bot
 from croupier_bot.current import current
 from croupier_bot.games import Games
+from croupier_bot.replies import Reply
 from croupier_bot.streams import Stream, StreamError, dial
 from croupier_bot.unpacking import read_response
 
@@ -25,7 +27,9 @@ def run(bot_class: type[Bot]) -> None:
     if not (isinstance(bot_class, type) and issubclass(bot_class, Bot)):
         raise TypeError(f"run takes a subclass of Bot, as in run(Mine), not {bot_class!r}")
     if bot_class.__abstractmethods__:
-        raise TypeError(f"{bot_class.__name__} must define act(self, turn)")
+        raise TypeError(
+            f"{bot_class.__name__} must define act(self, turn) or act_many(self, turns)"
+        )
     address, token = os.environ.get("CROUPIER_ADDRESS"), os.environ.get("CROUPIER_TOKEN")
     if not address or not token:
         sys.exit(
@@ -62,7 +66,9 @@ class _Session:
         self._bot_class = bot_class
         self._token = token
         self._welcome = Welcome()
-        self._games: Games | None = None
+        self._batched = hasattr(bot_class, "act_many")
+        self._reply = Reply()
+        self._answer: Callable[[Batch], Iterator[bytes]] | None = None
         self._lost_at: float | None = None
 
     def may_resume(self) -> bool:
@@ -71,23 +77,31 @@ class _Session:
 
     def play(self, stream: Stream) -> None:
         hello = Hello(token=self._token, protocol=PROTOCOL, resume=self._welcome.resume)
+        hello.columns = self._batched
         stream.send(PlayRequest(hello=hello).SerializeToString())
         while (message := stream.receive()) is not None:
             response = read_response(message)
             if response.HasField("welcome"):
                 self._set_up(response.welcome)
                 stream.send(PlayRequest(ready=Ready()).SerializeToString())
-            elif self._games:
-                batch = response.batch
-                for reply in self._games.answer(batch.turns[:], batch.results[:]):
-                    stream.send(reply.SerializeToString())
+            elif self._answer:
+                if current.by_wall:  # waiting for a batch is free
+                    current.restart()
+                for reply in self._answer(response.batch):
+                    stream.send(reply)
 
     def _set_up(self, welcome: Welcome) -> None:
         self._welcome, self._lost_at = welcome, None
-        if self._games is None:
+        self._reply.as_rows = welcome.rows
+        if self._answer is None:
             rules, clock = rules_from_proto(welcome.rules), clock_from_proto(welcome.clock)
             current.start(by_wall=bool(welcome.resume))  # only a remote bot may resume
             self._bot_class.setup(rules, clock)
+            if self._batched:
+                from croupier_bot.batch_games import BatchGames
+
+                self._answer = BatchGames(self._bot_class, rules, clock, self._reply).answer
+            else:
+                self._answer = Games(self._bot_class, rules, clock, self._reply).answer
             gc.freeze()  # so that no move pays for a search through all that was loaded
-            self._games = Games(self._bot_class, rules, clock)
             current.restart()

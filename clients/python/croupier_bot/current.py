@@ -14,7 +14,7 @@ def _cpu_seconds() -> float:
 
 class _Current:
     def __init__(self) -> None:
-        self.note: str | None = None
+        self.note: object = None
         self.timed = False
         """Whether the bot has asked for the time. Until then, only replies restart the count."""
         self.start(by_wall=False)
@@ -24,6 +24,10 @@ class _Current:
         self.by_wall = by_wall
         self._read = perf_counter if by_wall else _cpu_seconds
         self.restart()
+
+    def take_note(self) -> object:
+        note, self.note = self.note, None
+        return note
 
     def restart(self) -> None:
         self._since = self._read()

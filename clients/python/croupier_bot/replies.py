@@ -1,19 +1,39 @@
-"""What passes between a bot and the protocol besides turns and moves."""
+"""What a bot sends back, and the results that it is told."""
 
 import sys
 import traceback
+from struct import iter_unpack
 
-from croupier.clock import Clock
 from croupier.v1 import play_pb2
 from croupier.wire import MAX_NOTE, fault_name
+from croupier.wire_format import header
 from croupier_bot.bot import Bot, Result
 
-MOST_FAILURES = 50  # in one reply, which keeps it under the limit on a message's size
+ROW_FORMAT = "<I3i"
+"""A move of `Moves.rows`: game, face, count and stop."""
 
 
-def reply_interval(clock: Clock) -> float:
-    """The seconds after which the answers in hand are sent."""
-    return min(0.01, clock.move / 2)
+class Reply:
+    """The failures and notes that wait to be sent."""
+
+    def __init__(self) -> None:
+        self.as_rows = False
+        """Whether the server reads `Moves.rows`."""
+        self.failures: list[play_pb2.Failure] = []
+        self.notes: list[play_pb2.Note] = []
+
+    def take(self, rows: bytes) -> bytes:
+        """A PlayRequest that has them, and these moves."""
+        if self.as_rows or not rows:
+            moves = header(play_pb2.Moves.ROWS_FIELD_NUMBER, len(rows)) + rows
+        else:
+            games, faces, counts, stops = zip(*iter_unpack(ROW_FORMAT, rows), strict=True)
+            message = play_pb2.Moves(games=games, faces=faces, counts=counts, stops=stops)
+            moves = message.SerializeToString()
+        if self.failures or self.notes:
+            moves += play_pb2.Moves(failures=self.failures, notes=self.notes).SerializeToString()
+            self.failures, self.notes = [], []
+        return header(play_pb2.PlayRequest.MOVES_FIELD_NUMBER, len(moves)) + moves
 
 
 def report() -> str:
@@ -23,14 +43,16 @@ def report() -> str:
     return trace[-2000:]
 
 
-def note_of(game: int, text: str) -> play_pb2.Note:
-    return play_pb2.Note(game=game, text=_sendable(text[:MAX_NOTE])[:MAX_NOTE])
+def note_of(game: int, text: object) -> play_pb2.Note:
+    return play_pb2.Note(game=game, text=_sendable(str(text)[:MAX_NOTE])[:MAX_NOTE])
 
 
-def tell_result(bot: Bot, result: play_pb2.Result) -> None:
-    fault = result.fault and f"{fault_name(result.fault)}: {result.fault_message}"
+def tell_result(bot: Bot, message: play_pb2.Result) -> None:
+    fault = message.fault and f"{fault_name(message.fault)}: {message.fault_message}"
+    result = Result(tuple(message.money), tuple(message.winners), fault or "")
+    result.game = message.game
     try:
-        bot.end(Result(tuple(result.money), tuple(result.winners), fault or ""))
+        bot.end(result)
     except Exception:
         traceback.print_exc()
 

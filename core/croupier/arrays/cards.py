@@ -61,7 +61,8 @@ class Piles(BySlot):
         """The kinds of the cards under each pile, in order, padded with 0."""
         first = np.maximum(self._top[slots], self._deck)
         places = first[:, None] + np.arange((self._bottom[slots] - first).max(initial=0))
-        return self._cards[slots[:, None], np.minimum(places, self._cards.shape[1] - 1)]
+        kinds: Ints = self._cards[slots[:, None], np.minimum(places, self._cards.shape[1] - 1)]
+        return kinds
 
     def deal_cards(self, slots: Ints, prizes: Ints) -> None:
         """One to each casino that has none, while they last. `prizes` is `[casino, game]`."""
@@ -104,7 +105,8 @@ class Piles(BySlot):
 def sole_leaders(dice: Ints) -> Bools:
     """Which colours have more dice than any other. The first axis runs over the colours."""
     leads: Bools = dice == dice.max(axis=0)
-    return leads & (leads.sum(axis=0, dtype=np.int8) == 1)
+    leads &= leads.sum(axis=0, dtype=np.int8) == 1
+    return leads
 
 
 def classic_claims(dice: Ints) -> tuple[Bools, Ints]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from croupier.arrays.columns import pack_columns
-from croupier.arrays.dice import NEUTRAL_SHIFT, KeyedDice
+from croupier.arrays.dice import KeyedDice
 from croupier.arrays.history import History
 from croupier.arrays.packing import Packer
 from croupier.arrays.rolls import Moves, are_legal, forfeit_moves
@@ -50,7 +50,8 @@ class DealtGames(BySlot):
         return self._history.moves_made
 
     def grow(self, size: int) -> None:
-        for part in (super(), self.states, self._history, self._packer):
+        super().grow(size)
+        for part in (self.states, self._history, self._packer):
             part.grow(size)
 
     def start(self, deals: Sequence[Deal]) -> Ints:
@@ -149,11 +150,10 @@ class DealtGames(BySlot):
         places = self._dice.first_places(self._deal_rows[slots], self.states.round[slots])
         self._next_throws[slots] = places[:, : self.rules.seats]
         if self.rules.neutral_spare:
-            self.states.throw_spare(slots, self._dice.at(places[:, -1]) >> NEUTRAL_SHIFT)
+            self.states.throw_spare(slots, self._dice.at(places[:, -1]))
 
     def _throw(self, slots: Ints) -> None:
         hands = slots * self.rules.seats + self.states.seat[slots]
         places = self._next_throws.take(hands)
         self._next_throws.put(hands, places + 1)
-        dice = self._dice.at(places)
-        self.states.throw(slots, dice, dice >> NEUTRAL_SHIFT if self.rules.neutral_dice else None)
+        self.states.throw(slots, self._dice.at(places))

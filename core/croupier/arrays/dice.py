@@ -11,9 +11,6 @@ from croupier.arrays.slots import BySlot, Ints, Vacancies
 from croupier.dice import SPARE, UNBIASED, Deal, throw_text
 from croupier.rules import DICE, Rules
 
-NEUTRAL_SHIFT = FACE_BITS * DICE
-"""A throw's neutral dice follow its own."""
-
 _FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
 _BIASED = bytes(range(UNBIASED, 256))
 _WEIGHTS = 1 << FACE_BITS * np.arange(2 * DICE)

@@ -17,6 +17,8 @@ from croupier.throws import FACES
 
 ROLL = np.dtype("<i8")
 FACE_BITS = 3
+NEUTRAL_SHIFT = FACE_BITS * DICE
+"""Neutral dice follow a seat's own eight."""
 
 _FOUR_DICE = 4 * FACE_BITS
 _FIRST = (1 << FACE_BITS * np.arange(DICE + 1)) - 1
@@ -48,14 +50,15 @@ def rolls_of(counts: ArrayLike) -> Ints:
 def first_dice(dice: Ints, count: Ints | int) -> Ints:
     """The rolls of the first `count` dice, which is 8 at most."""
     kept = dice & _FIRST[count]
-    return _ROLL_OF_FOUR[kept & (1 << _FOUR_DICE) - 1] + _ROLL_OF_FOUR[kept >> _FOUR_DICE]
+    rolls: Ints = _ROLL_OF_FOUR[kept & (1 << _FOUR_DICE) - 1] + _ROLL_OF_FOUR[kept >> _FOUR_DICE]
+    return rolls
 
 
-def random_dice(size: int, rng: np.random.Generator) -> Ints:
-    """Eight for each game."""
-    first, last = _ANY_FOUR[rng.integers(len(_ANY_FOUR), size=(2, size))]
-    dice: Ints = first | last << _FOUR_DICE
-    return dice
+def random_dice(rules: Rules, size: int, rng: np.random.Generator) -> Ints:
+    """Enough for any throw, `size` times."""
+    fours = _ANY_FOUR[rng.integers(len(_ANY_FOUR), size=(2 + rules.neutral_dice, size))]
+    dice: Ints = fours[0] | fours[1] << _FOUR_DICE
+    return dice | fours[2] << NEUTRAL_SHIFT if rules.neutral_dice else dice
 
 
 def shown(rolls: Ints, faces: Ints) -> Ints:

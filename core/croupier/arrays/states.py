@@ -6,7 +6,15 @@ from typing import Self
 import numpy as np
 
 from croupier.arrays.cards import Kinds, Piles, classic_claims, kinds_of, most_prizes, sole_leaders
-from croupier.arrays.rolls import ROLL, Moves, first_dice, random_dice, rolls_of, shown
+from croupier.arrays.rolls import (
+    NEUTRAL_SHIFT,
+    ROLL,
+    Moves,
+    first_dice,
+    random_dice,
+    rolls_of,
+    shown,
+)
 from croupier.arrays.slots import Bools, BySlot, Ints
 from croupier.rules import CASINOS, STANDARD, Rules
 from croupier.turn import Turn
@@ -23,6 +31,8 @@ class States(BySlot):
 
     def __init__(self, rules: Rules, size: int, kinds: Kinds | None = None) -> None:
         self.rules = rules
+        self.last_round = rules.rounds
+        """Lower it to cut the games short."""
         self.piles = Piles(rules, size, kinds or kinds_of(rules))
         self.round = np.zeros(size, np.int64)
         self.seat = np.zeros(size, np.int64)
@@ -77,29 +87,28 @@ class States(BySlot):
     def start_random(self, slots: Ints, rng: np.random.Generator) -> None:
         self.start(slots, rng.random((len(slots), len(self.rules.deck))).argsort())
 
-    def throw(self, slots: Ints, own: Ints, neutral: Ints | None = None) -> None:
+    def throw(self, slots: Ints, dice: Ints) -> None:
         """Each seat to move throws as many as it holds of these dice, such as `random_dice`."""
         hands = slots * self.rules.seats + self.seat[slots]
         held = self.held.take(hands)
-        if neutral is None:
-            self.rolls[slots] = first_dice(own, held)
+        if not self.rules.neutral_dice:
+            self.rolls[slots] = first_dice(dice, held)
         else:
             neutral_held = self.neutral_held.take(hands)
-            self.neutral_rolls[slots] = rolls = first_dice(neutral, neutral_held)
-            self.rolls[slots] = rolls + first_dice(own, held - neutral_held)
+            self.neutral_rolls[slots] = rolls = first_dice(dice >> NEUTRAL_SHIFT, neutral_held)
+            self.rolls[slots] = rolls + first_dice(dice, held - neutral_held)
 
     def throw_spare(self, slots: Ints, dice: Ints) -> None:
         """Place the spare neutral dice, where `spare_due`."""
-        rolls = first_dice(dice, self.rules.neutral_spare)
+        rolls = first_dice(dice >> NEUTRAL_SHIFT, self.rules.neutral_spare)
         self.board[slots, :, -1] = shown(rolls[:, None], np.arange(1, CASINOS + 1))
         self.spare_due[slots] = False
 
     def throw_random(self, slots: Ints, rng: np.random.Generator) -> None:
         """Throw with `rng`, so that a move is due."""
         if self.rules.neutral_spare and len(due := slots[self.spare_due[slots]]):
-            self.throw_spare(due, random_dice(len(due), rng))
-        neutral = random_dice(len(slots), rng) if self.rules.neutral_dice else None
-        self.throw(slots, random_dice(len(slots), rng), neutral)
+            self.throw_spare(due, random_dice(self.rules, len(due), rng))
+        self.throw(slots, random_dice(self.rules, len(slots), rng))
 
     def apply(self, slots: Ints, moves: Moves) -> Ints:
         """Make legal moves. Gives the slots in which that ended a round, or the game."""
@@ -148,7 +157,7 @@ class States(BySlot):
                 ended |= left == 0
                 held[slots * rules.seats + following] = left * ~ended
         self.seat[slots] = np.where(ended, seat, following)
-        return slots[ended]
+        return slots.compress(ended)
 
     def _pay_cards(self, slots: Ints) -> None:
         cards = self.prizes.take(slots, axis=0)[..., 0].T.copy()
@@ -173,7 +182,7 @@ class States(BySlot):
 
     def _start_round(self, slots: Ints) -> None:
         rules = self.rules
-        self.over[slots] = last = self.round[slots] == rules.rounds
+        self.over[slots] = last = self.round[slots] == self.last_round
         slots = slots[~last]
         if rules.classic:
             self.prizes[slots] = notes = self.piles.deal_notes(slots)

@@ -139,6 +139,12 @@ def turns_of(states: States, slots: Ints) -> Turns:
     )
 
 
+def widened(turns: Turns) -> Turns:
+    """A copy for a user's code. Integers have 64 bits, so that arithmetic does not wrap round."""
+    arrays = [getattr(turns, name) for name in ARRAYS]
+    return Turns(turns.rules, *[each.astype(np.result_type(each, np.int64)) for each in arrays])
+
+
 def _padded(rows: Sequence[tuple[int, ...]], width: int = 0) -> Ints:
     width = width or max(map(len, rows))
     return np.array([row + (0,) * (width - len(row)) for row in rows], np.int64)
