@@ -1,19 +1,25 @@
-"""Train a policy in PettingZoo, and play it in tournaments with the same encoding.
+"""Train a policy in PettingZoo or Gymnasium, and play it in tournaments with the same encoding.
 
-The names listed here are the public API; the modules behind them are internal. Only `env` needs
-the `training` extra: the others need only NumPy.
+The names listed here are the public API; the modules behind them are internal. The two
+environments need the `training` extra: the others need only NumPy.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
 from croupier import Rules
+from croupier.arrays.policies import Policy
 from croupier_bot.training.actions import action_of, move_of
 from croupier_bot.training.observations import observe
 
 if TYPE_CHECKING:
-    from croupier_bot.training.environment import Environment
+    from gymnasium.vector import AutoresetMode
 
-__all__ = ["action_of", "env", "move_of", "observe"]
+    from croupier_bot.training.environment import Environment
+    from croupier_bot.training.vector import VectorEnvironment
+
+__all__ = ["action_of", "env", "move_of", "observe", "vector_env"]
 
 
 def env(
@@ -27,14 +33,38 @@ def env(
     "win" pays each agent its share of the win as the game ends. "money" pays after each round: the
     agent's takings less its average rival's, in units of the deck's highest card.
     """
-    try:
+    with _needing_the_extra():
         from croupier_bot.training.environment import Environment
+    return Environment(Rules() if rules is None else rules, reward, render_mode)
+
+
+def vector_env(
+    num_envs: int,
+    rules: Rules | None = None,
+    *,
+    reward: Literal["win", "money"] = "win",
+    opponent: Policy | None = None,
+    autoreset_mode: "AutoresetMode | str" = "NextStep",
+) -> "VectorEnvironment":
+    """A Gymnasium vector environment of that many games, with what `env` shows and pays.
+
+    The agent plays every seat, or only one if `opponent` moves for the others, as `act_many` does.
+    """
+    with _needing_the_extra():
+        from croupier_bot.training.vector import VectorEnvironment
+    rules = Rules() if rules is None else rules
+    return VectorEnvironment(num_envs, rules, reward, opponent, autoreset_mode)
+
+
+@contextmanager
+def _needing_the_extra() -> Iterator[None]:
+    try:
+        yield
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in ("pettingzoo", "gymnasium"):
             raise
         raise ModuleNotFoundError(
-            'the environment needs PettingZoo: install Croupier with its "training" extra, '
-            'as in `pip install ".[training]"` from a checkout',
+            'the environment needs PettingZoo and Gymnasium: install Croupier with its "training" '
+            'extra, as in `pip install ".[training]"` from a checkout',
             name=error.name,
         ) from None
-    return Environment(Rules() if rules is None else rules, reward, render_mode)

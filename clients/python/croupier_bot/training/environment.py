@@ -4,7 +4,6 @@ from operator import index
 from random import Random
 from typing import Any, SupportsIndex
 
-import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
@@ -13,8 +12,8 @@ from croupier.text import not_one_of
 from croupier.throws import FACES, NO_DICE
 from croupier_bot.training.actions import action_count, move_of
 from croupier_bot.training.observations import Observation, seen_from
+from croupier_bot.training.terms import check_terms, observation_space
 
-_REWARDS = ("win", "money")
 _RENDER_MODES = ("ansi", "human")
 
 
@@ -23,10 +22,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
 
     def __init__(self, rules: Rules, reward: str, render_mode: str | None) -> None:
         super().__init__()
-        if not isinstance(rules, Rules):
-            raise TypeError(f'rules must be a Rules, as in Rules("classic"), not {rules!r}')
-        if reward not in _REWARDS:
-            raise ValueError(f"reward: {not_one_of(str(reward), _REWARDS)}")
+        check_terms(rules, reward)
         if render_mode not in (None, *_RENDER_MODES):
             raise ValueError(f"render_mode: {not_one_of(str(render_mode), _RENDER_MODES)}")
         self.metadata = {
@@ -36,7 +32,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         }
         self.render_mode = render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(rules.seats)]
-        self.observation_spaces = {a: _observation_space(rules) for a in self.possible_agents}
+        self.observation_spaces = {a: observation_space(rules) for a in self.possible_agents}
         self.action_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Discrete(action_count(rules)) for agent in self.possible_agents
         }
@@ -122,14 +118,6 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         takings = [new - old for new, old in zip(state.money, money, strict=True)]
         rivals = [(sum(takings) - own) / (seats - 1) for own in takings]
         return [(a - b) / self._rules.deck[-1] for a, b in zip(takings, rivals, strict=True)]
-
-
-def _observation_space(rules: Rules) -> spaces.Space[Any]:
-    example = seen_from(0, State(rules))
-    return spaces.Dict(
-        observation=spaces.Box(0, 1, example["observation"].shape, np.float32),
-        action_mask=spaces.Box(0, 1, example["action_mask"].shape, np.int8),
-    )
 
 
 def _drawn(state: State) -> str:
