@@ -1,28 +1,35 @@
 """A game as the pictures that the viewer steps through. The viewer itself knows no rules."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import add
 from typing import Any
 
 from croupier.payout import paid_colours
 from croupier.replay import PlayedMove, narrate
+from croupier.state import State
+from croupier.text import printable
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name
 
 Frame = dict[str, Any]
 
 
-def replay_of(record: GameRecord) -> dict[str, Any]:
-    """A frame's `id` is the fragment of a link to it."""
+def replay_of(record: GameRecord, noted_seats: Collection[int] = ()) -> dict[str, Any]:
+    """A frame's `id` is the fragment of a link to it. Only `noted_seats` have their notes shown."""
     frames: list[Frame] = []
-    for _, step in narrate(record):
+    steps = list(narrate(record))
+    for _, step in steps:
         turn = step.turn
         table = {"round": turn.round, "prizes": turn.prizes, "money": turn.money}
         if not frames or frames[-1]["round"] != turn.round:
             frames.append({"id": f"round-{turn.round}", **table, "board": turn.board})
         frames.append({"id": f"move-{step.number}", **table, **_move(step)})
+        if turn.seat in noted_seats and (note := record.notes.get(step.number - 1)):
+            frames[-1]["note"] = printable(note)
         if step.payouts is not None:
             frames.append({"id": f"payout-{turn.round}", **table, **_payout(step, step.payouts)})
+    end, last = steps[-1]
+    end.apply(last.move)
     frames.append(frames[-1] | {"id": "end", "money": record.money[:]})
     return {
         "seats": record.seats[:],
@@ -30,6 +37,22 @@ def replay_of(record: GameRecord) -> dict[str, Any]:
         "moves": len(record.movers),
         "rounds": len(record.round_lengths),
         "frames": frames,
+        "tieBreak": _tie_break(record, end),
+        "forfeits": [{"seat": f.seat, "lost": end.money[f.seat]} for f in record.faults],
+    }
+
+
+def _tie_break(record: GameRecord, end: State) -> dict[str, Any] | None:
+    """If several seats that could win have the most money: what is counted, and their counts."""
+    forfeited, most = {fault.seat for fault in record.faults}, max(record.money)
+    level = [s for s, money in enumerate(record.money) if money == most and s not in forfeited]
+    if len(level) < 2:
+        return None
+    classic = end.rules.classic
+    counts = end.cards_won if classic else tuple(map(sum, zip(*end.board, strict=True)))
+    return {
+        "by": "notes won" if classic else "dice placed in the last round",
+        "counts": [(seat, counts[seat]) for seat in level],
     }
 
 

@@ -2,8 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import urlencode
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:16]
 
@@ -24,6 +27,11 @@ class Links:
 
     def game(self, id: str) -> str:
         return self.page(f"games/{id}")
+
+    def games(self, bot: str, opponent: str | None = None, **filters: str) -> str:
+        """A search of a bot's games, which only a live site has."""
+        against = {"opponent": slug(opponent)} if opponent else {}
+        return self.file("games?" + urlencode({"bot": slug(bot)} | against | filters))
 
     def file(self, name: str) -> str:
         return self.root + self.board + name

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.record import game_id
 from croupier.v1.match_pb2 import GameRecord
 from croupier_app.web.links import Links
@@ -16,7 +16,7 @@ from croupier_app.web.results import ResultPages
 from croupier_tournaments.results.public import PublicResults
 
 _MARK = ".croupier-report"  # lists the files that the last report wrote
-_ASSETS = ("site.css", "viewer.css", "viewer.js", "icon.svg")
+_ASSETS = ("site.css", "pages.css", "viewer.css", "viewer.js", "icon.svg")
 
 
 def write_report(published: PublicResults, folder: Path, replays: int) -> Path:
@@ -51,7 +51,9 @@ def _earlier_files(folder: Path) -> set[str]:
         inside = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
         return set(listed).intersection(inside)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is not a report: give --out a new or empty folder")
+        raise InputError(
+            f"{folder} exists and is not a report: give {option('out')} a new or empty folder"
+        )
     return set()
 
 

@@ -1,11 +1,12 @@
 """The pages about one tournament, the same on disk and on a live site."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from croupier.record import game_id
 from croupier.v1.match_pb2 import GameRecord
+from croupier_app.web.commands import installing
 from croupier_app.web.frames import replay_of
 from croupier_app.web.rendering import for_spreadsheets, render
 from croupier_app.web.scale import Scale
@@ -40,14 +41,16 @@ class ResultPages:
     def replays(self, games: Sequence[GameRecord]) -> bytes:
         return self._render("replays", games=games)
 
-    def dice(self) -> bytes:
-        return self._render("dice")
+    def dice(self, site: str = "") -> bytes:
+        """With the address of a live site, the page says how to install Croupier from it."""
+        return self._render("dice", site=site, installing=installing(site) if site else [])
 
     def bot(self, name: str, games: Sequence[GameRecord]) -> bytes:
         return self._render("bot", profile=self.published.profile(name), games=games)
 
-    def game(self, record: GameRecord) -> bytes:
-        return self._render("game", record=record, replay=replay_of(record))
+    def game(self, record: GameRecord, noted_seats: Collection[int] = ()) -> bytes:
+        """A page with any seat's notes is for that seat's team alone."""
+        return self._render("game", record=record, replay=replay_of(record, noted_seats))
 
     def _render(self, template: str, **context: object) -> bytes:
         published = self.published

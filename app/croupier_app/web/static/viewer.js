@@ -2,7 +2,7 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const { seats, winners, moves, rounds, frames } = JSON.parse(byId("replay").textContent);
+const { seats, winners, moves, rounds, frames, tieBreak, forfeits } = JSON.parse(byId("replay").textContent);
 const SVG = "http://www.w3.org/2000/svg";
 const MOVE_MS = 1000;
 const PAYOUT_MS = 3000;
@@ -98,8 +98,26 @@ function caption(frame) {
   }
 }
 
+// Below the caption: what would puzzle a newcomer, or what the bot noted.
+function remarks(frame) {
+  if (frame.note) return [make("p", "remark", "Its note: ", make("bdi", "written", frame.note))];
+  if (frame.fault) return [make("p", "remark", "The referee plays this seat to the end, and its money will not count.")];
+  if (frame.id !== "end") return [];
+  const lines = forfeits.map(({ seat, lost }) => [
+    named(seat),
+    lost ? ` forfeited, so the ${dollars(lost)} that its seat took counts for nothing.` : " forfeited, so it could not win.",
+  ]);
+  if (tieBreak) {
+    const counts = tieBreak.counts.map(([seat, count]) => [named(seat), ` ${count}`]);
+    lines.unshift([`The money is level, so the tie goes to the most ${tieBreak.by}: `, ...joined(counts, ", "), "."]);
+  }
+  return lines.map((line) => make("p", "remark", ...line));
+}
+
+const hasForfeited = (seat) => frames.slice(0, shown + 1).some((each) => each.fault && each.seat === seat);
+
 function stateOf(frame, seat) {
-  if (frames.slice(0, shown + 1).some((each) => each.fault && each.seat === seat)) return "✕ forfeit";
+  if (hasForfeited(seat)) return "✕ forfeit";
   if (frame.id === "end") return when(winners.includes(seat), "★ winner");
   return frame.gains ? when(frame.gains[seat], `+${brief(frame.gains[seat])}`) : when(frame.seat === seat, "▶ moves");
 }
@@ -115,12 +133,14 @@ function show(index) {
   const frame = frames[shown];
   document.querySelectorAll(".player").forEach((player, seat) => {
     player.classList.toggle("active", frame.id === "end" ? winners.includes(seat) : frame.seat === seat);
+    player.classList.toggle("forfeited", hasForfeited(seat) && frame.id !== "end");
     player.querySelector(".cash").textContent = dollars(frame.money[seat]);
     player.querySelector(".state").textContent = stateOf(frame, seat);
   });
   byId("casinos").replaceChildren(...frame.board.map((_, at) => drawCasino(frame, at + 1)));
   byId("throw").replaceChildren(...drawThrow(frame));
   byId("caption").replaceChildren(...caption(frame));
+  byId("remarks").replaceChildren(...remarks(frame));
   byId("scrubber").value = shown;
   byId("scrubber").setAttribute("aria-valuetext", placeOf(frame));
   byId("place").textContent = placeOf(frame);
@@ -186,7 +206,8 @@ byId("scrubber").addEventListener("input", (event) => go(Number(event.target.val
 addEventListener("hashchange", followLink);
 addEventListener("keydown", (event) => {
   const action = keys[event.key.toLowerCase()];
-  if (!action || event.target.matches("select") || event.altKey || event.ctrlKey || event.metaKey) return;
+  const itsOwn = event.target.matches(event.key === " " ? "select, button" : "select");
+  if (!action || itsOwn || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   action();
 });

@@ -1,0 +1,29 @@
+"""The commands that the site tells its visitors to type."""
+
+from croupier.clock import Clock
+from croupier.rules import Rules
+from croupier_app.web.wheel import wheel_name
+
+
+def wheel_url(site: str) -> str:
+    return f"{site}/install/{wheel_name()}"
+
+
+def installing(site: str) -> list[str]:
+    return [
+        "python3 -m venv croupier-env",
+        ". croupier-env/bin/activate",
+        f"pip install {wheel_url(site)}",
+    ]
+
+
+def flags_for(rules: Rules, clock: Clock) -> str:
+    """What makes `check` and `compare` play on these terms."""
+    flags = [f"--rules {rules.name} --seats {rules.seats}"]
+    flags += [f"--rounds {rules.rounds}"] * (rules.rounds != Rules().rounds)
+    flags += [f"--deck {','.join(map(str, rules.deck))}"] * rules.custom_deck
+    flags += ["--pass-leftovers"] * rules.pass_leftovers + ["--neutral-dice"] * rules.neutral_dice
+    for name in "startup", "move", "bank":
+        if (seconds := getattr(clock, name)) != getattr(Clock(), name):
+            flags.append(f"--{name} {seconds:g}")
+    return " ".join(flags)

@@ -1,0 +1,111 @@
+"""What the viewer explains, on games made for the purpose."""
+
+import shutil
+
+import pytest
+
+from croupier.dice import Deal
+from croupier.game import Game
+from croupier.record import game_id, make_record
+from croupier.rules import Rules
+from croupier.v1.game_pb2 import FAULT_KIND_TIMEOUT
+from croupier.v1.match_pb2 import Fault
+from croupier_app.web.frames import replay_of
+from croupier_app.web.links import Links
+from croupier_app.web.rendering import STATIC, policy, render
+from hosting import MARKUP
+
+
+def played(rules, number=0, forfeit_at=None):
+    game, faults = Game(rules, Deal(bytes([number]) * 32)), []
+    while not game.state.over:
+        if len(game.movers) == forfeit_at:
+            faults.append(Fault(seat=game.state.seat, kind=FAULT_KIND_TIMEOUT, move=forfeit_at))
+            game.forfeit()
+        else:
+            game.play(game.state.legal[-1])
+        game.play_forfeited()
+    seats = ["Owls", "Foxes", "Bats", "Moles", "Hares"][: rules.seats]
+    return make_record(game, secret=b"", label="\n" * 4, rotation=0, seats=seats, faults=faults)
+
+
+def decided_by_a_tie_break(name):
+    games = (played(Rules(name, rounds=1), number) for number in range(256))
+    return next(game for game in games if len(set(game.money)) == len(game.winners) == 1)
+
+
+@pytest.fixture
+def view(tmp_path, new_page):
+    shutil.copytree(STATIC, tmp_path / "static")
+
+    def opened(record, fragment="", noted_seats=(), **options):
+        surroundings = {"links": Links("", suffix=".html"), "policy": policy("file:"), "live": None}
+        context = {"heading": "Cup", "ranked": {}, "game_id": game_id, "record": record}
+        html = render("game", **surroundings, **context, replay=replay_of(record, noted_seats))
+        (file := tmp_path / "game.html").write_bytes(html)
+        (page := new_page(**options)).goto(file.as_uri() + fragment)
+        return page
+
+    return opened
+
+
+@pytest.mark.parametrize(("name", "by"), [("standard", "dice placed"), ("classic", "notes won")])
+def test_a_tie_break_is_counted_as_the_rules_count_it(name, by):
+    record = decided_by_a_tie_break(name)
+    tie_break = replay_of(record)["tieBreak"]
+    assert tie_break["by"].startswith(by)
+    (_, fewer), (winner, more) = sorted(tie_break["counts"], key=lambda pair: pair[1])
+    assert fewer < more
+    assert [winner] == record.winners
+    assert replay_of(played(Rules(), forfeit_at=0))["tieBreak"] is None
+
+
+def test_only_the_named_seats_notes_are_shown():
+    record = played(Rules())
+    for seat in 0, 1:
+        record.notes[record.movers[:].index(seat)] = f"seat {seat}\x1b"
+
+    def notes(*seats):
+        frames = replay_of(record, *seats)["frames"]
+        return [(frame["seat"], frame["note"]) for frame in frames if "note" in frame]
+
+    assert notes() == []
+    assert notes({1}) == [(1, "seat 1\\x1b")]
+
+
+@pytest.mark.browser
+def test_a_tie_break_a_forfeit_and_a_note_are_explained(view):
+    page = view(decided_by_a_tie_break("classic"), "#end")
+    assert "the tie goes to the most notes won: Owls " in page.inner_text("#remarks")
+
+    record = played(Rules("classic"), forfeit_at=20)
+    seat = record.faults[0].seat
+    assert (took := sum(record.payouts[seat::2]))
+    record.notes[1] = MARKUP
+    page = view(record, "#move-2", noted_seats={0, 1})
+    assert page.inner_text("#remarks") == f"Its note: {MARKUP}"
+    page.keyboard.press("End")
+    assert f"{record.seats[seat]} forfeited, so the ${took:,} that" in page.inner_text("#remarks")
+
+
+@pytest.mark.browser
+def test_space_presses_the_button_that_has_the_focus(view):
+    page = view(played(Rules()))
+    page.get_by_label("Step", exact=True).focus()
+    page.keyboard.press("Space")
+    assert "move 1 of" in page.inner_text("#place")
+    assert page.get_attribute("#play", "aria-label") == "Play"
+    page.locator("#scrubber").focus()
+    page.keyboard.press("Space")
+    assert page.get_attribute("#play", "aria-label") == "Pause"
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("seats", [2, 5])
+def test_a_phone_shows_the_money_and_the_controls_together(view, seats):
+    page = view(played(Rules("classic", seats)), viewport={"width": 360, "height": 640})
+    for top in 0, 300:
+        page.evaluate("top => scrollTo(0, top)", top)
+        for part in *page.locator(".cash").all(), page.locator("#play"), page.locator("#scrubber"):
+            box = part.bounding_box()
+            assert 0 <= box["y"] <= 640 - box["height"]
