@@ -1,0 +1,1 @@
+"""What this machine can do, found by trying it. It loads on any system."""
