@@ -101,5 +101,5 @@ def _show_version(submission: "Submission", format: Format) -> None:
         say(f"Build log:\n{indent(submission.build_log.rstrip(), '  ')}")
     for step in submission.steps:
         say(f"{step.verdict:7} {step.name:18}  {step.detail}")
-    if not submission.steps:
+    if submission.problem and not submission.steps:
         say(submission.problem)

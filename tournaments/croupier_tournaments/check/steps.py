@@ -20,6 +20,8 @@ from croupier_server.terms import Limits, Terms
 from croupier_server.transport.play_service import HUNG_UP
 from croupier_tournaments.check.step import Step
 
+__all__ = ["Step", "check"]
+
 _PROCESSES_AT_ONCE = 4
 _LOG_LINES = 15
 # A quick bot plays all of these games. A slow one stops once it has used the seconds beside them.

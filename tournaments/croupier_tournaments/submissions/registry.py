@@ -103,6 +103,8 @@ class Registry:
             return _one_version(accepted, f'"{name}" has no accepted version', version)
         if good := next((each for each in accepted if not (each.withdrawn or each.snapshot)), None):
             return good
+        if accepted and all(each.snapshot for each in accepted):
+            raise InputError(f'"{name}" has only snapshots, such as @{accepted[0].snapshot}')
         raise InputError(f'"{name}" has no good version: `croupier bots` says why')
 
     def version(self, name: str, version: str) -> Submission:

@@ -1,0 +1,63 @@
+"""`croupier league`: rate all the versions of your bot together."""
+
+import signal
+from typing import Annotated
+
+import typer
+
+from croupier_app.cli import game_options
+from croupier_app.cli.options import DEFAULT_DB, Db, Workers
+
+
+def league(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your bot's folder, or its name.")],
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="BOT", help="Another bot to enter. Repeatable.")
+    ] = None,
+    deals: Annotated[
+        int, typer.Option(min=1, max=10**7, metavar="N", help="For each table.")
+    ] = 500,
+    seats: Annotated[int, typer.Option(metavar="N", help="2 to 5.")] = 2,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Start anew, as other rules or clocks need.")
+    ] = False,
+    seed: game_options.Seed = None,
+    rules: game_options.RuleSet = "standard",
+    rounds: game_options.Rounds = 4,
+    deck: game_options.Deck = "",
+    pass_leftovers: game_options.PassLeftovers = False,
+    neutral_dice: game_options.NeutralDice = False,
+    startup: game_options.Startup = 10.0,
+    move: game_options.Move = 0.1,
+    bank: game_options.Bank = 1.0,
+    sandbox: game_options.SandboxOption = None,
+    workers: Workers = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Play a bot's snapshots, and its folder as it is now, in one round-robin.
+
+    It is the stored tournament NAME@league, so the next call plays only the tables that are new.
+    """
+    from croupier.clock import Clock
+    from croupier_app.terminal.progress import ProgressBar
+    from croupier_app.terminal.standings import show_faults, show_standings
+    from croupier_server.terms import Terms
+    from croupier_tournaments.results.standings import standings
+    from croupier_tournaments.runner.pool import LocalPool
+    from croupier_tournaments.store import Store
+    from croupier_tournaments.tournament.league import league_plan
+    from croupier_tournaments.tournament.run import run
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    chosen = game_options.rules_of(rules, seats, rounds, deck, pass_leftovers, neutral_dice)
+    terms = Terms(chosen, Clock(startup, move, bank))
+    try:
+        with Store.open(db) as store:
+            plan = league_plan(bot, against or [], terms, deals, store, sandbox, seed)
+            with LocalPool(workers) as pool, ProgressBar() as bar:
+                tournament = run(plan, store, pool, bar, fresh=fresh)
+            show_standings(table := standings(store, tournament))
+            show_faults(store, table)
+    except KeyboardInterrupt:
+        typer.echo("\nStopped. Finished deals are stored, and the next call goes on.", err=True)
+        raise typer.Exit(130) from None

@@ -1,0 +1,69 @@
+"""An author's memory of versions: frozen copies of their own bot, by label, in the registry."""
+
+from itertools import count
+from pathlib import Path
+
+from croupier.errors import InputError
+from croupier.text import clean_name
+from croupier_tournaments.bots.imports import imported_files
+from croupier_tournaments.store.database import Database
+from croupier_tournaments.submissions.registry import Registry
+from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.content import Content
+from croupier_tournaments.submissions.unpack.reading import (
+    is_manifest,
+    label_of,
+    manifest_running,
+    read_bot,
+)
+
+MAX_LABEL = 32
+
+
+def own_bot(path: Path) -> Content:
+    """No archive: a snapshot runs outside the sandbox, and an archive may be a stranger's."""
+    try:
+        if path.is_file() and not is_manifest(path):
+            if manifest_running(path):
+                return read_bot(path.parent)
+            if path.suffix.lower() != ".py":
+                raise InputError("is no folder or Python file. Unpack it, if it is your own.")
+            if others := imported_files([path.name], path.parent) - {path}:
+                raise InputError(f"imports {min(others)}: give its folder, with a bot.toml")
+        return read_bot(path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def snapshots_of(store: Database, name: str) -> list[Submission]:
+    """Oldest first."""
+    return [each for each in reversed(Registry(store).history(name)) if each.snapshot]
+
+
+def take_snapshot(store: Database, content: Content, path: Path, label: str | None) -> Submission:
+    """A label means one version for ever. With none, it is the next of v1, v2 and so on."""
+    manifest = content.manifest
+    earlier = snapshots_of(store, manifest.name)
+    if label is None:
+        if same := next((each for each in earlier if each.digest == content.digest), None):
+            return same
+        free = (f"v{number}" for number in count(len(earlier) + 1))
+        label = next(new for new in free if not any(each.has_label(new) for each in earlier))
+    label = _clean_label(label)
+    if taken := next((each for each in earlier if each.has_label(label)), None):
+        if taken.digest == content.digest:
+            return taken
+        raise InputError(
+            f"{taken.name}@{taken.snapshot} is already version {taken.version}, from "
+            f"{taken.when:%Y-%m-%d}: choose another label"
+        )
+    new = Submission(
+        manifest.name, label_of(path), content.digest, manifest.language, snapshot=label
+    )
+    return Registry(store).record(new, content)
+
+
+def _clean_label(label: str) -> str:
+    if not 1 <= len(label.strip()) <= MAX_LABEL or "@" in label:
+        raise InputError(f"a label has 1 to {MAX_LABEL} characters, and no @")
+    return clean_name(label)

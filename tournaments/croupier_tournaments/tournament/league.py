@@ -1,0 +1,64 @@
+"""All of an author's versions in one round-robin, which grows by the tables of each new one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from croupier.errors import InputError, option
+from croupier.text import MAX_NAME
+from croupier_server.program import Program
+from croupier_server.terms import Terms
+from croupier_tournaments.bots.resolve import Resolver, registered_name
+from croupier_tournaments.bots.snapshots import own_bot, snapshots_of
+from croupier_tournaments.bots.source import located
+from croupier_tournaments.config.bot import BotSection
+from croupier_tournaments.config.tournament import FIRST_STAGE, Schedule
+from croupier_tournaments.schedule.stage import check_size
+from croupier_tournaments.store import Store
+from croupier_tournaments.tournament.plan import Plan, StagePlan
+
+WORKING_COPY = "@now"
+"""No label has an @."""
+_ENDING = "@league"
+
+
+def league_plan(
+    bot: str,
+    against: Sequence[str],
+    terms: Terms,
+    deals: int,
+    store: Store,
+    sandbox: str | None = None,
+    seed: int | None = None,
+) -> Plan:
+    """`bot` is a name or a folder. A folder plays too, if it differs from all its snapshots."""
+    resolver, name = Resolver(lambda: store, sandbox), registered_name(bot)
+    if not (snapshots := snapshots_of(store, name)):
+        raise InputError(f'"{name}" has no snapshot in {store.where}: croupier snapshot takes one')
+    first_labels = {each.digest: each for each in reversed(snapshots)}
+    entries = [
+        BotSection(name=each.snapshot or "", registered=f"{each.name}@{each.snapshot}")
+        for each in reversed(first_labels.values())
+    ]
+    programs = [resolver.entry(entry, Path()) for entry in entries]
+    if (path := located(Path(), bot)).exists() and own_bot(path).digest not in first_labels:
+        programs.append(replace(resolver.named(bot), name=WORKING_COPY))
+    field = _by_name([*programs, *map(resolver.named, against)])
+    if len(field) < terms.rules.seats:
+        raise InputError(
+            f"{terms.rules.seats} seats need as many bots, and there are {len(field)}: "
+            f"take another snapshot, or add an opponent with {option('against')}"
+        )
+    check_size(schedule := Schedule(deals=deals), len(field), terms.rules.seats)
+    title = snapshots[0].name[: MAX_NAME - len(_ENDING)] + _ENDING
+    return Plan(title, terms, field, [StagePlan(FIRST_STAGE, schedule)], seed)
+
+
+def _by_name(programs: list[Program]) -> dict[str, Program]:
+    field: dict[str, Program] = {}
+    for program in programs:
+        name, copies = program.name, 1
+        while name.casefold() in map(str.casefold, field):
+            name = f"{program.name[: MAX_NAME - 7]} ({(copies := copies + 1)})"
+        field[name] = replace(program, name=name)
+    return field
