@@ -17,11 +17,14 @@ from croupier.wire import fault_name, rules_from_proto, rules_to_json, rules_to_
 
 
 @lru_cache(maxsize=16)
-def _recorded_rules(rules: Rules) -> bytes:
+def recorded_rules(rules: Rules) -> bytes:
     message = rules_to_proto(rules)
     if not rules.custom_deck:
         del message.deck[:]
     return GameRecord(rules=message).SerializeToString()
+
+
+_recorded_rules = recorded_rules
 
 
 def make_record(
@@ -61,7 +64,7 @@ def make_record(
         checksum=summed,
         seal=seal(secret, summed),
     )
-    record.MergeFromString(_recorded_rules(state.rules))
+    record.MergeFromString(recorded_rules(state.rules))
     return record
 
 

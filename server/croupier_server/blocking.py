@@ -1,6 +1,7 @@
 """Runs asynchronous work for blocking callers, from any thread."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import AsyncGenerator, Coroutine, Iterator
 from concurrent.futures import Future
@@ -52,5 +53,16 @@ def iterate(source: AsyncGenerator[T, None]) -> Iterator[T]:
             yield entry[0]
         task.result()
     finally:
-        task.get_loop().call_soon_threadsafe(task.cancel)
-        ended.wait()
+        if not sys.is_finalizing():  # by then the loop's thread has stopped for good
+            task.get_loop().call_soon_threadsafe(task.cancel)
+            ended.wait()
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    """If the caller is interrupted, the work is cancelled and awaited."""
+
+    async def once() -> AsyncGenerator[T, None]:
+        yield await work
+
+    [result] = iterate(once())
+    return result

@@ -1,5 +1,6 @@
 """A bot's output, of which only the end is kept."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from croupier.text import printable_bytes
@@ -27,7 +28,9 @@ class Output(NamedTuple):
 
 
 class Log:
-    def __init__(self) -> None:
+    def __init__(self, reword: Callable[[str], str] = str) -> None:
+        self.reword = reword
+        """All that a bot says goes through this before anyone reads it."""
         self._data = bytearray()
         self._dropped = 0
         self._tail = b""
@@ -45,11 +48,12 @@ class Log:
         self.write(f"{newline}{_NOTE}{text}\n".encode(errors="backslashreplace"))
 
     def tail(self, notes: bool = True) -> str:
-        lines = printable_bytes(self._tail).splitlines(keepends=True)
+        lines = self.reword(printable_bytes(self._tail)).splitlines(keepends=True)
         return "".join(line for line in lines if notes or not line.startswith(_NOTE))
 
     def take(self) -> Output:
         """What has come since the last call."""
-        output = Output(bytes(self._data), self._dropped)
+        said = self.reword(self._data.decode(errors="surrogateescape"))
+        output = Output(said.encode(errors="surrogateescape"), self._dropped)
         self._data, self._dropped = bytearray(), 0
         return output

@@ -23,9 +23,9 @@ class Limits:
     processes: int = 256
     """Likewise. In a container, threads count too."""
     cpus: float = 1.0
-    """In a container only."""
+    """A container gets no more. Numerical libraries start that many threads."""
     restarts: int = 10
-    """Crashes and hangs that a bot is allowed in a match. One more forfeits the rest of it."""
+    """Crashes and hangs that a bot is allowed, beyond those that its games earn it."""
     grace: float = 30.0
     """Seconds for which a remote bot's games wait for it to dial again."""
 

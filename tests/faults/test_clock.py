@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from croupier_server.games.meter import CpuMeter
+from croupier_server.games.meter import CpuMeter, SleepAllowance
 from helpers import by_name, export, house, misbehaving, play, standings, start, write_tournament
 
 OPPONENT = house("random")
@@ -73,11 +73,11 @@ def test_work_on_open_turns_is_not_charged_to_the_answered_one(tmp_path):
     assert kinds(tmp_path) == [[]] * 8
 
 
-@pytest.mark.parametrize(("looks", "charged"), [(60, 2.5), (3, 0)])
+@pytest.mark.parametrize(("looks", "charged"), [(60, 2.45), (3, 0)])
 def test_waiting_for_a_busy_referee_is_not_sleep(looks, charged):
     """A bot is idle for 3 s, in which the referee looks at every tick, or hardly gets to."""
-    now, idle = [0.0], SimpleNamespace(cpu_seconds=lambda: 1.0, runnable=lambda: False)
-    meter = CpuMeter(SimpleNamespace(now=lambda: now[0]), idle)
+    now, idle = [0.0], SimpleNamespace(cpu_seconds=lambda: 1.0, runnable=lambda **_: False)
+    meter = CpuMeter(SimpleNamespace(now=lambda: now[0]), idle, SleepAllowance())
     for _ in range(looks):
         now[0] += 3 / looks
         meter.watch()

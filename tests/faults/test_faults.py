@@ -95,7 +95,7 @@ def test_a_bot_that_always_hangs_is_restarted_only_so_often(tmp_path):
     assert by_name(standings(tmp_path))["hang"]["faults"] == 1000
     log = croupier("logs", "hang", "--faults", 0, cwd=tmp_path).stdout
     assert "forfeits the rest of the match" in log
-    assert 4 <= log.count("[croupier] the bot was silent") <= 8
+    assert 4 <= log.count("[croupier] the bot was silent") <= 10
 
 
 def test_a_bot_that_cannot_start_is_reported_before_play_and_not_rated(tmp_path):

@@ -2,19 +2,14 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections import deque
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from croupier_server.games.link import Link
-from croupier_server.games.live_game import LiveGame
+from croupier_server.games.meter import SleepAllowance
 from croupier_server.games.offence import Offence
+from croupier_server.games.seams import Games, Table
+from croupier_server.games.window import MAX_OPEN, ResultRation, Window
 from croupier_server.log import Log
 from croupier_server.terms import Terms
-
-if TYPE_CHECKING:
-    from croupier_server.games.match import Match
-
-_MAX_RESULTS = 1 << 14  # kept for a bot that is away
 
 
 class Lane(ABC):
@@ -22,22 +17,35 @@ class Lane(ABC):
 
     remote = False
     stdio = False
+    games_a_restart = 5
+    """It may be restarted once for every so many games, and `Limits.restarts` times more."""
 
-    def __init__(self, name: str, terms: Terms) -> None:
-        self.name, self.terms = name, terms
+    def __init__(self, name: str, terms: Terms, games: Games) -> None:
+        self.name, self.terms, self.games = name, terms, games
         self.log = Log()
-        self.link: Link | None = None
-        self.matches: set[Match] = set()
-        self.queue: deque[LiveGame] = deque()
-        self.results: deque[bytes] = deque(maxlen=_MAX_RESULTS)
+        self.window = Window(None if self.remote else terms.limits.memory_mb)
+        self.ration = ResultRation(terms.clock)
+        self.sleep = SleepAllowance()
+        self.owed = 0.0
+        """Seconds that a process used off turn, and did not live to be charged."""
+        self.tables: set[Table] = set()
+        self.queue: list[int] = []
+        self.out: Offence | None = None
+        """Why the bot cannot go on. From then on it forfeits every game."""
         self.closing = False
         self.hurried = False
         """On closing, the bot gets no time to exit by itself."""
-        self.failures_in_a_row = 0
-        """Since the last game that it finished without a fault."""
-        self._suspects: deque[LiveGame] = deque()  # the head of `queue`: they go one at a time
-        self._on_trial: LiveGame | None = None
-        self._unexplained: tuple[Offence, set[Match]] | None = None
+        self._open: dict[int, None] = {}  # oldest first
+        self._held_back: dict[int, bool] = {}  # later games, and whether a turn of each is due
+        self._begun: set[int] = set()  # the open games in which the bot has had a turn
+        self._results: list[bytes] = []  # of games that it had begun, and so holds until told
+        self._other_results: list[bytes] = []
+        self._suspects: list[int] = []  # they go before `queue`, one at a time
+        self._on_trial: int | None = None
+        self._unexplained: Offence | None = None
+        self._restarts = 0.0
+        self._failures_in_a_row = 0
+        self._waiting: dict[Table, None] = {}
         self._waiter: asyncio.Future[None] | None = None
 
     @abstractmethod
@@ -50,28 +58,84 @@ class Lane(ABC):
     @abstractmethod
     def on_ready(self) -> None: ...
 
-    def tick(self) -> None:
-        if self.link:
-            self.link.tick()
+    @abstractmethod
+    def tick(self) -> None: ...
 
     @property
-    def wanted(self) -> bool:
-        return any(self.name not in match.out for match in self.matches)
+    def memory(self) -> int:
+        return self.window.memory
 
-    def join(self, match: "Match") -> None:
-        if self.link and not self.matches:
-            self.link.forgive()
-        self.matches.add(match)
+    @property
+    def busy(self) -> float:
+        return self.window.busy
 
-    def leave(self, match: "Match") -> None:
-        self.matches.discard(match)
-        if not self.matches:
-            self.wake()
+    def log_tail(self) -> str:
+        return "" if self.out else self.log.tail()
 
-    def offer(self, game: LiveGame) -> None:
-        self.queue.append(game)
+    def join(self, table: Table) -> None:
+        self.tables.add(table)
+
+    def leave(self, table: Table) -> None:
+        self.tables.discard(table)
+        self._waiting.pop(table, None)
+
+    def room(self, table: Table, games_a_deal: int) -> int:
+        """How many more deals it can take. If none, the table is told when to ask again."""
+        free = self.window.size - len(self._open) - len(self._held_back) - len(self._results)
+        if not (deals := max(free // games_a_deal, 0 if self._open else 1)):
+            self._waiting[table] = None
+        return deals
+
+    def seat(self, ids: Sequence[int]) -> None:
+        self._held_back.update(dict.fromkeys(ids, False))
+        self._let_in()
+        self.sleep.grant(len(ids), len(self._open) + len(self._held_back))
+
+    def offer(self, ids: Sequence[int]) -> None:
+        if self.out:
+            self.games.forfeit(ids, self.out)
+            return
+        if held_back := self._held_back:
+            held_back.update({id: True for id in ids if id in held_back})
+            ids = [id for id in ids if id not in held_back]
+        self.queue += ids
         if self._waiter:
             self.wake()
+
+    def finish(self, ids: Sequence[int], results: Sequence[bytes]) -> None:
+        for id, result in zip(ids, results, strict=True):
+            (self._open if id in self._open else self._held_back).pop(id)
+            (self._results if id in self._begun else self._other_results).append(result)
+        self._begun.difference_update(ids)
+        if self.out or self.stdio:  # nothing will read them
+            self._results, self._other_results = [], []
+        elif len(self._other_results) > MAX_OPEN:
+            self.wake()
+        self._restarts = max(0.0, self._restarts - len(ids) / self.games_a_restart)
+        self.window.finished(len(ids), len(self._open))
+        self._use_room()
+
+    def on_idle(self) -> None:
+        """Its games all wait for slower bots, which must not hold up its other tables."""
+        if self._waiting:
+            self.window.widen()
+            self._use_room()
+
+    def _use_room(self) -> None:
+        if self._held_back:
+            self._let_in()
+        if self._waiting:
+            waiting, self._waiting = self._waiting, {}
+            for table in waiting:
+                table.on_room()
+
+    def _let_in(self) -> None:
+        """Every lane plays its oldest games, so two never wait for each other."""
+        ids = list(self._held_back)[: max(0, self.window.fits - len(self._open))]
+        self._open.update(dict.fromkeys(ids))
+        self.window.opened(len(self._open))
+        if due := [id for id in ids if self._held_back.pop(id)]:
+            self.offer(due)
 
     def woken(self) -> "asyncio.Future[None]":
         self._waiter = asyncio.get_running_loop().create_future()
@@ -82,63 +146,105 @@ class Lane(ABC):
         if waiter and not waiter.done():
             waiter.set_result(None)
 
-    def take(self, most: int) -> tuple[list[LiveGame], list[bytes]]:
-        queue = self.queue
-        if self._suspects:
-            self._on_trial, most = self._suspects.popleft(), 1
-        results = list(self.results)
-        self.results.clear()
-        if most < len(queue):
-            return [queue.popleft() for _ in range(most)], results
-        games = list(queue)
-        queue.clear()
-        return games, results
+    @property
+    def has_turns(self) -> bool:
+        return bool(self.queue or self._suspects)
+
+    def take(self, most: int) -> tuple[list[int], list[bytes], list[bytes]]:
+        """A batch: games whose turn it is, results of games that the bot began, and other results.
+
+        Results wait for turns, since only a reply shows that the bot is done with them.
+        """
+        ids, told = [], 0
+        if self.closing:
+            told = len(self._results)
+        elif self._suspects:
+            ids = [trial := self._suspects.pop(0)]
+            self._on_trial, told = trial, 1
+        elif self.queue:
+            ids, self.queue = self.queue[:most], self.queue[most:]
+            told = self.ration.beside(len(ids))
+        elif len(self._other_results) <= MAX_OPEN:
+            return [], [], []
+        results, self._results = self._results[:told], self._results[told:]
+        others, self._other_results = self._other_results, []
+        self._begun.update(ids)
+        self.window.holds(len(self._begun))
+        if results:
+            self._use_room()
+        return ids, results, others
 
     def on_answered(self) -> None:
-        self._on_trial = None
-        if self._unexplained and not self._suspects:
-            # The failure did not repeat, so it counts in every match that it interrupted.
-            (offence, matches), self._unexplained = self._unexplained, None
-            for match in matches:
-                match.count_restart(self.name, offence)
+        self._on_trial, self._failures_in_a_row = None, 0
+        if self._unexplained and not self._suspects:  # the failure did not repeat
+            offence, self._unexplained = self._unexplained, None
+            self.count_restart(offence)
 
-    def recover(self, link: Link, offence: Offence) -> None:
-        """After a crash or hang: blame the game on trial, or put the unanswered turns on trial."""
-        link.judge()
-        self.log.note(f"the bot {offence.message}")
-        self.failures_in_a_row += 1
-        unanswered, link.open = list(link.open.values()), {}
-        culprit, self._on_trial = self._on_trial, None
-        if culprit:
-            self._unexplained = None
-            culprit.fault(offence)
-            culprit.match.count_restart(self.name, offence)
-            culprit.advance()
+    def forget_process(self) -> None:
+        """The next one knows nothing of the games so far."""
+        self._begun, self._results, self._other_results = set(), [], []
+
+    def ask_again(self, unanswered: Sequence[int]) -> None:
+        """Those turns were lost through no fault of their games."""
+        if self._on_trial is not None and not self.out:
+            self._suspects.insert(0, self._on_trial)
         elif unanswered:
-            self._unexplained = offence, {game.match for game in unanswered}
-            self._suspects.extend(unanswered)
-            self.queue.extendleft(reversed(unanswered))
+            self.offer(unanswered)
+        self._on_trial = None
+
+    def start_over(self, unanswered: Sequence[int]) -> None:
+        """The bot was given more games than its memory holds, so it goes on with one."""
+        due = {*unanswered, *self._suspects, *self.queue}
+        self.queue, self._suspects, self._on_trial = [], [], None
+        self._held_back = {id: id in due for id in self._open} | self._held_back
+        self._open = {}
+        self.window.overflowed()
+        self._let_in()
+
+    def recover(self, unanswered: Sequence[int], offence: Offence) -> None:
+        """After a crash or hang: blame the game on trial, or put the unanswered turns on trial."""
+        self.log.note(f"the bot {offence.message}")
+        self._failures_in_a_row += 1
+        culprit, self._on_trial = self._on_trial, None
+        if self.out:
+            self.ask_again(unanswered)
+        elif culprit is not None:
+            self._unexplained = None
+            self.games.forfeit([culprit], offence)
+            self.count_restart(offence)
+        elif unanswered:
+            self._unexplained = offence
+            self._suspects += unanswered
         else:
-            for match in list(self.matches):
-                match.count_restart(self.name, offence)
-        if self.failures_in_a_row > self.terms.limits.restarts + 1:
-            self.give_up(offence, "it keeps failing without finishing a game")
-        self.drop_forfeited()
+            self.count_restart(offence)
+        if self._failures_in_a_row > self.terms.limits.restarts + 1:
+            self.give_up(offence, "it keeps failing without making a move")
 
-    def give_up(self, offence: Offence, why: str) -> None:
-        for match in list(self.matches):
-            match.put_out(self.name, offence, why)
+    def count_restart(self, offence: Offence) -> None:
+        self._restarts += 1
+        limit = self.terms.limits.restarts
+        for table in list(self.tables):
+            table.on_failure(self.name, offence, out=False)
+        if self._restarts > limit + len(self._open) / self.games_a_restart:
+            self.give_up(offence, f"it needed more than {limit} restarts in a few games")
 
-    def drop_forfeited(self) -> None:
-        """Play on without the bot in the matches that it is out of."""
-        name = self.name
-        forfeited = [game for game in self.queue if name in game.match.out]
-        self.queue = deque(game for game in self.queue if name not in game.match.out)
-        self._suspects = deque(game for game in self._suspects if name not in game.match.out)
-        for game in forfeited:
-            game.advance()
+    def give_up(self, reason: Offence, why: str = "") -> None:
+        """The bot forfeits every game from now on."""
+        if self.out:
+            return
+        if why:
+            message = f"forfeits the rest of the match, because {why}: {reason.message}"
+            reason = Offence(reason.kind, message)
+            self.log.note(f"the bot {reason.message}")
+        self.out = reason
+        for table in list(self.tables):
+            table.on_failure(self.name, reason, out=True)
+        due = self._suspects + self.queue + [id for id, due in self._held_back.items() if due]
+        self.queue, self._suspects = [], []
+        self._held_back = dict.fromkeys(self._held_back, False)
+        if due:
+            self.offer(due)
 
     def abort(self, error: BaseException) -> None:
-        """The referee or its host has failed, so the matches end without a result."""
-        for match in self.matches:
-            match.abort(error)
+        for table in self.tables:
+            table.abort(error)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from croupier.v1.game_pb2 import (
     FAULT_KIND_NO_START,
@@ -10,17 +9,17 @@ from croupier.v1.game_pb2 import (
     FAULT_KIND_RESOURCE_LIMIT,
     FAULT_KIND_TIMEOUT,
 )
-from croupier_server.games.live_game import LiveGame
-from croupier_server.games.meter import FREE_SLEEP, TICK, RefereeTime, WallMeter, meter_for
-from croupier_server.games.offence import Answer, Offence
+from croupier.wire import MAX_NOTE
+from croupier_server.games.lane import Lane
+from croupier_server.games.meter import TICK, RefereeTime, WallMeter, meter_for
+from croupier_server.games.offence import Offence
+from croupier_server.games.seams import Moves
 from croupier_server.launchers.base import Process
-
-if TYPE_CHECKING:
-    from croupier_server.games.lane import Lane
 
 # After a pause of the referee's, replies may be on their way. A hang waits this long for them.
 _SETTLE_TICKS = 3
-_TICKS_BETWEEN_LIMIT_CHECKS = 20
+_TICKS_BETWEEN_IDLE_LOOKS = 20
+_IDLE_TICKS_TO_WIDEN = 4
 
 
 class Link:
@@ -30,24 +29,31 @@ class Link:
     life is over calls `fail`; nothing that the bot sends after that counts.
     """
 
-    def __init__(self, lane: "Lane", time: RefereeTime) -> None:
+    def __init__(self, lane: Lane, time: RefereeTime) -> None:
         self.lane = lane
         self.max_batch = lane.terms.batch
         self.greeted = False
         self.ready = False
-        self.open: dict[int, LiveGame] = {}
+        self.open: set[int] = set()
+        self.several_games = False
+        """Whether it has had turns of more than one game."""
+        self.last_results = 0
+        """How many came with the latest batch."""
         self.failure: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
         self.on_failure: Callable[[Offence], None] | None = None
         self._time = time
         self._process: Process | None = None
         self._meter = WallMeter(time)
-        self._unjudged: list[tuple[LiveGame, Answer]] = []
-        self._unjudged_seconds = 0.0
-        self._overdue_ticks = self._ticks = 0
+        self._batch: list[int] = []
+        self._batch_seconds = 0.0
+        self._moves: list[Moves] = []  # these three wait to be judged
+        self._failures: list[tuple[int, Offence]] = []
+        self._seconds = 0.0
+        self._overdue_ticks = self._idle_ticks = self._ticks = 0
 
     def charge_to(self, process: Process) -> None:
         self._process = process
-        self._meter = meter_for(self._time, process, FREE_SLEEP if self.ready else 0)
+        self._meter = meter_for(self._time, process, None)
 
     def fail(self, offence: Offence) -> None:
         if not self.failure.done():
@@ -64,63 +70,103 @@ class Link:
         if self._within_limits() and not self.failure.done():
             self.ready, self._overdue_ticks = True, 0
             if self._process:
-                self._meter = meter_for(self._time, self._process)
+                self._meter = meter_for(self._time, self._process, self.lane.sleep)
+                self.lane.window.watch(self._process)
             self.lane.on_ready()
 
     def forgive(self) -> None:
-        """Drop the charge for a stretch in which the bot had no games."""
-        if self.ready:
-            self._meter.take()
+        """Drop the charge since the last reply."""
+        self._meter.take()
 
-    async def next_batch(self) -> tuple[list[LiveGame], list[bytes]] | None:
+    async def next_batch(self) -> tuple[list[int], list[bytes]] | None:
         """Games whose turn it is, and packed results. None when the stream is to end."""
         lane = self.lane
         while not self.failure.done():
-            if lane.queue or (lane.results and not lane.matches):
-                games, results = lane.take(self.max_batch)
-                self.open = {game.id: game for game in games}
+            ids, results, others = lane.take(self.max_batch)
+            if ids or results or others:
+                if ids and not self.several_games:
+                    self.several_games = len({*ids, *self._batch}) > 1
+                self.open, self._batch = set(ids), ids or self._batch
+                self.last_results, self._batch_seconds = len(results), 0.0
                 self._meter.begin_waiting()
-                return games, results
+                return ids, results + others
             if lane.closing:
                 break
             await lane.woken()
         return None
 
-    def receive(self, ids: Sequence[int], answers: Sequence[Answer]) -> None:
+    def receive(
+        self,
+        moves: Moves,
+        failures: Sequence[tuple[int, Offence]] = (),
+        notes: Sequence[tuple[int, str]] = (),
+    ) -> None:
         if self.failure.done() or not self._within_limits():
             return
-        if not ids:
-            self.breach("sent a Moves message with no move in it")
+        lane, answered = self.lane, _answered([moves], failures)
+        if (ids := self._checked(answered)) is None:
             return
-        if len(self.open.keys() & ids) != len(ids):
-            stray = next((game for game in ids if game not in self.open), None)
-            self.breach(
-                "answered the same turn twice"
-                if stray is None
-                else f"answered game {stray}, in which it has no open turn"
-            )
-            return
-        self._unjudged += zip(map(self.open.pop, ids), answers, strict=True)
-        self._unjudged_seconds += self._meter.take()
-        self._overdue_ticks = 0
-        # Time is read when a reply is handled, so on a busy machine it includes work on turns that
-        # are still open. Answers that it would time out wait to share it with those.
-        share = self._unjudged_seconds / len(self._unjudged)
-        if not (
-            self.open
-            and share > self.lane.terms.clock.move
-            and any(share > game.time_left() for game, _ in self._unjudged)
-        ):
-            self.judge()
+        self.open -= ids
+        for id, text in notes:
+            if id in ids and text:
+                lane.games.note(id, text[:MAX_NOTE])
+        lane.window.busy += self._meter.waited()
+        seconds, lane.owed = self._meter.take() + lane.owed, 0.0
+        self._moves.append(moves)
+        for id, (kind, message) in failures:
+            self._failures.append((id, Offence(kind, lane.log.reword(message))))
+        self._seconds += seconds
+        self._batch_seconds += seconds
+        self._overdue_ticks = self._idle_ticks = 0
+        if self.last_results and not self.open:
+            lane.ration.learn(self.last_results, self._batch_seconds)
+        self._judge(may_wait=bool(self.open))
 
-    def judge(self) -> None:
-        """Split the time over the answers in hand, and play them."""
-        if answers := self._unjudged:
-            share = self._unjudged_seconds / len(answers)
-            self._unjudged, self._unjudged_seconds = [], 0.0
-            for game, answer in answers:
-                game.answer(answer, share)
-            self.lane.on_answered()
+    def end(self) -> list[int]:
+        """Plays the answers in hand, and gives back the turns that are still open."""
+        self._judge(may_wait=False)
+        unanswered, self.open = [id for id in self._batch if id in self.open], set()
+        if unanswered:
+            self.lane.window.busy += self._meter.waited()
+        return unanswered
+
+    def _checked(self, answered: Sequence[int]) -> set[int] | None:
+        ids = self.open.intersection(answered)
+        if ids and len(ids) == len(answered):
+            return ids
+        if not answered:
+            self.breach("sent a Moves message with no move in it")
+        elif (stray := next((id for id in answered if id not in ids), None)) is None:
+            self.breach("answered the same turn twice")
+        else:
+            self.breach(f"answered game {stray}, in which it has no open turn")
+        return None
+
+    def _judge(self, may_wait: bool) -> None:
+        """Splits the time over the answers in hand, and plays them."""
+        if not (ids := _answered(self._moves, self._failures)):
+            return
+        games, share, uneven = self.lane.games, self._seconds / len(ids), {}
+        if share > self.lane.terms.clock.move:
+            left = {id: games.time_left(id) for id in ids}
+            if share > min(left.values()):
+                if (used := self._seconds / sum(left.values())) < 1:
+                    uneven = {id: used * seconds for id, seconds in left.items()}
+                elif may_wait:
+                    # Time is read when a reply is handled, so on a busy machine it includes work
+                    # on turns that are still open. These answers wait to share it with those.
+                    return
+        replies, failures = self._moves, self._failures
+        self._moves, self._failures, self._seconds = [], [], 0.0
+        for id, offence in failures:
+            games.forfeit([id], offence, uneven.get(id, share))
+        for moves in replies:
+            if uneven:
+                for id, face, count, stop in zip(*moves, strict=True):
+                    games.play(Moves([id], [face], [count], [stop]), uneven[id])
+            elif moves.ids:
+                games.play(moves, share)
+        self.lane.on_answered()
 
     def tick(self) -> None:
         if self.failure.done() or not (self._process or self.lane.remote):  # still being launched
@@ -134,14 +180,24 @@ class Link:
                     missing = "an answer to the practice turn (is its output flushed?)"
                 message = f"did not send {missing} within {clock.startup:g} s of starting"
                 self.fail(Offence(FAULT_KIND_NO_START, message))
-        elif self.open or self.lane.queue:
+        elif self.open or self.lane.has_turns:
             if self._overdue(clock.silence):
                 message = f"was silent for more than move + bank = {clock.silence:g} s"
                 self.fail(Offence(FAULT_KIND_TIMEOUT, message))
-        else:
+        elif not self.lane.closing:
             self._meter.begin_waiting()
-            if self._ticks % _TICKS_BETWEEN_LIMIT_CHECKS == 0:
-                self._within_limits()
+            self._idle_ticks += 1
+            if self._idle_ticks % _IDLE_TICKS_TO_WIDEN == 0:
+                self.lane.on_idle()
+            if self._ticks % _TICKS_BETWEEN_IDLE_LOOKS == 0 and self._within_limits():
+                self._look_while_idle()
+
+    def _look_while_idle(self) -> None:
+        self._meter.excuse_upkeep(_TICKS_BETWEEN_IDLE_LOOKS * TICK)
+        if (used := self._meter.read()) > self.lane.terms.clock.silence:
+            self.lane.owed += used
+            message = f"used {used:.1f} s of CPU time with no turn open, more than move + bank"
+            self.fail(Offence(FAULT_KIND_TIMEOUT, message))
 
     def _overdue(self, limit: float) -> bool:
         meter = self._meter
@@ -157,3 +213,9 @@ class Link:
         if excess:
             self.fail(Offence(FAULT_KIND_RESOURCE_LIMIT, excess))
         return not excess
+
+
+def _answered(replies: Sequence[Moves], failures: Sequence[tuple[int, Offence]]) -> Sequence[int]:
+    if len(replies) == 1 and not failures:
+        return replies[0].ids
+    return [id for moves in replies for id in moves.ids] + [id for id, _ in failures]

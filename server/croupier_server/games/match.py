@@ -1,21 +1,22 @@
 """A table's games: deals them, seats the bots, and hands back the records."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from functools import partial
+from math import ceil
 from operator import attrgetter
+from typing import cast
 
 from croupier.dice import Deal, deal_label, keyed, seatings
-from croupier.record import make_record
 from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
 from croupier.wire import clock_from_proto, clock_to_proto, rules_from_proto, rules_to_proto
 from croupier_server.games.lane import Lane
-from croupier_server.games.live_game import LiveGame
 from croupier_server.games.offence import Offence
-from croupier_server.games.packing import Packer
+from croupier_server.games.seams import Engine, Fixture
 from croupier_server.terms import Limits, Terms
 
-_DEALS_AT_ONCE = 2048
+_DEALS_AT_ONCE = 256  # then other bots' replies get their turn
 _ROTATION = attrgetter("rotation")
 
 
@@ -35,21 +36,19 @@ def spec_of(terms: Terms, versions: Mapping[str, str], seed: int | None = None) 
     )
 
 
-@dataclass
 class Conduct:
-    """How a table's bots have behaved. It outlives a Match, which may be one part of many."""
+    """Unused by Match. It goes when the runner no longer passes it."""
 
-    restarts: dict[str, int] = field(default_factory=dict)
-    out: dict[str, Offence] = field(default_factory=dict)
-    """The bots that forfeit every game that is left."""
+    restarts = out = False
 
 
 class Match:
-    """Plays a MatchSpec.
+    """Plays a MatchSpec. Deals go out in order, as the bots have room for them.
 
     `lanes` has each bot's lane for each seat. `on_deal` gets a deal's number and records once all
     its rotations are played. A table with a remote bot gets a deal for each game, and `attempt`
-    must differ each time that those deal numbers are played.
+    must differ each time that those deal numbers are played. `on_out` is told of a bot that cannot
+    go on, which forfeits whatever else is dealt.
     """
 
     def __init__(
@@ -58,90 +57,80 @@ class Match:
         secret: bytes,
         lanes: Mapping[str, Sequence[Lane]],
         on_deal: Callable[[int, list[GameRecord]], None],
-        conduct: Conduct | None = None,
+        conduct: object = None,
         attempt: str = "0",
+        on_out: Callable[[str, Offence], None] | None = None,
     ) -> None:
-        self._secret, self._stage, self._on_deal = secret, spec.stage, on_deal
-        self._lanes = lanes
-        self._all_lanes = {lane for seats in lanes.values() for lane in seats}
-        self.terms = next(iter(self._all_lanes)).terms
-        self.packer = Packer(self.terms.rules)
-        self._conduct = conduct or Conduct()
-        self.out = self._conduct.out
+        self.out: dict[str, Offence] = {}
+        self._secret, self._stage, self._lanes = secret, spec.stage, lanes
+        self._on_deal, self._on_out = on_deal, on_out
+        self._games_a_deal = Counter(lane for seats in lanes.values() for lane in seats)
+        self._engine = cast(Engine, next(iter(self._games_a_deal)).games)
         seeded = spec.HasField("seed")
         self._versions = {bot.name: "" if seeded else bot.version for bot in spec.seats}
         self._orders = seatings(secret, spec.stage, self._versions)
-        self._attempt = attempt if any(lane.remote for lane in self._all_lanes) else None
+        self._attempt = attempt if any(lane.remote for lane in self._games_a_deal) else None
         deals = spec.deals if spec.HasField("deals") else 1
-        self._numbers = iter(range(spec.first_deal, spec.first_deal + deals))
+        self._undealt = range(spec.first_deal, spec.first_deal + deals)
         self._records: dict[int, list[GameRecord]] = {}
         self._wake = asyncio.Event()
         self._error: BaseException | None = None
 
     async def play(self) -> None:
         """If this raises or is cancelled, its games are left in the lanes: close those."""
-        for lane in self._all_lanes:
+        for lane in self._games_a_deal:
             lane.join(self)
         try:
+            for lane in self._games_a_deal:
+                if lane.out:
+                    self.on_failure(lane.name, lane.out, out=True)
+            await asyncio.sleep(0)  # so that matches which start together share the room
             while self._error is None:
                 self._wake.clear()
-                while len(self._records) < _DEALS_AT_ONCE:
-                    if (number := next(self._numbers, None)) is None:
-                        break
-                    self._deal(number)
-                    if number % 64 == 63:
-                        await asyncio.sleep(0)  # other bots' replies are waiting
-                if not self._records:
+                if self._undealt and (deals := self._room()) > 0:
+                    numbers, self._undealt = self._undealt[:deals], self._undealt[deals:]
+                    self._engine.start([game for number in numbers for game in self._deal(number)])
+                    await asyncio.sleep(0)
+                elif self._undealt or self._records:
+                    await self._wake.wait()
+                else:
                     return
-                await self._wake.wait()
             raise self._error
         finally:
-            for lane in self._all_lanes:
+            for lane in self._games_a_deal:
                 lane.leave(self)
+
+    def stop(self) -> None:
+        """Deal no more. `play` returns when the deals that are out have been played."""
+        self._undealt = range(0)
+        self._wake.set()
+
+    def on_room(self) -> None:
+        self._wake.set()
+
+    def on_failure(self, name: str, offence: Offence, out: bool) -> None:
+        if out and name not in self.out:
+            self.out[name] = offence
+            if self._on_out:
+                self._on_out(name, offence)
+            for lane in self._lanes[name]:
+                lane.give_up(offence)
 
     def abort(self, error: BaseException) -> None:
         self._error = error
         self._wake.set()
 
-    def count_restart(self, name: str, offence: Offence) -> None:
-        restarts = self._conduct.restarts
-        restarts[name] = restarts.get(name, 0) + 1
-        if restarts[name] > (limit := self.terms.limits.restarts):
-            self.put_out(name, offence, f"it needed more than {limit} restarts")
+    def _room(self) -> int:
+        """A deal takes its places in all lanes at once, so none that is out waits for room."""
+        deals = _DEALS_AT_ONCE
+        for lane, games in self._games_a_deal.items():
+            share = ceil(lane.window.size / games / len(lane.tables))
+            deals = min(deals, share - len(self._records), lane.room(self, games))
+        return deals
 
-    def put_out(self, name: str, offence: Offence, why: str) -> None:
-        """The bot forfeits the rest of the match."""
-        if name not in self.out:
-            message = f"forfeits the rest of the match, because {why}: {offence.message}"
-            self.out[name] = Offence(offence.kind, message)
-            self._lanes[name][0].log.note(message)
-            for lane in set(self._lanes[name]):
-                lane.drop_forfeited()
-
-    def finish(self, game: LiveGame) -> None:
-        record = make_record(
-            game,
-            secret=self._secret,
-            label=game.label,
-            rotation=game.rotation,
-            seats=[lane.name for lane in game.lanes],
-            faults=game.faults,
-        )
-        record.seconds.extend(game.seconds)
-        game.tell_bots(record.money[:], record.winners[:])
-        for seat, lane in enumerate(game.lanes):
-            if seat not in game.forfeits:
-                lane.failures_in_a_row = 0
-        records = self._records[game.number]
-        records.append(record)
-        if len(records) == len(game.lanes):
-            del self._records[game.number]
-            self._on_deal(game.number, sorted(records, key=_ROTATION))
-            self._wake.set()
-
-    def _deal(self, number: int) -> None:
-        self._records[number] = []
-        order = self._orders[number % len(self._orders)]
+    def _deal(self, number: int) -> list[Fixture]:
+        self._records[number], fixtures = [], []
+        order, on_record = self._orders[number % len(self._orders)], partial(self._add, number)
         for rotation in range(len(order)):
             if rotation == 0 or self._attempt is not None:
                 once = "" if self._attempt is None else f"{self._attempt}.{rotation}"
@@ -149,4 +138,13 @@ class Match:
                 deal = Deal(keyed(self._secret, label))
             names = order[rotation:] + order[:rotation]
             lanes = [self._lanes[name][seat] for seat, name in enumerate(names)]
-            LiveGame(self, deal, label, number, rotation, lanes).advance()
+            fixtures.append(Fixture(deal, self._secret, label, rotation, lanes, on_record))
+        return fixtures
+
+    def _add(self, number: int, record: GameRecord) -> None:
+        records = self._records[number]
+        records.append(record)
+        if len(records) == len(self._versions):
+            del self._records[number]
+            self._on_deal(number, sorted(records, key=_ROTATION))
+            self._wake.set()

@@ -9,7 +9,29 @@ TICK = 0.05
 """Seconds between the referee's looks at each bot."""
 
 FREE_SLEEP = 0.5
-"""A launched bot may sleep this long before each reply. Longer sleep is charged like CPU time."""
+"""A launched bot may sleep this long in each game. Longer sleep is charged like CPU time."""
+
+FREE_UPKEEP = 0.01
+"""The share of a core that a bot with no open turn may use, as a runtime's timers do."""
+
+
+class SleepAllowance:
+    """The sleep that is still free. A lane's games share it, since a reply may span them."""
+
+    def __init__(self) -> None:
+        self._seconds = FREE_SLEEP
+
+    def grant(self, new_games: int, open_games: int) -> None:
+        self._seconds = min(self._seconds + new_games * FREE_SLEEP, open_games * FREE_SLEEP)
+
+    def excess(self, asleep: float) -> float:
+        """What is charged for that much sleep before one reply."""
+        return max(0.0, asleep - min(self._seconds, FREE_SLEEP))
+
+    def spend(self, asleep: float) -> float:
+        excess = self.excess(asleep)
+        self._seconds -= asleep - excess
+        return excess
 
 
 class RefereeTime:
@@ -43,6 +65,9 @@ class WallMeter:
     def watch(self) -> None:
         """Called every tick while the referee waits."""
 
+    def excuse_upkeep(self, seconds: float) -> None:
+        """The bot has had no open turn for about that long."""
+
     def read(self) -> float:
         """The charge since the last `take`."""
         return self.waited()
@@ -57,15 +82,20 @@ class WallMeter:
 
 
 class CpuMeter(WallMeter):
-    """Charges CPU time, off turn too. Waiting for a core is free, and sleep is free at first."""
+    """Charges CPU time, off turn too, and sleep past the allowance. Waiting for a core is free.
 
-    def __init__(self, time: RefereeTime, process: Process, free_sleep: float = FREE_SLEEP) -> None:
+    A bot that is starting has no allowance, but it may wait for the disk.
+    """
+
+    def __init__(self, time: RefereeTime, process: Process, sleep: SleepAllowance | None) -> None:
         super().__init__(time)
-        self._process = process
-        self._free_sleep = free_sleep
+        self._process, self._sleep = process, sleep
         self._paid = self._watched_cpu = self._cpu()
         self._watched = self._since
         self._asleep = 0.0
+        self._unsure = (
+            0.0  # seen at the last look: it counts unless the reply was on its way by then
+        )
 
     def _cpu(self) -> float:
         return self._process.cpu_seconds() or 0.0
@@ -73,22 +103,28 @@ class CpuMeter(WallMeter):
     def watch(self) -> None:
         now, cpu = self._time.now(), self._cpu()
         idle = now - max(self._watched, self._since) - (cpu - self._watched_cpu)
-        if idle > TICK / 2 and not self._process.runnable():
-            # After a long gap the referee was busy, and the bot may only be waiting for it.
-            self._asleep += min(idle, 2 * TICK)
-        self._watched, self._watched_cpu = now, cpu
+        asleep = idle > TICK / 2 and not self._process.runnable(or_on_disk=not self._sleep)
+        # After a long gap the referee was busy, and the bot may only be waiting for it.
+        self._asleep += self._unsure
+        self._unsure = min(idle, 2 * TICK) if asleep else 0.0
+        self._watched, self._watched_cpu = now, self._cpu() if asleep else cpu
+
+    def excuse_upkeep(self, seconds: float) -> None:
+        self._paid = min(self._cpu(), self._paid + FREE_UPKEEP * seconds)
 
     def read(self) -> float:
-        return self._cpu() - self._paid + max(0.0, self._asleep - self._free_sleep)
+        asleep = self._sleep.excess(self._asleep) if self._sleep else self._asleep
+        return self._cpu() - self._paid + asleep
 
     def take(self) -> float:
         paid, self._paid = self._paid, self._cpu()
-        asleep, self._asleep = self._asleep, 0.0
+        asleep = self._asleep + (self._unsure if self._paid > self._watched_cpu else 0.0)
+        self._asleep = self._unsure = 0.0
         self._watched_cpu, self._since = self._paid, self._time.now()
-        return self._paid - paid + max(0.0, asleep - self._free_sleep)
+        return self._paid - paid + (self._sleep.spend(asleep) if self._sleep and asleep else asleep)
 
     def stuck(self, limit: float) -> bool:
-        """Catches a bot that always wants a core or a disk, and hardly ever gets one."""
+        """Catches a bot that always wants a core, and hardly ever gets one."""
         wall_limit = 10 * (limit + 1)
         return self.waited() > wall_limit and self.waited() > wall_limit * _load_per_core()
 
@@ -97,5 +133,5 @@ def _load_per_core() -> float:
     return os.getloadavg()[0] / (os.cpu_count() or 1)
 
 
-def meter_for(time: RefereeTime, process: Process, free_sleep: float = FREE_SLEEP) -> WallMeter:
-    return WallMeter(time) if process.cpu_seconds() is None else CpuMeter(time, process, free_sleep)
+def meter_for(time: RefereeTime, process: Process, sleep: SleepAllowance | None) -> WallMeter:
+    return WallMeter(time) if process.cpu_seconds() is None else CpuMeter(time, process, sleep)

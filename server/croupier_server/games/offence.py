@@ -2,8 +2,14 @@
 
 from typing import NamedTuple
 
+from croupier.clock import Clock
 from croupier.moves import Move
+from croupier.v1.game_pb2 import FAULT_KIND_TIMEOUT
+from croupier.v1.match_pb2 import Fault
 from croupier.wire import FaultKind
+
+MAX_FAILURE = 2000
+"""Characters that are kept of a bot's own account of a failure."""
 
 
 class Offence(NamedTuple):
@@ -11,6 +17,15 @@ class Offence(NamedTuple):
 
     kind: FaultKind
     message: str
+
+    def fault(self, seat: int, move: int, log_tail: str = "") -> Fault:
+        """As a record has it."""
+        return Fault(seat=seat, kind=self.kind, move=move, message=self.message, log_tail=log_tail)
+
+
+def timeout(seconds: float, clock: Clock, bank: float) -> Offence:
+    allowed = f"{clock.move:g} s allowed and {bank:.3f} s left in the bank"
+    return Offence(FAULT_KIND_TIMEOUT, f"took {seconds:.3f} s for a move, with {allowed}")
 
 
 Answer = Move | Offence

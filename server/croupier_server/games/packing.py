@@ -5,7 +5,7 @@ a round, or with the roll alone. Counts of dice and cards are under 128, so thei
 varints. A turn then takes a tenth of the time that building a Turn message does.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 
 from croupier.memo import Memo
@@ -13,7 +13,8 @@ from croupier.moves import LEGAL_MOVES
 from croupier.rules import CASINOS, Rules
 from croupier.state import State
 from croupier.throws import Roll
-from croupier.v1.play_pb2 import Batch, PlayResponse, Turn
+from croupier.v1.match_pb2 import Fault
+from croupier.v1.play_pb2 import Batch, PlayResponse, Result, Turn
 
 
 @lru_cache(maxsize=1 << 12)
@@ -86,9 +87,21 @@ def seat_piece(game: int, seat: int, seed: int) -> bytes:
     return Turn(game=game, seat=seat, seed=seed).SerializeToString()
 
 
-def result_entry(result: bytes) -> bytes:
-    """An element of Batch.results."""
-    return _RESULT[len(result)] + result
+@lru_cache(maxsize=16)
+def time_piece(time_left: float) -> bytes:
+    return Turn(time_left=time_left).SerializeToString()
+
+
+def result_entries(
+    game: int, money: Sequence[int], winners: Sequence[int], faults: Iterable[Fault] = ()
+) -> list[bytes]:
+    """For each seat, an element of Batch.results."""
+    result = Result(game=game, money=money, winners=winners).SerializeToString()
+    entries = [_RESULT[len(result)] + result] * len(money)
+    for fault in faults:
+        own = Result(fault=fault.kind, fault_message=fault.message[-300:]).SerializeToString()
+        entries[fault.seat] = _RESULT[len(result) + len(own)] + result + own
+    return entries
 
 
 def batch_response(entries: Iterable[bytes]) -> bytes:

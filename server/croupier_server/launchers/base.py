@@ -1,5 +1,6 @@
 """What the referee needs from a way of running bots."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,13 @@ class Launch:
     stderr: Sink
 
 
+def thread_settings(cpus: float) -> dict[str, str]:
+    """Numerical libraries otherwise start a thread for each core, and are charged as those spin."""
+    libraries = "OMP", "OPENBLAS", "MKL", "NUMEXPR"
+    names = [*(f"{library}_NUM_THREADS" for library in libraries), "VECLIB_MAXIMUM_THREADS"]
+    return dict.fromkeys(names, str(math.ceil(cpus)))
+
+
 class Exit(NamedTuple):
     reason: str
     """Such as "exited with status 1"."""
@@ -44,8 +52,11 @@ class Process(Protocol):
     def cpu_seconds(self) -> float | None:
         """Never goes down. None if it cannot be read. Called at every reply, so it is cheap."""
 
-    def runnable(self) -> bool:
-        """Whether any thread is running, or waiting only for a core or a disk."""
+    def runnable(self, or_on_disk: bool = False) -> bool:
+        """Whether any thread is running, or waiting only for a core."""
+
+    def memory(self) -> int:
+        """The bytes that it uses now, or at most so far. 0 if that cannot be read."""
 
     def over_limit(self) -> str | None:
         """Says which limit it is over, if any. Called at every reply, so it is cheap."""

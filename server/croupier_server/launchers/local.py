@@ -22,6 +22,7 @@ from croupier_server.launchers.base import (
     MachineError,
     Process,
     Sink,
+    thread_settings,
 )
 from croupier_server.launchers.usage import Census, Family
 
@@ -44,6 +45,15 @@ def bot_environment() -> dict[str, str]:
     kept = {key: value for key, value in os.environ.items() if not key.startswith("CROUPIER_")}
     path = os.pathsep.join([str(Path(sys.executable).parent), kept.get("PATH", os.defpath)])
     return kept | {"PATH": path, "PYTHONUNBUFFERED": "1"}
+
+
+def environment_for(launch: Launch) -> dict[str, str]:
+    environment = bot_environment() | thread_settings(launch.limits.cpus)
+    environment["CROUPIER_PARAMS"] = launch.program.params
+    if launch.program.protocol != "stdio":
+        environment["CROUPIER_ADDRESS"] = f"unix:{launch.socket}"
+        environment["CROUPIER_TOKEN"] = launch.token
+    return environment
 
 
 def exit_of(status: int) -> Exit:
@@ -108,16 +118,12 @@ class _KeptProcess:
 
     async def started(self) -> None:
         launch = self._launch
-        environment = bot_environment() | {"CROUPIER_PARAMS": launch.program.params}
         if self._keeper.stdin:
             transport, protocol = await self._loop.connect_write_pipe(
                 lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), self._keeper.stdin
             )
             self._stdin = asyncio.StreamWriter(transport, protocol, None, self._loop)
-        else:
-            environment["CROUPIER_ADDRESS"] = f"unix:{launch.socket}"
-            environment["CROUPIER_TOKEN"] = launch.token
-        orders = marshal.dumps((resolved(launch.program.command), environment))
+        orders = marshal.dumps((resolved(launch.program.command), environment_for(launch)))
         with suppress(OSError):  # a keeper that died is noticed below
             await self._loop.sock_sendall(self._channel, orders)
         await self._reported.wait()
@@ -135,8 +141,12 @@ class _KeptProcess:
     def cpu_seconds(self) -> float:
         return self._family.cpu_seconds()
 
-    def runnable(self) -> bool:
-        return self._family.runnable()
+    def runnable(self, or_on_disk: bool = False) -> bool:
+        return self._family.runnable(or_on_disk)
+
+    def memory(self) -> int:
+        self._family.survey(force=True)
+        return self._family.memory
 
     def over_limit(self) -> str | None:
         family, limits = self._family, self._launch.limits

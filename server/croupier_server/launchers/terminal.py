@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 
 from croupier_server.launchers.base import CannotStartError, Exit, Launch, Process, Sink
-from croupier_server.launchers.local import bot_environment, exit_of, resolved
+from croupier_server.launchers.local import environment_for, exit_of, resolved
 
 _STDERR = 2
 
@@ -19,17 +19,13 @@ class AttachedLauncher:
     """
 
     async def start(self, launch: Launch) -> Process:
-        program, environment = launch.program, bot_environment()
-        environment["CROUPIER_PARAMS"] = program.params
+        program = launch.program
         stdio = program.protocol == "stdio"
-        if not stdio:
-            environment["CROUPIER_ADDRESS"] = f"unix:{launch.socket}"
-            environment["CROUPIER_TOKEN"] = launch.token
         try:
             child = await asyncio.create_subprocess_exec(
                 *resolved(program.command),
                 cwd=program.folder,
-                env=environment,
+                env=environment_for(launch),
                 stdin=subprocess.PIPE if stdio else None,
                 stdout=subprocess.PIPE if stdio else _STDERR,
             )
@@ -53,8 +49,11 @@ class _AttachedProcess:
     def cpu_seconds(self) -> None:
         return None
 
-    def runnable(self) -> bool:
+    def runnable(self, or_on_disk: bool = False) -> bool:
         return False
+
+    def memory(self) -> int:
+        return 0
 
     def over_limit(self) -> None:
         return None

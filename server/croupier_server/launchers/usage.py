@@ -98,8 +98,8 @@ class Family:
         self._cpu = max(self._cpu, total)
         return self._cpu
 
-    def runnable(self) -> bool:
-        return any_runnable(self._members)
+    def runnable(self, or_on_disk: bool) -> bool:
+        return any_runnable(self._members, or_on_disk)
 
     def kill(self) -> None:
         """For when the keeper did not live to do it."""
@@ -119,8 +119,9 @@ def _own_cpu(process: psutil.Process) -> float:
     return times.user + times.system
 
 
-def any_runnable(pids: Iterable[int]) -> bool:
-    """Whether any thread of these processes is running, or waits only for a core or a disk."""
+def any_runnable(pids: Iterable[int], or_on_disk: bool) -> bool:
+    """Whether any thread of these processes is running, or waits only for a core."""
+    states = (b"R", b"D") if or_on_disk else (b"R",)
     for pid in pids:
         with suppress(OSError, psutil.Error):
             if sys.platform != "linux":
@@ -128,6 +129,6 @@ def any_runnable(pids: Iterable[int]) -> bool:
                     return True
                 continue
             for thread in Path(f"/proc/{pid}/task").iterdir():
-                if (thread / "stat").read_bytes().rpartition(b")")[2][1:2] in (b"R", b"D"):
+                if (thread / "stat").read_bytes().rpartition(b")")[2][1:2] in states:
                     return True
     return False

@@ -144,6 +144,7 @@ class Matches:
 def _public(record: GameRecord) -> GameRecord:
     """Without what an export leaves out too: times, and what only a bot's author may read."""
     record.ClearField("seconds")
+    record.ClearField("notes")
     for fault in record.faults:
         fault.message = fault.log_tail = ""
     return record

@@ -1,72 +1,169 @@
 """Asks one process of a bot for its move in given positions, outside any match."""
 
 import asyncio
+import atexit
 import shutil
+import sys
+from collections.abc import Sequence
+from typing import Any, Self
 
 from croupier.dice import Deal
+from croupier.errors import CroupierError, InputError
 from croupier.moves import Move, refusal
 from croupier.state import Outcome, State
+from croupier.turn import Turn
 from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
-from croupier_server.games.link import Link
-from croupier_server.games.live_game import LiveGame
-from croupier_server.games.match import Match, spec_of
+from croupier_server import blocking
+from croupier_server.games import packing
 from croupier_server.games.meter import TICK, RefereeTime
 from croupier_server.games.offence import Answer, Offence
-from croupier_server.launchers.base import Launcher
-from croupier_server.launchers.local import ProcessLauncher
-from croupier_server.launchers.terminal import AttachedLauncher
+from croupier_server.games.seams import Moves
+from croupier_server.launchers.choice import launcher_for
 from croupier_server.program import Program
 from croupier_server.referee.launched_lane import LaunchedLane
 from croupier_server.terms import Terms
 from croupier_server.transport.listen import socket_folder
 
+_GAME = 1
 
-class ConsultedLane(LaunchedLane):
-    """To the bot, the positions are one game of that deal. It is never restarted.
 
-    With `debug` it has no clock, and unless it runs in a container it has the terminal.
+class Consultant:
+    """A running bot as a blocking function from a position to a move. Use as `with`.
+
+    To the bot, the positions are one game of that deal, and its bank is always full. It is never
+    restarted. With `debug` it has no clock, and its output goes to stderr.
     """
 
-    def __init__(self, program: Program, terms: Terms, deal: Deal, debug: bool) -> None:
-        super().__init__(program, terms, _launcher(program, debug), RefereeTime(), socket_folder())
-        self._debug = debug
-        self._end: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
-        self._question = _Question(self, deal)
+    def __init__(self, program: Program, terms: Terms, deal: Deal, debug: bool = False) -> None:
+        if program.remote:
+            raise InputError(f'"{program.name}" dials in by itself: give its command or folder')
+        self._program, self._terms, self._debug = program, terms, debug
+        self._question = _Question(terms, deal)
+        self._lane: _AskedLane | None = None
 
-    async def start(self) -> Offence | None:
-        starting = asyncio.create_task(self.started())
+    @property
+    def note(self) -> str:
+        """What the bot noted with its latest answer."""
+        return self._question.noted
+
+    def __enter__(self) -> Self:
+        # A generator that holds one may be closed only at the very end, when no thread runs.
+        atexit.register(self._close)
         try:
-            await self._until(starting)
-            return await starting
+            blocking.run(self._start())
+        except BaseException:
+            self._close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def ask(self, state: State) -> Answer:
+        """A legal move for the state's throw, or what the bot did wrong."""
+        assert self._lane
+        answer = blocking.run(self._ask(self._lane, state))
+        if isinstance(answer, Move) and answer not in state.legal:
+            reason = refusal(answer, state.roll, state.rules.name)
+            return Offence(FAULT_KIND_ILLEGAL_MOVE, str(reason))
+        return answer
+
+    def tell(self, outcome: Outcome) -> None:
+        async def tell(lane: _AskedLane) -> None:
+            lane.finish([_GAME], packing.result_entries(_GAME, *outcome)[:1])
+
+        assert self._lane
+        blocking.run(tell(self._lane))
+
+    async def _start(self) -> None:
+        self._lane = lane = _AskedLane(self._program, self._terms, self._question, self._debug)
+        lane.seat([_GAME])
+        starting = asyncio.create_task(lane.started())
+        try:
+            await lane.until(starting)
+            if offence := await starting:
+                log = lane.log.take().text()
+                raise CroupierError(f'"{lane.name}" {offence.message}\n{log}'.rstrip())
         finally:
             starting.cancel()
 
-    async def ask(self, state: State) -> Answer:
-        """A legal move for the state's throw, or what the bot did wrong."""
-        question = self._question
-        question.state, question.reply = state, asyncio.get_running_loop().create_future()
-        if self.link:
-            self.link.forgive()
-        self.offer(question)
-        await self._until(question.reply)
-        answer = (question.reply if question.reply.done() else self._end).result()
-        if isinstance(answer, Offence):
-            return answer
-        if answer not in state.legal:
-            reason = refusal(answer, state.roll, state.rules.name)
-            return Offence(FAULT_KIND_ILLEGAL_MOVE, str(reason))
-        return Move(*answer)
+    async def _ask(self, lane: "_AskedLane", state: State) -> Answer:
+        reply = self._question.put(state)
+        if lane.link:
+            lane.link.forgive()
+        lane.offer([_GAME])
+        await lane.until(reply)
+        lane.relay_log()
+        return (reply if reply.done() else lane.ended).result()
 
-    def tell(self, outcome: Outcome) -> None:
-        self._question.tell_bots(outcome.money, outcome.winners)
-        self.wake()
+    def _close(self) -> None:
+        atexit.unregister(self._close)
+        lane, self._lane = self._lane, None
+        if lane:
+            blocking.run(lane.close())
 
-    def recover(self, link: Link, offence: Offence) -> None:
-        self._end.set_result(offence)
+
+class _Question:
+    """Stands for the lane's games: it hands the answer back in place of playing it."""
+
+    def __init__(self, terms: Terms, deal: Deal) -> None:
+        self.noted = ""
+        self._deal, self._packer = deal, packing.Packer(terms.rules)
+        self._time_left = terms.clock.silence
+
+    def put(self, state: State) -> "asyncio.Future[Answer]":
+        self._state, self.noted = state, ""
+        self._reply: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        return self._reply
+
+    def packed(self, ids: Sequence[int]) -> bytes:
+        state, packer = self._state, self._packer
+        of_seat = packing.seat_piece(_GAME, state.seat, self._deal.seed(state.seat))
+        of_seat += packing.time_piece(self._time_left)
+        return packer.turn_entry(state, of_seat, packer.round_piece(state))
+
+    def turn(self, id: int) -> tuple[Turn, int]:
+        return self._state.turn(self._time_left), self._deal.seed(self._state.seat)
+
+    def time_left(self, id: int) -> float:
+        return self._time_left
+
+    def note(self, id: int, text: str) -> None:
+        self.noted = text
+
+    def play(self, moves: Moves, seconds: float) -> None:
+        self._reply.set_result(Move(moves.faces[0], moves.counts[0], moves.stops[0]))
+
+    def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None:
+        self._reply.set_result(offence)
+
+
+class _AskedLane(LaunchedLane):
+    def __init__(self, program: Program, terms: Terms, question: _Question, debug: bool) -> None:
+        launcher = launcher_for(program, attached=debug)
+        super().__init__(program, terms, question, launcher, RefereeTime(), socket_folder())
+        self.ended: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
+        self._debug = debug
+
+    async def until(self, done: "asyncio.Future[Any]") -> None:
+        while not (done.done() or self.ended.done()):
+            await asyncio.wait([done, self.ended], timeout=TICK, return_when="FIRST_COMPLETED")
+            if not self._debug:
+                self.tick()
+        if self.ended.done():
+            self.ended.result()  # raises if the machine failed
+
+    def relay_log(self) -> None:
+        """A container's output, unlike a process's, does not reach the terminal by itself."""
+        if self._debug and (text := self.log.take().text()):
+            print(text, end="", file=sys.stderr, flush=True)
+
+    def recover(self, unanswered: Sequence[int], offence: Offence) -> None:
+        self.ended.set_result(offence)
 
     def abort(self, error: BaseException) -> None:
-        if not self._end.done():
-            self._end.set_exception(error)
+        if not self.ended.done():
+            self.ended.set_exception(error)
 
     async def close(self) -> None:
         try:
@@ -74,34 +171,4 @@ class ConsultedLane(LaunchedLane):
             await self._launcher.close()
         finally:
             shutil.rmtree(self._sockets, ignore_errors=True)
-
-    async def _until(self, done: "asyncio.Future[Offence | None] | asyncio.Future[Answer]") -> None:
-        while not (done.done() or self._end.done()):
-            await asyncio.wait([done, self._end], timeout=TICK, return_when="FIRST_COMPLETED")
-            if not self._debug:
-                self.tick()
-        if self._end.done():
-            self._end.result()  # raises if the host failed
-
-
-class _Question(LiveGame):
-    """Hands the answer back instead of playing it."""
-
-    reply: "asyncio.Future[Answer]"
-
-    def __init__(self, lane: ConsultedLane, deal: Deal) -> None:
-        spec = spec_of(lane.terms, {lane.name: ""})
-        match = Match(spec, b"", {lane.name: [lane]}, lambda *_: None)
-        super().__init__(match, deal, "", 0, 0, [lane] * lane.terms.rules.seats)
-        self.lanes = [lane]  # so that it is told the result once
-
-    def answer(self, answer: Answer, seconds: float) -> None:
-        self.reply.set_result(answer)
-
-
-def _launcher(program: Program, debug: bool) -> Launcher:
-    if program.image is not None:
-        from croupier_server.launchers.docker.launcher import DockerLauncher
-
-        return DockerLauncher()
-    return AttachedLauncher() if debug else ProcessLauncher()
+        self.relay_log()

@@ -4,9 +4,9 @@ import asyncio
 import secrets
 import shutil
 import tempfile
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from croupier.v1.game_pb2 import (
     FAULT_KIND_CRASH,
@@ -19,6 +19,7 @@ from croupier_server.games.lane import Lane
 from croupier_server.games.link import Link
 from croupier_server.games.meter import RefereeTime
 from croupier_server.games.offence import Offence
+from croupier_server.games.seams import Games, Table
 from croupier_server.launchers.base import (
     CannotStartError,
     Exit,
@@ -27,26 +28,35 @@ from croupier_server.launchers.base import (
     MachineError,
     Process,
 )
+from croupier_server.log import Log
 from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_server.transport.listen import private_server
 from croupier_server.transport.play_service import HUNG_UP, RefusalError, play_service, same_token
 from croupier_server.transport.stdio import Bridge
 
-if TYPE_CHECKING:
-    from croupier_server.games.match import Match
-
 MAX_FAILED_STARTS = 3
 """In a row. Each can take the whole start-up time, so there are fewer than `Limits.restarts`."""
 EXIT_SECONDS = 2.0
 """For a bot to exit by itself once its stream has ended."""
+_MOST_WAITS = 30
 
 
 class LaunchedLane(Lane):
     def __init__(
-        self, program: Program, terms: Terms, launcher: Launcher, time: RefereeTime, sockets: Path
+        self,
+        program: Program,
+        terms: Terms,
+        games: Games,
+        launcher: Launcher,
+        time: RefereeTime,
+        sockets: Path,
     ) -> None:
-        super().__init__(program.name, terms)
+        super().__init__(program.name, terms, games)
+        self.log = Log(program.with_authors_paths)
+        self.link: Link | None = None
+        self.reached = False
+        """Whether a process has dialled in or, over stdio, did anything but end."""
         self.stdio = program.protocol == "stdio"
         self.exit: Exit | None = None
         """After `close`: how the process ended, if it did so by itself."""
@@ -72,15 +82,20 @@ class LaunchedLane(Lane):
         if self._supervisor:
             await asyncio.shield(self._supervisor)
 
-    def join(self, match: "Match") -> None:
-        super().join(match)
+    def tick(self) -> None:
+        if self.link:
+            self.link.tick()
+
+    def join(self, table: Table) -> None:
+        super().join(table)
         self._supervise_if_idle()
 
     def on_ready(self) -> None:
-        self._failed_starts = 0
+        self.reached, self._failed_starts = True, 0
         self._report_start(None)
 
     def admit(self, hello: Hello) -> tuple[Link, Welcome]:
+        self.reached = True
         if not (self.link and self._token and same_token(hello.token, self._token)):
             self.log.note("refused a Hello whose token was not CROUPIER_TOKEN, or was used before")
             raise RefusalError("the token is wrong or already used: send CROUPIER_TOKEN, once")
@@ -98,9 +113,9 @@ class LaunchedLane(Lane):
 
     async def _supervise(self) -> None:
         try:
-            while not self.closing and (self.wanted or self._start_report):
+            while not self.closing and ((self.tables and not self.out) or self._start_report):
                 self.link = link = Link(self, self._time)
-                self.results.clear()
+                self.forget_process()
                 try:
                     offence = await self._live(link)
                 except CannotStartError as error:
@@ -120,7 +135,11 @@ class LaunchedLane(Lane):
             if offence.kind == FAULT_KIND_CRASH:
                 offence = Offence(FAULT_KIND_NO_START, f"{offence.message} before it was ready")
             self._failed_starts += 1
-        self.recover(link, offence)
+        if offence.kind == FAULT_KIND_RESOURCE_LIMIT and link.several_games and not self.out:
+            self.log.note(f"the bot {offence.message}, so it gets fewer games at once")
+            self.start_over(link.end())
+        else:
+            self.recover(link.end(), offence)
         self._report_start(offence)
         if self._failed_starts >= MAX_FAILED_STARTS:
             self.give_up(offence, f"it failed to start {MAX_FAILED_STARTS} times in a row")
@@ -153,27 +172,34 @@ class LaunchedLane(Lane):
             await asyncio.wait(events, return_when="FIRST_COMPLETED")
             if self.closing:
                 if link.ready and not (link.open or self.hurried):
-                    await self._patiently(ended, process)
+                    await self._patiently(ended, process, link)
                     self.exit = ended.result() if ended.done() else None
                 return None
             link.fail(HUNG_UP)
             if (offence := link.failure.result()) is not HUNG_UP:
+                self.reached |= self.stdio
                 return offence
-            await self._patiently(ended, process)
+            await self._patiently(ended, process, link)
             if not ended.done():
                 message = "ended its stream early, or sent a message of more than 1 MiB"
                 return Offence(FAULT_KIND_PROTOCOL_ERROR, message)
             exit = ended.result()
+            if exit.clean and not (self.stdio or self.reached):
+                advice = "before it connected (a Python bot must end by calling run)"
+                return Offence(FAULT_KIND_NO_START, f"{exit.reason} {advice}")
             kind = FAULT_KIND_RESOURCE_LIMIT if exit.over_limit else FAULT_KIND_CRASH
             return Offence(kind, exit.reason)
         finally:
             link.fail(HUNG_UP)
             ended.cancel()
 
-    async def _patiently(self, ended: "asyncio.Task[Exit]", process: Process) -> None:
-        """Gives a process time to exit: more of it if it is only waiting for a core."""
-        for _ in range(3):
-            with suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.shield(ended), EXIT_SECONDS)
-            if ended.done() or not process.runnable():
+    async def _patiently(self, ended: "asyncio.Task[Exit]", process: Process, link: Link) -> None:
+        """Gives a process time to exit: more if it works on its last results, or wants a core."""
+        began, waits = process.cpu_seconds() or 0.0, 0
+        while not ended.done():
+            await asyncio.wait([ended], timeout=EXIT_SECONDS)
+            waits += 1
+            allowed = 2 * self.ration.seconds_for(link.last_results)
+            working = (process.cpu_seconds() or 0.0) - began < allowed and waits < _MOST_WAITS
+            if not (process.runnable(or_on_disk=True) and (waits < 3 or working)):
                 return

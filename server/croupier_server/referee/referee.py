@@ -5,11 +5,14 @@ import resource
 import shutil
 from contextlib import suppress
 from typing import Self
+from weakref import WeakValueDictionary
 
 from croupier_server.games.lane import Lane
+from croupier_server.games.live_games import LiveGames
 from croupier_server.games.meter import TICK, RefereeTime
+from croupier_server.games.seams import Engine
 from croupier_server.launchers.base import Launcher
-from croupier_server.launchers.local import ProcessLauncher
+from croupier_server.launchers.choice import launcher_for
 from croupier_server.program import Program
 from croupier_server.referee.launched_lane import LaunchedLane
 from croupier_server.referee.remote_lane import Door, RemoteLane
@@ -25,6 +28,7 @@ class Referee:
         self._time = RefereeTime()
         self._lanes: set[Lane] = set()
         self._launchers: dict[bool, Launcher] = {}
+        self._engines: WeakValueDictionary[Terms, Engine] = WeakValueDictionary()
 
     async def __aenter__(self) -> Self:
         _allow_many_files()
@@ -43,16 +47,18 @@ class Referee:
             self._watchdog.cancel()
             shutil.rmtree(self.sockets, ignore_errors=True)
 
-    def launched(self, program: Program, terms: Terms) -> LaunchedLane:
+    def launched(self, program: Program, terms: Terms, games: Engine | None = None) -> LaunchedLane:
         """The process starts when it is first needed."""
-        launcher = self._launcher(sandboxed=program.image is not None)
-        lane = LaunchedLane(program, terms, launcher, self._time, self.sockets)
+        if (boxed := program.image is not None) not in self._launchers:
+            self._launchers[boxed] = launcher_for(program)
+        games, launcher = games or self._engine(terms), self._launchers[boxed]
+        lane = LaunchedLane(program, terms, games, launcher, self._time, self.sockets)
         self._lanes.add(lane)
         return lane
 
     def remote(self, name: str, terms: Terms) -> RemoteLane:
         """The bot comes through `door`, with the lane's token."""
-        lane = RemoteLane(name, terms, self._time)
+        lane = RemoteLane(name, terms, self._engine(terms), self._time)
         self.door.add(lane)
         self._lanes.add(lane)
         return lane
@@ -64,15 +70,11 @@ class Referee:
             if isinstance(lane, RemoteLane):
                 self.door.remove(lane)
 
-    def _launcher(self, sandboxed: bool) -> Launcher:
-        if sandboxed not in self._launchers:
-            if sandboxed:
-                from croupier_server.launchers.docker.launcher import DockerLauncher
-
-                self._launchers[sandboxed] = DockerLauncher()
-            else:
-                self._launchers[sandboxed] = ProcessLauncher()
-        return self._launchers[sandboxed]
+    def _engine(self, terms: Terms) -> Engine:
+        """Lanes on the same terms share one, which goes with the last of them."""
+        engine = self._engines.get(terms) or LiveGames(terms)
+        self._engines[terms] = engine
+        return engine
 
     async def _watch(self) -> None:
         while True:

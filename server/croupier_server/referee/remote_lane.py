@@ -4,18 +4,15 @@ import asyncio
 import hashlib
 import secrets
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from croupier.v1.play_pb2 import Hello, Welcome
 from croupier_server.games.lane import Lane
 from croupier_server.games.link import Link
 from croupier_server.games.meter import RefereeTime
 from croupier_server.games.offence import Offence
+from croupier_server.games.seams import Engine, Table
 from croupier_server.terms import Terms
 from croupier_server.transport.play_service import HUNG_UP, RefusalError, same_token
-
-if TYPE_CHECKING:
-    from croupier_server.games.match import Match
 
 _GOODBYE_SECONDS = 2.0
 
@@ -24,9 +21,11 @@ class RemoteLane(Lane):
     """One connection plays every seat, so each of its games needs a deal of its own."""
 
     remote = True
+    games_a_restart = 1000  # the clock stops while it is away, so hanging up buys it time
 
-    def __init__(self, name: str, terms: Terms, time: RefereeTime) -> None:
-        super().__init__(name, terms)
+    def __init__(self, name: str, terms: Terms, games: Engine, time: RefereeTime) -> None:
+        super().__init__(name, terms, games)
+        self.link: Link | None = None
         self.token = secrets.token_hex(24)
         self._time = time
         self._resume = ""
@@ -44,16 +43,14 @@ class RemoteLane(Lane):
 
     async def close(self) -> None:
         self.closing = True
-        self.queue.clear()
-        self._suspects.clear()
         self.wake()
         if link := self.link:
             if link.ready and not (link.open or self.hurried):
                 await asyncio.wait([link.failure], timeout=_GOODBYE_SECONDS)
             link.fail(HUNG_UP)
 
-    def join(self, match: "Match") -> None:
-        super().join(match)
+    def join(self, table: Table) -> None:
+        super().join(table)
         self._seated = True
         self._present.set()
 
@@ -74,7 +71,8 @@ class RemoteLane(Lane):
         self._present.set()
 
     def tick(self) -> None:
-        super().tick()
+        if self.link:
+            self.link.tick()
         if self._away:
             (since, offence), grace = self._away, self.terms.limits.grace
             if self._time.now() > since + grace:
@@ -90,27 +88,12 @@ class RemoteLane(Lane):
         self._away = self._time.now(), offence
         if not self._seated:
             self._present.clear()
-        if offence is HUNG_UP:
-            self._hold_turns(link)
+        if offence is HUNG_UP:  # no game's fault, so its turns are simply sent again
+            self.log.note(f"the bot {offence.message}")
+            self.ask_again(link.end())
+            self.count_restart(offence)
         else:
-            self.recover(link, offence)
-
-    def _hold_turns(self, link: Link) -> None:
-        """A lost connection is no game's fault, so its turns are simply sent again.
-
-        It does count as a restart. The clock stops meanwhile, so a bot could otherwise hang up
-        whenever it wanted time to think.
-        """
-        link.judge()
-        self.log.note(f"the bot {HUNG_UP.message}")
-        unanswered, link.open = list(link.open.values()), {}
-        self.queue.extendleft(reversed(unanswered))
-        if self._on_trial:
-            self._suspects.appendleft(self._on_trial)
-            self._on_trial = None
-        for match in list(self.matches):
-            match.count_restart(self.name, HUNG_UP)
-        self.drop_forfeited()
+            self.recover(link.end(), offence)
 
 
 async def all_present(lanes: Collection[RemoteLane]) -> None:

@@ -1,26 +1,48 @@
 """Games in which one process of a bot plays every seat, stopped at its first fault."""
 
+import asyncio
 from dataclasses import dataclass
 from itertools import count
-from time import monotonic
+from time import monotonic, process_time
 from typing import NamedTuple
 
 from croupier.dice import Deal, keyed
 from croupier.turn import Turn
-from croupier_server.games.live_game import LiveGame
-from croupier_server.games.match import Match, spec_of
-from croupier_server.games.offence import Answer, Offence
+from croupier_server.games.live_games import LiveGame, LiveGames
+from croupier_server.games.offence import Offence
+from croupier_server.games.seams import Fixture, Moves
+from croupier_server.launchers.base import Exit
+from croupier_server.program import Program
 from croupier_server.referee.launched_lane import LaunchedLane
+from croupier_server.referee.referee import Referee
+from croupier_server.terms import Terms
 
 _SECRET = bytes(32)  # the same dice every time, so that an author can meet a fault again
-_WALL_FACTOR = 4  # short sleeps are not charged, so wall time ends a rehearsal too
+_WALL_FACTOR = 4  # short sleeps are not charged, so wall time ends the games too
+_GROWTH = 64
+_SAMPLE_SECONDS = 0.15
 
 
 class Finding(NamedTuple):
     offence: Offence
     log_tail: str
+    """The end of the bot's own output."""
     turn: Turn | None = None
     """The position at fault. None if the bot played every turn when given them one at a time."""
+
+
+class Start(NamedTuple):
+    reached: bool
+    """Whether it dialled in, with any token; or over stdio, did anything but end."""
+    finding: Finding | None
+
+
+class Speed(NamedTuple):
+    """Seconds."""
+
+    start: float
+    game: float
+    """CPU time for one seat, with its share of the referee's."""
 
 
 @dataclass
@@ -31,81 +53,162 @@ class Pace:
     seconds: float = 0.0
     slowest: float = 0.0
 
-    def add(self, seconds: float) -> None:
-        self.moves += 1
-        self.seconds += seconds
-        self.slowest = max(self.slowest, seconds)
+
+class SelfPlay:
+    """Nothing is stored, so it does not matter that the process sees all of a deal."""
+
+    def __init__(self, referee: Referee, program: Program, terms: Terms, pace: Pace) -> None:
+        self.terms = terms
+        self.most_at_once = 0
+        self._referee, self._pace = referee, pace
+        self._games = _Watched(terms, self)
+        self._lane = referee.launched(program, terms, self._games)
+        self._lane.window.growth = _GROWTH
+        self._finding: Finding | None = None
+        self._error: BaseException | None = None
+        self._seconds_left = self._deadline = 0.0
+        self._may_drop = False
+        self._numbers = count()
+        self._done = asyncio.Event()
+
+    async def start(self) -> Start:
+        if offence := await self._lane.started():
+            self.on_fault(offence)
+        else:
+            self._lane.join(self)
+        return Start(self._lane.reached, self._finding)
+
+    async def alone(self, games: int, seconds: float) -> Finding | None:
+        """Whole games, one after another, until the bot has used `seconds`."""
+        self._allow(seconds, may_drop=False)
+        for _ in range(games):
+            if await self._play_at_once(1) or self._time_is_up():
+                break
+        return self._finding
+
+    async def together(self, games: int, seconds: float) -> Finding | None:
+        """That many at once, if its memory allows. They are dropped when it has used `seconds`."""
+        self._allow(seconds, may_drop=True)
+        return await self._play_at_once(min(games, self._lane.window.fits))
+
+    async def end(self) -> Exit | None:
+        """How the process ended, if it did so by itself and in time."""
+        self._lane.leave(self)
+        await self._referee.close(self._lane)
+        return self._lane.exit
+
+    def log_tail(self) -> str:
+        return self._lane.log.tail(notes=False)
+
+    def on_moves(self, moves: int, seconds: float) -> None:
+        pace = self._pace
+        pace.moves, pace.seconds = pace.moves + moves, pace.seconds + moves * seconds
+        pace.slowest = max(pace.slowest, seconds)
+        self._seconds_left -= moves * seconds
+
+    def on_fault(self, offence: Offence, turn: Turn | None = None) -> None:
+        self._finding = self._finding or Finding(offence, self.log_tail(), turn)
+        self._done.set()
+
+    def on_last_game(self) -> None:
+        self._done.set()
+
+    def cut_short(self) -> bool:
+        return self._finding is not None or (self._may_drop and self._time_is_up())
+
+    def on_room(self) -> None:
+        """It never waits for room."""
+
+    def on_failure(self, name: str, offence: Offence, out: bool) -> None:
+        self.on_fault(offence)
+        self._lane.give_up(offence)  # so that no other process is started
+
+    def abort(self, error: BaseException) -> None:
+        self._error = error
+        self._done.set()
+
+    def _allow(self, seconds: float, may_drop: bool) -> None:
+        self._seconds_left, self._deadline = seconds, monotonic() + _WALL_FACTOR * seconds
+        self._may_drop = may_drop
+
+    def _time_is_up(self) -> bool:
+        return self._seconds_left < 0 or monotonic() > self._deadline
+
+    async def _play_at_once(self, games: int) -> Finding | None:
+        if self._finding:
+            return self._finding
+        self.most_at_once = max(self.most_at_once, games)
+        self._done.clear()
+        players = [self._lane] * self.terms.rules.seats
+        deals = [Deal(keyed(_SECRET, str(next(self._numbers)))) for _ in range(games)]
+        self._games.start(
+            [Fixture(deal, _SECRET, "", 0, players, lambda _: None) for deal in deals]
+        )
+        await self._done.wait()
+        if self._error:
+            raise self._error
+        return self._finding
 
 
-class Rehearsal(Match):
-    """Nothing is recorded, so it does not matter that the process sees all of a deal."""
+class _Watched(LiveGames):
+    def __init__(self, terms: Terms, watcher: SelfPlay) -> None:
+        super().__init__(terms)
+        self._watcher = watcher
+
+    def play(self, moves: Moves, seconds: float) -> None:
+        self._watcher.on_moves(len(moves.ids), seconds)
+        super().play(moves, seconds)
+
+    def _fault(self, game: LiveGame, offence: Offence) -> None:
+        self._watcher.on_fault(offence, self.turn(game.id)[0])
+
+    def _advance(self, game: LiveGame) -> None:
+        if self._watcher.cut_short():
+            del self._games[game.id]
+            game.players[0].finish([game.id], [b""])
+        else:
+            super()._advance(game)
+        if not self._games:
+            self._watcher.on_last_game()
+
+
+class Rehearsal(SelfPlay):
+    """The earlier interface, until `check` has moved to SelfPlay."""
 
     def __init__(self, lane: LaunchedLane, pace: Pace) -> None:
-        spec = spec_of(lane.terms, {lane.name: ""})
-        super().__init__(spec, _SECRET, {lane.name: [lane]}, lambda *_: None)
-        self.lane, self.pace = lane, pace
-        self.finding: Finding | None = None
-        self.seconds_left = self._deadline = 0.0
-        self._open, self._may_drop = 0, False
-        self._deals = count()
+        self.lane = self._lane = lane
+        self.terms, self.most_at_once, self._pace = lane.terms, 0, pace
+        lane.games = self._games = _Watched(lane.terms, self)
+        lane.window.growth = _GROWTH
+        self._finding = self._error = self.finding = None
+        self._numbers, self._done = count(), asyncio.Event()
         lane.join(self)
 
+    finding: Finding | None
+
     def allow(self, seconds: float) -> None:
-        self.seconds_left, self._deadline = seconds, monotonic() + _WALL_FACTOR * seconds
+        self._allow(seconds, False)
 
     @property
     def time_is_up(self) -> bool:
-        return self.seconds_left < 0 or monotonic() > self._deadline
-
-    @property
-    def cut_short(self) -> bool:
-        return self.finding is not None or (self._may_drop and self.time_is_up)
+        return self._time_is_up()
 
     async def rehearse(self, games: int) -> None:
-        """Play that many games at once. One is played to its end; more end when time is up."""
-        self._open, self._may_drop = games, games > 1
-        self._wake.clear()
-        lanes = [self.lane] * self.terms.rules.seats
-        for _ in range(games):
-            label = str(number := next(self._deals))
-            _Game(self, Deal(keyed(_SECRET, label)), label, number, 0, lanes).advance()
-        await self._wake.wait()
-        if self._error:
-            raise self._error
-
-    def found(self, offence: Offence, turn: Turn | None = None) -> None:
-        self.finding = self.finding or Finding(offence, self.lane.log.tail(), turn)
-        self.out[self.lane.name] = offence  # so that the lane starts no other process
-        self._wake.set()
-
-    def count_restart(self, name: str, offence: Offence) -> None:
-        self.found(offence)
-
-    def put_out(self, name: str, offence: Offence, why: str) -> None:
-        self.found(offence)
-
-    def finish(self, game: LiveGame) -> None:
-        if game.state.over:
-            outcome = game.outcome()
-            game.tell_bots(outcome.money, outcome.winners)
-        self._open -= 1
-        if not self._open:
-            self._wake.set()
+        self._may_drop = games > 1
+        self.finding = await self._play_at_once(games)
 
 
-class _Game(LiveGame):
-    match: Rehearsal
-
-    def answer(self, answer: Answer, seconds: float) -> None:
-        self.match.seconds_left -= seconds
-        self.match.pace.add(seconds)
-        super().answer(answer, seconds)
-
-    def fault(self, offence: Offence, with_log: bool = True) -> None:
-        self.match.found(offence, self.state.turn())
-
-    def advance(self) -> None:
-        if self.match.cut_short:
-            self.match.finish(self)
-        else:
-            super().advance()
+async def speed(referee: Referee, program: Program, terms: Terms) -> Speed | None:
+    """None if the bot does not start."""
+    play, began = SelfPlay(referee, program, terms, pace := Pace()), monotonic()
+    if (await play.start()).finding:
+        return None
+    start, games = monotonic() - began, 1
+    while True:
+        began, spent = monotonic(), process_time() + pace.seconds
+        finding = await (play.together(games, 60) if games > 1 else play.alone(1, 0))
+        if finding or monotonic() - began > _SAMPLE_SECONDS or play.most_at_once < games:
+            spent = process_time() + pace.seconds - spent
+            await play.end()
+            return Speed(start, spent / (play.most_at_once * terms.rules.seats))
+        games *= 4

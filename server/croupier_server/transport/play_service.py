@@ -10,17 +10,17 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from croupier.v1.game_pb2 import FAULT_KIND_CRASH, FAULT_KIND_EXCEPTION, FAULT_KIND_PROTOCOL_ERROR
-from croupier.v1.play_pb2 import Hello, Moves, PlayRequest, PlayResponse, Welcome
+from croupier.v1.play_pb2 import Hello, PlayRequest, PlayResponse, Welcome
 from croupier.wire import PROTOCOL, clock_to_proto, rules_to_proto
 from croupier_server.games import packing
 from croupier_server.games.link import Link
-from croupier_server.games.offence import Offence
+from croupier_server.games.offence import MAX_FAILURE, Offence
+from croupier_server.games.seams import Moves
 
 Admit = Callable[[Hello], tuple[Link, Welcome]]
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
 HUNG_UP = Offence(FAULT_KIND_CRASH, "lost its connection")
-_MAX_FAILURE = 2000  # characters
 
 
 class RefusalError(Exception):
@@ -91,11 +91,11 @@ async def _converse(link: Link, welcome: Welcome, context: Context) -> None:
             await _read(context, "ready")
             link.begin()
             while batch := await link.next_batch():
-                games, results = batch
-                turns = [game.packed_turn() for game in games]
-                await context.write(packing.batch_response(turns + results))
+                ids, results = batch
+                turns = link.lane.games.packed(ids) if ids else b""
+                await context.write(packing.batch_response([turns, *results]))
                 while link.open and not link.failure.done():
-                    _deliver(link, (await _read(context, "moves")).moves)
+                    _deliver(link, await _read(context, "moves"))
         except _BreachError as error:
             link.breach(str(error))
 
@@ -114,13 +114,13 @@ async def _read(context: Context, expected: str) -> PlayRequest:
     return request
 
 
-def _deliver(link: Link, moves: Moves) -> None:
-    ids = moves.games[:]
-    faces, counts, stops = moves.faces[:], moves.counts[:], moves.stops[:]
-    if not len(ids) == len(faces) == len(counts) == len(stops):
+def _deliver(link: Link, request: PlayRequest) -> None:
+    sent, most = request.moves, link.max_batch + 1  # one too many shows a breach
+    moves = Moves(sent.games[:], sent.faces[:], sent.counts[:], sent.stops[:])
+    if not len(moves.ids) == len(moves.faces) == len(moves.counts) == len(moves.stops):
         raise _BreachError("sent Moves whose games, faces, counts and stops differ in length")
-    answers: list[Any] = list(zip(faces, counts, stops, strict=True))  # they compare as Moves
-    for failure in moves.failures[: link.max_batch + 1]:
-        ids.append(failure.game)
-        answers.append(Offence(FAULT_KIND_EXCEPTION, failure.message[-_MAX_FAILURE:]))
-    link.receive(ids, answers)
+    failures = [
+        (failure.game, Offence(FAULT_KIND_EXCEPTION, failure.message[-MAX_FAILURE:]))
+        for failure in sent.failures[:most]
+    ]
+    link.receive(moves, failures, [(note.game, note.text) for note in sent.notes[:most]])

@@ -11,9 +11,11 @@ from dataclasses import asdict
 from croupier.dice import Deal, new_secret
 from croupier.game import Game
 from croupier.moves import Move
+from croupier.turn import Turn
 from croupier.v1.game_pb2 import FAULT_KIND_EXCEPTION
 from croupier_server.games.link import Link
-from croupier_server.games.offence import Answer, Offence
+from croupier_server.games.offence import MAX_FAILURE, Answer, Offence
+from croupier_server.games.seams import Moves
 from croupier_server.launchers.base import Process
 
 MAX_LINE = 1 << 16  # bytes
@@ -30,14 +32,18 @@ class Bridge:
 
     async def converse(self, process: Process) -> None:
         link = self._link
-        await process.write(self._line(_PRACTICE, Game(link.lane.terms.rules, Deal(new_secret()))))
+        terms = link.lane.terms
+        practice = Game(terms.rules, Deal(new_secret()))
+        turn = practice.state.turn(terms.clock.silence)
+        await process.write(self._line(_PRACTICE, turn, practice.deal.seed(turn.seat)))
         await self._answered.wait()
         link.begin()
         while batch := await link.next_batch():
-            if games := batch[0]:
+            if ids := batch[0]:
                 self._answered.clear()
-                self._asked.extend(game.id for game in games)
-                await process.write(b"".join([self._line(game.id, game) for game in games]))
+                self._asked.extend(ids)
+                lines = [self._line(id, *link.lane.games.turn(id)) for id in ids]
+                await process.write(b"".join(lines))
                 await self._answered.wait()
         process.close_stdin()
 
@@ -47,19 +53,19 @@ class Bridge:
         if link.failure.done() or link.lane.closing:
             return
         *lines, self._partial = (self._partial + data).split(b"\n")
-        ids, moves, breach = [], [], None
+        answers: dict[int, tuple[Answer, str]] = {}
+        breach = None
         for line in filter(bytes.strip, lines):
             if not self._asked:
                 breach = f"wrote a line when no turn was open: {line[:80]!r}"
-            elif (move := _parse(line)) is None:
+            elif (answer := _parse(line)) is None:
                 breach = f'wrote {line[:80]!r}, not a move like {{"face": 3, "count": 2}}'
             else:
-                ids.append(self._asked.popleft())
-                moves.append(move)
+                answers[self._asked.popleft()] = answer
                 continue
             break
-        if ids and link.ready:
-            link.receive(ids, moves)
+        if answers and link.ready:
+            _deliver(link, answers)
         if breach:
             link.breach(f"{breach} (anything but moves must go to stderr)")
         elif len(self._partial) > MAX_LINE:
@@ -67,20 +73,38 @@ class Bridge:
         elif not self._asked:
             self._answered.set()
 
-    def _line(self, id: int, game: Game) -> bytes:
-        head = {"game": id, "seed": game.deal.seed(game.state.seat), "rules": self._rules}
-        return json.dumps(head | game.state.turn().to_json()).encode() + b"\n"
+    def _line(self, id: int, turn: Turn, seed: int) -> bytes:
+        head = {"game": id, "seed": seed, "rules": self._rules}
+        return json.dumps(head | turn.to_json()).encode() + b"\n"
 
 
-def _parse(line: bytes) -> Answer | None:
+def _deliver(link: Link, answers: dict[int, tuple[Answer, str]]) -> None:
+    moves = [(id, *answer) for id, (answer, _) in answers.items() if isinstance(answer, Move)]
+    link.receive(
+        Moves(*zip(*moves, strict=True)) if moves else Moves((), (), (), ()),
+        [(id, answer) for id, (answer, _) in answers.items() if isinstance(answer, Offence)],
+        [(id, note) for id, (_, note) in answers.items() if note],
+    )
+
+
+def _parse(line: bytes) -> tuple[Answer, str] | None:
+    """The answer and its note."""
     try:
         reply = json.loads(line)
     except (ValueError, RecursionError):
         return None
+    answer: Answer
     match reply:
         case {"face": int(face), "count": int(count)} if reply.get("stop", False) in (False, True):
-            return Move(int(face), int(count), bool(reply.get("stop")))
+            answer = Move(int(face), int(count), bool(reply.get("stop")))
         case {"error": str(error)}:
-            # JSON can spell a lone surrogate, which a record cannot hold.
-            return Offence(FAULT_KIND_EXCEPTION, error.encode(errors="replace").decode()[-2000:])
-    return None
+            answer = Offence(FAULT_KIND_EXCEPTION, _text(error)[-MAX_FAILURE:])
+        case _:
+            return None
+    note = reply.get("note")
+    return answer, "" if note is None else _text(str(note))
+
+
+def _text(said: str) -> str:
+    """JSON can spell a lone surrogate, which a record cannot hold."""
+    return said.encode(errors="replace").decode()

@@ -14,7 +14,7 @@ from croupier.turn import Turn
 from croupier.v1.match_pb2 import Fault
 from croupier_server.games.offence import Offence
 from croupier_server.program import Program
-from croupier_server.referee.consultant import Consultant
+from croupier_server.referee.ask import Consultant
 from croupier_server.terms import Terms
 
 PERSON = "you"

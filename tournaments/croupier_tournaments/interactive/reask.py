@@ -12,7 +12,7 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import rules_from_proto
 from croupier_server.games.offence import Answer, Offence
 from croupier_server.program import Program
-from croupier_server.referee.consultant import Consultant
+from croupier_server.referee.ask import Consultant
 from croupier_server.terms import Terms
 
 

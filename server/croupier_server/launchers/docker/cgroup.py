@@ -54,6 +54,10 @@ class Cgroup:
             self._cpu, self._cpu_unit = Counter(folder("cpu") / "cpu.stat", "usage_usec"), 1e-6
         events = "memory.oom_control" if "memory" in paths else "memory.events"
         self.oom_kills = Counter(folder("memory") / events, "oom_kill")
+        self.memory = Counter(
+            folder("memory") / "memory.stat", "rss" if "memory" in paths else "anon"
+        )
+        """The most bytes at any reading, without cached files."""
         self.refused_tasks = Counter(folder("pids") / "pids.events", "max")
         self._members = folder("pids") / "cgroup.procs"
         self._metered = self._cpu.fd is not None
@@ -78,6 +82,6 @@ class Cgroup:
             return []
 
     def close(self) -> None:
-        for counter in (self._cpu, self.oom_kills, self.refused_tasks):
+        for counter in (self._cpu, self.memory, self.oom_kills, self.refused_tasks):
             counter.read()
             counter.close()

@@ -114,10 +114,13 @@ class _Container:
     def cpu_seconds(self) -> float | None:
         return self._cgroup.cpu_seconds() if self._cgroup else None
 
-    def runnable(self) -> bool:
+    def runnable(self, or_on_disk: bool = False) -> bool:
         pids = self._cgroup.pids() if self._cgroup else []
         # With no process to be seen, the wait is for the engine and is not held against the bot.
-        return any_runnable(pids) if len(pids) > 1 else self._exit is None
+        return any_runnable(pids, or_on_disk) if len(pids) > 1 else self._exit is None
+
+    def memory(self) -> int:
+        return self._cgroup.memory.read() if self._cgroup else 0
 
     def over_limit(self) -> str | None:
         if time.monotonic() > self._looked + _FRESH:

@@ -1,0 +1,84 @@
+"""What lanes, games and matches need of each other. A game goes by its id on the wire."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from croupier.dice import Deal
+from croupier.turn import Turn
+from croupier.v1.match_pb2 import GameRecord
+from croupier_server.games.offence import Offence
+
+
+class Player(Protocol):
+    """A lane, as its games see it."""
+
+    name: str
+
+    def seat(self, ids: Sequence[int]) -> None:
+        """It has a seat in these new games."""
+
+    def offer(self, ids: Sequence[int]) -> None:
+        """It is to move in these games."""
+
+    def finish(self, ids: Sequence[int], results: Sequence[bytes]) -> None:
+        """These games are over. Each result is an element of Batch.results."""
+
+    def log_tail(self) -> str: ...
+
+
+class Fixture(NamedTuple):
+    """A game to be played."""
+
+    deal: Deal
+    secret: bytes
+    label: str
+    rotation: int
+    players: Sequence[Player]
+    on_record: Callable[[GameRecord], None]
+
+
+class Moves(NamedTuple):
+    """Move i is for `ids[i]`. They are as the bot sent them, so they may be illegal."""
+
+    ids: Sequence[int]
+    faces: Sequence[int]
+    counts: Sequence[int]
+    stops: Sequence[bool]
+
+
+class Games(Protocol):
+    """Games in play, as a lane sees them. Every call is about the seat that is to move."""
+
+    def packed(self, ids: Sequence[int]) -> bytes:
+        """The turns, as fields of a Batch."""
+
+    def turn(self, id: int) -> tuple[Turn, int]:
+        """The turn, and the seat's seed."""
+
+    def time_left(self, id: int) -> float: ...
+
+    def note(self, id: int, text: str) -> None: ...
+
+    def play(self, moves: Moves, seconds: float) -> None:
+        """Judges moves that each took `seconds`, and offers the turns that follow."""
+
+    def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None: ...
+
+
+class Engine(Games, Protocol):
+    """Plays games under one set of terms, for any number of matches."""
+
+    def start(self, fixtures: Sequence[Fixture]) -> None: ...
+
+
+class Table(Protocol):
+    """A match, as a lane sees it."""
+
+    def on_room(self) -> None:
+        """A lane that it waited for can take another game."""
+
+    def on_failure(self, name: str, offence: Offence, out: bool) -> None:
+        """That bot needed a restart. If it is `out`, it gets no other."""
+
+    def abort(self, error: BaseException) -> None:
+        """The referee or its machine has failed, so there is no result."""

@@ -1,0 +1,97 @@
+"""How much a bot is given at once. It follows the memory and the time that it is seen to use."""
+
+from math import ceil
+
+from croupier.clock import Clock
+from croupier_server.launchers.base import Process
+
+MAX_OPEN = 2048
+"""Games in one lane."""
+GAME_SECONDS = 2.0
+"""How much longer a game may take among the lane's others than it does alone."""
+
+
+class Window:
+    """How many games a lane may have open. It starts at one, and grows as games finish."""
+
+    def __init__(self, memory_mb: int | None) -> None:
+        """`memory_mb` is None for a bot whose memory is not ours to watch."""
+        self.size = 1
+        self.fits = MAX_OPEN if memory_mb is None else 1
+        """As far as memory goes. `size` is never more."""
+        self.growth = 8
+        self.memory = 0
+        """The most bytes that its process was seen to use."""
+        self.busy = 0.0
+        """Wall seconds for which the bot has had open turns."""
+        self._limit = (memory_mb or 0) << 20
+        self._process: Process | None = None
+        self._when_ready = self._most_held = 0
+        self._alone: float | None = None
+        # Since the last resizing:
+        self._most_open = self._finished = 0
+        self._busy_before = 0.0
+
+    def watch(self, process: Process) -> None:
+        """A new process is ready, and holds no game."""
+        self._process, self._most_held = process, 0
+        self._when_ready = self.memory = process.memory()
+
+    def opened(self, open: int) -> None:
+        self._most_open = max(self._most_open, open)
+
+    def holds(self, games: int) -> None:
+        self._most_held = max(self._most_held, games)
+
+    def finished(self, games: int, open: int) -> None:
+        """Call it before the bot is told, while it still holds those games."""
+        self._finished += games
+        if self._finished >= self._most_open:
+            self._resize(self.growth * self._most_open)
+            self._most_open, self._finished, self._busy_before = open, 0, self.busy
+
+    def overflowed(self) -> None:
+        """Its games took more memory than was foreseen."""
+        self.size = self.fits = self._most_open = 1
+        self.growth, self._finished, self._process = 2, 0, None
+
+    def widen(self) -> None:
+        """By one game, if memory allows."""
+        self._measure(self.size + 1)
+        self.size = min(self.fits, self.size + 1)
+
+    def _measure(self, grown: int) -> None:
+        if self._process:
+            self.memory = max(self.memory, self._process.memory())
+            a_game = max(1, self.memory - self._when_ready) / max(1, self._most_held)
+            # Half is kept spare, for games that need more than those seen so far.
+            fitting = int((self._limit - self._when_ready) / 2 / a_game)
+            self.fits = max(1, min(fitting, max(self.fits, grown), MAX_OPEN))
+
+    def _resize(self, grown: int) -> None:
+        self._measure(grown)
+        busy = max(self.busy - self._busy_before, 1e-6)
+        self._alone = self._alone or busy
+        timely = ceil((GAME_SECONDS + self._alone) * self._finished / busy)
+        self.size = min(self.fits, timely, max(self.size, grown))
+
+
+class ResultRation:
+    """How many results go in a batch. A bot may work on them all before its first reply."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._sent = 0
+        self._seconds_each = 0.01
+
+    def beside(self, turns: int) -> int:
+        """As many as take a quarter of the time that the batch is allowed, and at least one."""
+        seconds = min(self._clock.silence, turns * self._clock.move) / 4
+        return max(1, min(int(seconds / self._seconds_each), 4 * (self._sent + 1)))
+
+    def learn(self, results: int, seconds: float) -> None:
+        """A batch with that many results took `seconds`, which is all put down to them."""
+        self._sent, self._seconds_each = results, max(seconds / results, 1e-6)
+
+    def seconds_for(self, results: int) -> float:
+        return results * self._seconds_each

@@ -1,0 +1,145 @@
+"""An honest bot is never faulted by the way that games are batched."""
+
+import asyncio
+import re
+
+import pytest
+
+from croupier import Rules
+from croupier_server.referee.referee import Referee
+from refereeing import ONE_MOVE, RANDOM, kinds, match, play_on, seated, terms, written
+
+KEEPER = """
+    class Keeper(First):
+        held = most = 0
+        def __init__(self):
+            self.table = bytearray(b"x") * ({megabytes} << 20)
+            Keeper.held += 1
+            Keeper.most = max(Keeper.most, Keeper.held)
+        def end(self, result):
+            Keeper.held -= 1
+    run(Keeper)
+    print("held", Keeper.most, "left", Keeper.held)
+"""
+
+
+def most_held(log):
+    held = re.findall(r"held (\d+) left 0", log)
+    assert held and "[croupier]" not in log, log
+    return max(map(int, held))
+
+
+@pytest.mark.parametrize(
+    ("megabytes", "deals", "least", "most"), [(0, 700, 256, 2048), (3, 100, 8, 30), (70, 4, 1, 1)]
+)
+def test_open_games_follow_the_memory_that_a_bot_uses(megabytes, deals, least, most):
+    bot = written(KEEPER.format(megabytes=megabytes))
+    played = match(bot, deals, terms(memory_mb=160), shared=True)
+    assert (len(played.records), played.kinds) == (2 * deals, [])
+    assert least <= most_held(played.log) <= most
+
+
+def test_games_that_suddenly_need_more_memory_cost_a_restart_and_no_fault():
+    bot = written("""
+        class Late(First):
+            games = 0
+            def __init__(self):
+                Late.games += 1
+                if Late.games > 9:
+                    self.table = bytearray(b"x") * (30 << 20)
+                    time.sleep(0.03)
+        run(Late)
+    """)
+    played = match(bot, 12, terms(memory_mb=150, restarts=0), shared=True)
+    assert (len(played.records), played.kinds) == (24, [])
+    assert "so it gets fewer games at once" in played.log
+
+
+def test_a_stdio_bot_that_never_frees_a_game_is_restarted_without_a_fault():
+    code = """
+        tables = {}
+        for turn in map(json.loads, sys.stdin):
+            if turn["game"] not in tables:
+                tables[turn["game"]] = bytearray(b"x") * (20 << 20)
+                time.sleep(0.06)
+            print(json.dumps(turn["legal"][0]))
+    """
+    played = match(written(code, protocol="stdio"), 6, terms(memory_mb=150, restarts=0), True)
+    assert (len(played.records), played.kinds) == (12, [])
+    assert "so it gets fewer games at once" in played.log
+
+
+@pytest.mark.slow
+def test_tables_that_share_bots_with_room_for_one_game_all_finish():
+    async def play():
+        tight = terms(Rules(seats=3, rounds=1), memory_mb=160)
+        async with Referee() as referee:
+            lanes = {
+                name: seated(referee, written(KEEPER.format(megabytes=70), name), tight, True)
+                for name in "abcd"
+            }
+            tables = [{name: lanes[name] for name in lanes if name != absent} for absent in lanes]
+            async with asyncio.timeout(200):
+                played = await asyncio.gather(*(play_on(table, 2) for table in tables))
+        return played, "".join(own[0].log.take().text() for own in lanes.values())
+
+    played, log = asyncio.run(play())
+    assert [(len(records), kinds(records)) for records in played] == [(6, [])] * 4
+    assert most_held(log) == 1
+
+
+@pytest.mark.parametrize("method", ["end(self, result)", "__init__(self)"])
+def test_ten_milliseconds_a_game_is_neither_a_hang_nor_a_timeout(method):
+    bot = written(f"""
+        class Learner(First):
+            games = 0
+            def {method}:
+                compute(0.01)
+                Learner.games += 1
+        run(Learner)
+        print("learnt from", Learner.games)
+    """)
+    played = match(bot, 45, terms(move=0.05, bank=0.1), shared=True)
+    assert (played.kinds, played.log) == ([], "learnt from 90\n")
+    assert played.lanes[0].exit.clean
+
+
+def test_numerical_libraries_get_as_many_threads_as_in_the_sandbox(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "64")
+    bot = written("""
+        before = len(os.listdir("/proc/self/task"))
+        import numpy
+        print(len(os.listdir("/proc/self/task")) - before, os.environ["OMP_NUM_THREADS"])
+        run(First)
+    """)
+    assert match(bot, 1, terms(ONE_MOVE), shared=True).log == "0 1\n"
+
+
+@pytest.mark.slow
+def test_a_slow_bot_finishes_deals_early_and_holds_up_no_other_table():
+    async def play():
+        slow = written("""
+            class Slow(First):
+                def act(self, turn):
+                    time.sleep(0.3)
+                    return turn.legal[0]
+            run(Slow)
+        """)
+        patient, finished = terms(move=1), []
+        async with Referee() as referee:
+            a, b, z = (seated(referee, bot, patient, True) for bot in (RANDOM, RANDOM, slow))
+            first_slow_deal = asyncio.Event()
+            for lanes in a, b, z:
+                await lanes[0].started()
+            slow_table = asyncio.create_task(
+                play_on({"a": a, "z": z}, 1000, on_deal=lambda *_: first_slow_deal.set())
+            )
+            await asyncio.sleep(0.01)
+            await play_on({"a": a, "b": b}, 50, on_deal=lambda number, _: finished.append(number))
+            assert not first_slow_deal.is_set()
+            await asyncio.wait_for(first_slow_deal.wait(), 60)
+            slow_table.cancel()
+            z[0].hurried = True
+        return finished
+
+    assert sorted(asyncio.run(play())) == list(range(50))
