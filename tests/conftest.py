@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -10,3 +11,4 @@ def _own_surroundings(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ["CROUPIER_CACHE"] = str(shared / "cache")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's is ignored

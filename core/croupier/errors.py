@@ -42,9 +42,19 @@ class SettingError(InputError):
         return f"{self.key}: {self.problem}"
 
 
+class BotStartError(CroupierError):
+    """A bot without which there is nothing to play did not start."""
+
+
 class InvalidMoveError(ValueError):
     """The value is not a move in any position."""
 
 
 class IllegalMoveError(ValueError):
     """The move is not allowed in this position."""
+
+
+def needs_unix(what: str) -> CroupierError:
+    return CroupierError(
+        f"{what} does not run on native Windows: use it inside WSL (`wsl --install`)"
+    )

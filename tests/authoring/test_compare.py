@@ -67,7 +67,7 @@ def test_the_verdict_follows_from_the_kept_games_whatever_the_workers(tmp_path):
 
 def test_without_a_seed_one_is_drawn_and_reported():
     bot = house_program("random", "random")
-    first, second = (Comparison(bot, bot, [], Terms(), Sprt()).to_json() for _ in range(2))
+    first, second = (Comparison(bot, bot, [], Terms(), Sprt()).result().to_json() for _ in range(2))
     assert first["seed"] != second["seed"]
 
 

@@ -28,7 +28,7 @@ BOTS = '[[bots]]\nname = "a"\nhouse = "random"\n[[bots]]\nname = "b"\nhouse = "r
 
 def plan_of(tmp_path, data):
     (path := tmp_path / "t.toml").write_bytes(data.encode() if isinstance(data, str) else data)
-    return load_plan(path, str(tmp_path / "none.db"))
+    return load_plan(path, lambda: None)
 
 
 def test_a_good_file(tmp_path):

@@ -182,6 +182,6 @@ def test_no_odd_value_brings_out_a_librarys_words(played):
         for value in (None, "\ud800", [[]], {}, -1, 1 << 70, 0.5):
             with pytest.raises(VerificationError) as found:
                 verify_export(enumerate([changed(game, path, value)]))
-            cause = found.value.__context__.__context__
+            cause = getattr(found.value.__context__, "__context__", None)
             raw = isinstance(cause, Exception) and not isinstance(cause, InputError)
             assert not (raw and "is malformed" in str(found.value)), (path, value)

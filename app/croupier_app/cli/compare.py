@@ -1,16 +1,18 @@
 """`croupier compare`: is the new bot stronger than the old one?"""
 
+import json
 import signal
-from contextlib import ExitStack
 from typing import Annotated
 
 import typer
 
+from croupier.errors import InputError
 from croupier_app.cli import game_options
 from croupier_app.cli.options import DEFAULT_DB, Db, Format, TextOrJson, Workers
 
 _EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4}
 _INTERRUPTED = 130
+_TRUTHS = ("true", "false")
 _BOT = "A house bot, folder, archive, Python file, registered NAME@VERSION or command."
 
 
@@ -30,6 +32,13 @@ def compare(
             help="By default, enough for the field. A small field is filled up with copies; "
             "without one, with copies of OLD.",
         ),
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A parameter for NEW. May be repeated."),
+    ] = None,
+    old_param: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Likewise for OLD.")
     ] = None,
     elo0: Annotated[float, typer.Option(metavar="ELO", help="The difference to be beaten.")] = 0,
     elo1: Annotated[float, typer.Option(metavar="ELO", help="The gain not to be missed.")] = 20,
@@ -58,38 +67,58 @@ def compare(
     Exit status: 0 stronger, 3 not stronger, 4 undecided at --max-deals, 1 a bot did not start or
     another failure, 2 a bad call, 130 interrupted.
     """
-    from croupier.clock import Clock
-    from croupier.rules import MAX_SEATS
-    from croupier_app.terminal.comparing import progress, show_notes, show_result
-    from croupier_app.terminal.output import note, print_json
-    from croupier_server.terms import Terms
-    from croupier_tournaments.compare.comparison import Comparison
-    from croupier_tournaments.compare.sprt import Sprt
-    from croupier_tournaments.runner.pool import LocalPool
+    from croupier_app.terminal.comparing import show_notes, show_result
+    from croupier_app.terminal.output import print_json
+    from croupier_tournaments.api.comparing import ComparisonInterrupt, compare_bots
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    field = field or []
-    seats = min(MAX_SEATS, max(len(field), 1) + 1) if seats is None else seats
-    chosen = game_options.rules_of(rules, seats, rounds, deck, pass_leftovers, neutral_dice)
-    terms, test = Terms(chosen, Clock(startup, move, bank)), Sprt(elo0, elo1, alpha, beta)
-    first, second, *others = game_options.programs_of([new, old, *field], sandbox, db)
-    comparison = Comparison(first, second, others, terms, test, seed)
     try:
-        with ExitStack() as stack:
-            pool = stack.enter_context(LocalPool(workers))
-            pool.warm_up()
-            store = None
-            if keep:
-                from croupier_tournaments.store import Store
-
-                store = stack.enter_context(Store.open(db, create=True))
-            comparison.play(pool, max_deals, store, stack.enter_context(progress(test)), note)
-        status = _EXIT_STATUS[comparison.verdict]
-    except KeyboardInterrupt:
-        status = _INTERRUPTED
+        result = compare_bots(
+            new,
+            old,
+            field=field or (),
+            seats=seats,
+            params=_values(param),
+            old_params=_values(old_param),
+            elo0=elo0,
+            elo1=elo1,
+            alpha=alpha,
+            beta=beta,
+            max_deals=max_deals,
+            seed=seed,
+            rules=rules,
+            rounds=rounds,
+            deck=game_options.cards_of(deck),
+            pass_leftovers=pass_leftovers,
+            neutral_dice=neutral_dice,
+            startup=startup,
+            move=move,
+            bank=bank,
+            sandbox=sandbox and sandbox.value,
+            workers=workers,
+            keep=keep,
+            db=db,
+        )
+        status = _EXIT_STATUS[result.verdict]
+    except ComparisonInterrupt as interrupt:
+        result, status = interrupt.result, _INTERRUPTED
     if format is Format.JSON:
-        print_json(comparison.to_json())
+        print_json(result.to_json())
     else:
-        show_result(comparison, new, old)
-    show_notes(comparison)
+        show_result(result, new, old)
+    show_notes(result)
     raise typer.Exit(status)
+
+
+def _values(written: list[str] | None) -> dict[str, object]:
+    """A value that is not JSON is text."""
+    values: dict[str, object] = {}
+    for pair in written or ():
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not (name and equals):
+            raise InputError(f'write a parameter as NAME=VALUE, not "{pair[:100]}"')
+        try:
+            values[name] = json.loads(value.lower() if value.lower() in _TRUTHS else value)
+        except (ValueError, RecursionError):
+            values[name] = value
+    return values

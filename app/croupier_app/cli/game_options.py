@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from croupier.errors import SettingError
 from croupier.text import keyword
 from croupier_app.cli.options import Sandbox
 
@@ -43,17 +44,20 @@ Seed = Annotated[
 def rules_of(
     name: str, seats: int, rounds: int, deck: str, pass_leftovers: bool, neutral_dice: bool
 ) -> "Rules":
-    from croupier.errors import SettingError
     from croupier.rules import Rules
 
+    return Rules(keyword(name), seats, rounds, cards_of(deck), pass_leftovers, neutral_dice)
+
+
+def cards_of(deck: str) -> tuple[int, ...]:
     try:
-        cards = tuple(map(int, deck.split(","))) if deck else ()
+        return tuple(map(int, deck.split(","))) if deck else ()
     except ValueError:
         raise SettingError("deck", "must be whole numbers with commas between them") from None
-    return Rules(keyword(name), seats, rounds, cards, pass_leftovers, neutral_dice)
 
 
 def programs_of(bots: Iterable[str], sandbox: Sandbox | None, db: str) -> list["Program"]:
-    from croupier_tournaments.bots.resolve import resolve, wants_sandbox
+    from croupier_tournaments.bots.resolve import Resolver, store_on_demand
 
-    return [resolve(bot, wants_sandbox(sandbox), db) for bot in bots]
+    with store_on_demand(db) as store:
+        return list(map(Resolver(store, sandbox).named, bots))

@@ -7,8 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from croupier.text import keyword, not_one_of
-
-DEFAULT_DB = "croupier.db"
+from croupier_tournaments.config import DEFAULT_DB as DEFAULT_DB
 
 
 class Sandbox(StrEnum):

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.errors import InputError
 from croupier.text import printable
 from croupier_app.cli.options import DEFAULT_DB, Db, Insecure, TlsCert, TlsKey, Workers
 
@@ -49,28 +48,32 @@ def run(
     """Play a tournament, or go on with one, and show the standings."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        from croupier_server.transport.listen import Endpoint
-        from croupier_tournaments.config.tournament import HOUSE_TOURNAMENT
-        from croupier_tournaments.tournament.plan import load_plan
+        from croupier_tournaments.api.running import plan_of, pool_of, run_tournament
 
-        endpoint = Endpoint(listen, tls_cert, tls_key, insecure)
-        plan = load_plan(file or HOUSE_TOURNAMENT, db)
-        with _pool(cluster, workers, max_processes) as pool:
-            if dry_run:
+        if dry_run:
+            plan = plan_of(file, db)
+            with pool_of(workers, max_processes, cluster) as pool:
                 _show_estimate(plan, None if fresh else db, pool)
-                return
-            pool.warm_up()
-            from croupier_app.terminal.progress import ProgressBar
-            from croupier_app.terminal.standings import show_faults, show_standings
-            from croupier_tournaments.results.standings import standings
-            from croupier_tournaments.store import Store
-            from croupier_tournaments.tournament.run import run
+            return
+        results = run_tournament(
+            file,
+            db=db,
+            fresh=fresh,
+            workers=workers,
+            max_processes=max_processes,
+            cluster=cluster,
+            listen=listen,
+            tls_cert=tls_cert,
+            tls_key=tls_key,
+            insecure=insecure,
+        )
+        from croupier_app.terminal.standings import show_faults, show_standings
+        from croupier_tournaments.api.results import table_of
+        from croupier_tournaments.store import Store
 
-            with Store.open(db, create=True) as store:
-                with ProgressBar() as bar:
-                    tournament = run(plan, store, pool, bar, fresh=fresh, endpoint=endpoint)
-                show_standings(table := standings(store, tournament))
-                show_faults(store, table)
+        show_standings(table_of(results))
+        with Store.open(db) as store:
+            show_faults(store, table_of(results))
     except KeyboardInterrupt:
         again = shlex.join(["croupier", *(_shown(w) for w in sys.argv[1:] if w != "--fresh")])
         typer.echo(f"\nStopped. Finished deals are stored. To go on: {again}", err=True)
@@ -82,21 +85,9 @@ def _shown(word: str) -> str:
     return printable(re.sub(r"(://[^:/@]*:).*@", r"\1PASSWORD@", word))
 
 
-def _pool(cluster: str | None, workers: int | None, max_processes: int | None) -> "Pool":
-    if cluster is None:
-        from croupier_tournaments.runner.pool import LocalPool
-
-        return LocalPool(workers, max_processes)
-    if workers:
-        raise InputError("--workers is for this machine; a cluster has one for each Dask thread")
-    from croupier_tournaments.runner.cluster import ClusterPool
-
-    return ClusterPool(cluster, max_processes)
-
-
 def _show_estimate(plan: "Plan", db: str | None, pool: "Pool") -> None:
     from croupier_app.terminal.output import say
-    from croupier_app.terminal.progress import duration
+    from croupier_tournaments.api.progress import duration
     from croupier_tournaments.store import Store
     from croupier_tournaments.tournament.estimate import estimate
 

@@ -1,85 +1,91 @@
-"""A comparison at the terminal: its progress on stderr, and its result."""
+"""The result of a comparison or a tuning, at the terminal."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import json
+import re
 from textwrap import indent
+from typing import TYPE_CHECKING, Any
 
-from rich.live import Live
-from rich.text import Text
-
-from croupier_app.terminal.output import console, note, say
+from croupier.rules import Rules
+from croupier_app.terminal.output import note, say
 from croupier_app.terminal.words import counted, rules_in_words
-from croupier_tournaments.compare.comparison import Comparison
-from croupier_tournaments.compare.sprt import Decision, Sprt
+from croupier_tournaments.compare.result import ComparisonResult
 
-_SECONDS_BETWEEN_LINES = 10
-_GAUGE = 21  # characters
+if TYPE_CHECKING:
+    from croupier_tournaments.tune.tuning import Tuned
 
-
-@contextmanager
-def progress(test: Sprt) -> Iterator[Callable[[], None]]:
-    """Gives a function that shows where the test stands: in place, or in a line now and then."""
-    if sys.stderr.isatty():
-        stderr = console(stderr=True)
-        with Live(Text("Starting"), console=stderr, transient=True, redirect_stdout=False) as live:
-            yield lambda: live.update(Text(_status(test)))
-        return
-    due = 0.0
-
-    def now_and_then() -> None:
-        nonlocal due
-        if test.deals and time.monotonic() >= due:
-            due = time.monotonic() + _SECONDS_BETWEEN_LINES
-            note(_status(test))
-
-    yield now_and_then
+_TUNING_VERDICTS = {
+    "stronger": "To use these values, put them in bot.toml, under [params].",
+    "not stronger": "Tuning found no gain: keep the starting values.",
+    "undecided": "The test cannot tell these values from the starting ones. Give it more games.",
+}
 
 
-def _status(test: Sprt) -> str:
-    (lower, upper), (elo, low, high) = test.bounds, test.difference
-    at = round((_GAUGE - 1) * min(1, max(0, (test.llr - lower) / (upper - lower))))
-    gauge = f"no [{'-' * at}#{'-' * (_GAUGE - 1 - at)}] yes"
-    return f"Stronger? {gauge} {counted(test.deals, 'deal')}, {elo:+.0f} ({low:+.0f}..{high:+.0f})"
-
-
-def show_result(comparison: Comparison, new: str, old: str) -> None:
+def show_result(result: ComparisonResult, new: str, old: str) -> None:
     """`new` and `old` are as the user wrote them: two versions of a bot share its name."""
-    test, (elo, low, high) = comparison.test, comparison.test.difference
-    say(f"Rules:   {rules_in_words(comparison.terms.rules)}; seed {comparison.seed}")
-    if comparison.pairing.field:
-        say(f"Field:   {', '.join(comparison.pairing.field)}")
-    for (role, bot), written in zip(comparison.bots.items(), (new, old), strict=True):
-        share = comparison.win_share(role)
-        say(f"{role.title() + ':':8} {written} ({bot.version}) won {share:.1%} of its games")
-    split = ", ".join(f"{how} {count:,}" for how, count in comparison.deals.items())
-    say(f"Deals:   {test.deals:,} ({counted(comparison.games, 'game')}); the new bot {split}")
-    if comparison.faults:
-        faults = (f"{each.bot}: {each.count:,} {each.kind}" for each in comparison.faults.values())
+    _show_terms(result, result.seed)
+    for role, bot, written in (("New:", result.new, new), ("Old:", result.old, old)):
+        say(f"{role:8} {written} ({bot['version']}) won {bot['win_share']:.1%} of its games")
+    split = f"won {result.deals_won:,}, tied {result.deals_tied:,}, lost {result.deals_lost:,}"
+    say(f"Deals:   {result.deals:,} ({counted(result.games, 'game')}); the new bot {split}")
+    _show_verdict(result, _explanation(result))
+
+
+def show_tuned(tuned: "Tuned") -> None:
+    test = tuned.test
+    _show_terms(test, tuned.seed)
+    say(f"Start:   {', '.join(_as_toml(tuned.start)) or 'the values in its code'}")
+    say(f"Best:    {', '.join(_as_toml(tuned.best)) or 'the same'}")
+    say(f"Games:   {tuned.games:,}, of which {test.games:,} fresh ones tested the best")
+    _show_verdict(test, _TUNING_VERDICTS[test.verdict])
+    if test.verdict == "stronger":
+        say("\n".join(["", "[params]", *_as_toml(tuned.best)]))
+
+
+def show_notes(result: ComparisonResult) -> None:
+    for each in result.faults:
+        note(f"\nThe first {each['kind']} of {each['bot']}, in game {each['game']}:")
+        note(indent(each["message"].rstrip(), "    "))
+    if result.tournaments:
+        kept = " and ".join(result.tournaments)
+        note(f"\nThe games are stored as {kept}: see `croupier games`.")
+    elif result.faults:
+        note(f"\nTo look at such a game, compare again with --keep --seed {result.seed}.")
+
+
+def _show_terms(result: ComparisonResult, seed: int) -> None:
+    say(f"Rules:   {rules_in_words(Rules(result.rules, **result.options))}; seed {seed}")
+    if result.field:
+        say(f"Field:   {', '.join(result.field)}")
+
+
+def _show_verdict(result: ComparisonResult, explanation: str) -> None:
+    if result.faults:
+        faults = (f"{each['bot']}: {each['count']:,} {each['kind']}" for each in result.faults)
         say(f"Faults:  {', '.join(faults)} (each forfeited its game)")
-    say(f"Elo:     {elo:+.0f} (95% interval {low:+.0f} to {high:+.0f})")
-    say(f"Verdict: {comparison.verdict}. {_explanation(comparison)}")
+    say(
+        f"Elo:     {result.elo:+.0f} (95% interval {result.elo_low:+.0f} to {result.elo_high:+.0f})"
+    )
+    say(f"Verdict: {result.verdict}. {explanation}")
 
 
-def _explanation(comparison: Comparison) -> str:
-    test = comparison.test
-    if test.decision is None:
-        return f"The deals so far do not tell {test.elo0:g} Elo from {test.elo1:g}."
-    if test.decision is Decision.STRONGER:
-        text = f"The difference is above {test.elo0:g} Elo (risk of error {100 * test.alpha:g}%)."
+def _explanation(result: ComparisonResult) -> str:
+    elo0, elo1, alpha, beta = (result.test[key] for key in ("elo0", "elo1", "alpha", "beta"))
+    if result.verdict == "undecided":
+        return f"The deals so far do not tell {elo0:g} Elo from {elo1:g}."
+    if result.verdict == "stronger":
+        text = f"The difference is above {elo0:g} Elo (risk of error {100 * alpha:g}%)."
     else:
-        text = f"The difference is below {test.elo1:g} Elo (risk of error {100 * test.beta:g}%)."
-    if comparison.deals["tied"] == test.deals:
+        text = f"The difference is below {elo1:g} Elo (risk of error {100 * beta:g}%)."
+    if result.deals_tied == result.deals:
         text += " Every deal was tied: the two may play alike."
     return text
 
 
-def show_notes(comparison: Comparison) -> None:
-    for each in comparison.faults.values():
-        note(f"\nThe first {each.kind} of {each.bot}, in game {each.game}:")
-        note(indent(each.message.rstrip(), "    "))
-    if comparison.kept:
-        note(f"\nThe games are stored as {' and '.join(comparison.kept)}: see `croupier games`.")
-    elif comparison.faults:
-        note(f"\nTo look at such a game, compare again with --keep --seed {comparison.seed}.")
+def _as_toml(values: dict[str, Any]) -> list[str]:
+    def written(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    return [
+        f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else written(key)} = {written(value)}"
+        for key, value in values.items()
+    ]

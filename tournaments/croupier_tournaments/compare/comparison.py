@@ -4,15 +4,16 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from croupier.dice import new_secret
-from croupier.errors import CroupierError
+from croupier.errors import BotStartError
 from croupier.record import game_id
 from croupier.wire import fault_name, rules_to_json
 from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
+from croupier_tournaments.compare.result import ComparisonResult
 from croupier_tournaments.compare.sprt import Sprt
 from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.runner.dispatch import Dispatcher
@@ -23,10 +24,8 @@ from croupier_tournaments.sums.part import GameRow, unpack
 from croupier_tournaments.sums.tally import WHOLE_WIN
 
 if TYPE_CHECKING:  # SQLAlchemy is slow to load, and only kept games need it
-    from croupier_tournaments.compare.keeping import Keeper
+    from croupier_tournaments.compare.keeping import KeptGames
     from croupier_tournaments.store import Store
-
-UNDECIDED = "undecided"
 
 
 @dataclass
@@ -65,15 +64,12 @@ class Comparison:
         self._wins = {NEW: 0, OLD: 0}
 
     @property
-    def verdict(self) -> str:
-        return str(self.test.decision or UNDECIDED)
+    def games_a_deal(self) -> int:
+        return self.terms.rules.seats * len(self.pairing.sides)
 
     @property
     def games(self) -> int:
-        return self.test.deals * self.terms.rules.seats * len(self.pairing.sides)
-
-    def win_share(self, role: str) -> float:
-        return self._wins[role] / WHOLE_WIN / max(1, self.test.deals * self.terms.rules.seats)
+        return self.test.deals * self.games_a_deal
 
     def play(
         self,
@@ -82,21 +78,22 @@ class Comparison:
         store: "Store | None" = None,
         progress: Callable[[], None] = lambda: None,
         warn: Callable[[str], None] = lambda message: None,
+        stop_early: bool = True,
     ) -> None:
         """Until the test decides. Games are still in play then, so the caller closes the pool."""
         pairing = self.pairing
         dispatcher = Dispatcher(pool, self.terms, new_secret(self.seed), self.seed, warn=warn)
         for side in pairing.sides:
-            _require_start(dispatcher, side)
+            require_start(dispatcher, side)
         feeds = []
         for side in reversed(pairing.sides):  # so that the new bot's tournament is the latest
             reports = dispatcher.play(side.programs, FIRST_STAGE, pairing.demands(max_deals))
-            keeper = self._keeper(store, side) if store else None
-            feeds.append(_Feed(side, reports, keeper))
-        keepers = [feed.keeper for feed in feeds if feed.keeper]
-        self.kept = [keeper.name for keeper in reversed(keepers)]
+            kept = self._kept_games(store, side) if store else None
+            feeds.append(_Feed(side, reports, kept))
+        all_kept = [feed.kept for feed in feeds if feed.kept]
+        self.kept = [kept.name for kept in reversed(all_kept)]
         try:
-            while self.test.decision is None and self.test.deals < max_deals:
+            while self.test.deals < max_deals and not (stop_early and self.test.decision):
                 table, number = pairing.place(self.test.deals)
                 for feed in feeds:
                     while (table, number) not in feed.waiting:
@@ -104,39 +101,42 @@ class Comparison:
                         feed.receive()
                 self._count(table, [(feed, feed.waiting.pop((table, number))) for feed in feeds])
         finally:
-            for keeper in keepers:
-                keeper.finish()
+            for kept in all_kept:
+                kept.finish()
 
-    def to_json(self) -> dict[str, Any]:
-        test = self.test
-        elo, low, high = test.difference
-        return {
-            "verdict": self.verdict,
-            "elo": round(elo, 2),
-            "elo_low": round(low, 2),
-            "elo_high": round(high, 2),
-            **{
-                role: {"name": bot.name, "version": bot.version, "win_share": self.win_share(role)}
-                for role, bot in self.bots.items()
-            },
-            "field": self.pairing.field,
-            "games": self.games,
-            "deals": test.deals,
-            **{f"deals_{how}": count for how, count in self.deals.items()},
-            "faults": list(map(asdict, self.faults.values())),
-            "test": {
-                key: getattr(test, key)
-                for key in ("elo0", "elo1", "alpha", "beta", "llr", "bounds")
-            },
+    def result(self) -> ComparisonResult:
+        test, seats = self.test, self.terms.rules.seats
+        elo, low, high = (round(each, 2) for each in test.difference)
+        shares = {r: won / WHOLE_WIN / max(1, test.deals * seats) for r, won in self._wins.items()}
+        new, old = (
+            {"name": bot.name, "version": bot.version, "win_share": shares[role]}
+            for role, bot in self.bots.items()
+        )
+        settings = {key: getattr(test, key) for key in ("elo0", "elo1", "alpha", "beta", "llr")}
+        return ComparisonResult(
+            verdict=test.decision.value if test.decision else "undecided",
+            elo=elo,
+            elo_low=low,
+            elo_high=high,
+            new=new,
+            old=old,
+            field=self.pairing.field,
+            games=self.games,
+            deals=test.deals,
+            deals_won=self.deals["won"],
+            deals_tied=self.deals["tied"],
+            deals_lost=self.deals["lost"],
+            faults=list(map(asdict, self.faults.values())),
+            test=settings | {"bounds": list(test.bounds)},
             **rules_to_json(self.terms.rules),
-            "seed": self.seed,
-            "tournaments": self.kept,
-        }
+            seed=self.seed,
+            tournaments=self.kept,
+        )
 
-    def _keeper(self, store: "Store", side: Side) -> "Keeper":
-        from croupier_tournaments.compare.keeping import Keeper
+    def _kept_games(self, store: "Store", side: Side) -> "KeptGames":
+        from croupier_tournaments.compare.keeping import KeptGames
 
-        return Keeper(store, side, self.terms, self.seed)
+        return KeptGames(store, side, self.terms, self.seed)
 
     def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> None:
         wins = {}
@@ -148,8 +148,8 @@ class Comparison:
             for game in games:
                 if game.faulted:
                     self._count_faults(feed.side, game)
-            if feed.keeper:
-                feed.keeper.add(table, games)
+            if feed.kept:
+                feed.kept.add(table, games)
         lead = wins[NEW] - wins[OLD]
         self.deals["won" if lead > 0 else "lost" if lead else "tied"] += 1
         self.test.add(0.5 + lead / (2 * WHOLE_WIN * len(table)))
@@ -166,8 +166,8 @@ class Comparison:
 class _Feed:
     """A side's deals, which wait here until it is their turn to count."""
 
-    def __init__(self, side: Side, reports: Iterator[Report], keeper: "Keeper | None") -> None:
-        self.side, self.keeper, self._reports = side, keeper, reports
+    def __init__(self, side: Side, reports: Iterator[Report], kept: "KeptGames | None") -> None:
+        self.side, self.kept, self._reports = side, kept, reports
         self.waiting: defaultdict[tuple[Table, int], list[GameRow]] = defaultdict(list)
 
     def receive(self) -> None:
@@ -176,15 +176,15 @@ class _Feed:
             table = tuple([name for name, _ in part.lineup])
             for game in map(GameRow._make, part.games):
                 self.waiting[table, game.number].append(game)
-        if self.keeper:
-            self.keeper.save(report.logs)
+        if self.kept:
+            self.kept.save(report.logs)
 
 
-def _require_start(dispatcher: Dispatcher, side: Side) -> None:
+def require_start(dispatcher: Dispatcher, side: Side) -> None:
     """A bot that cannot start would lose every game, which says nothing of its strength."""
     for report in dispatcher.start(
         bot for bot in side.programs.values() if bot.folder or bot.image
     ):
         for name, reason in report.no_starts.items():
             who = f"the {side.roles[name]} bot" if name in side.roles else f'"{name}"'
-            raise CroupierError(f"{who} {reason}")
+            raise BotStartError(f"{who} {reason}")

@@ -2,51 +2,56 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import chain, count
 
-from croupier.v1.match_pb2 import Entrant, MatchSpec
+from croupier.v1.match_pb2 import GameRecord
 from croupier_server.terms import Terms
-from croupier_tournaments.compare.pairing import Side
+from croupier_tournaments.compare.pairing import CANDIDATE, NEW, OLD, Side
 from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.runner.task import Logs
 from croupier_tournaments.schedule.tables import Table
-from croupier_tournaments.store import Stage, Store
-from croupier_tournaments.sums.part import GameRow, Part, unpack
+from croupier_tournaments.store import Stage, Store, Tournament
+from croupier_tournaments.store.recorder import Recorder
+from croupier_tournaments.sums.part import GameRow, unpack
 
 
-class Keeper:
-    """Takes just the deals that the test counted, each table's in order of number."""
+class KeptGames:
+    """Takes just the deals that the test counted."""
 
     def __init__(self, store: Store, side: Side, terms: Terms, seed: int) -> None:
-        self._store = store
         self._versions = {name: bot.version for name, bot in side.programs.items()}
-        created = store.create_tournament(side.tournament, terms.rules, terms.clock, seed)
-        self._tournament = store.begin_run(created)
-        self._stage = Stage(FIRST_STAGE, 0, "round-robin" if len(side.roles) == 2 else "gauntlet")
-        self._unsaved: defaultdict[Table, list[Sequence[GameRow]]] = defaultdict(list)
-        store.enter(self._tournament, self._versions)
-        store.save_stage(self._tournament, self._stage)
-
-    @property
-    def name(self) -> str:
-        return f"{self._tournament.name}@{self._tournament.edition}"
+        stage = Stage(FIRST_STAGE, 0, "round-robin" if len(side.roles) == 2 else "gauntlet")
+        name = _free_name(store, side.tournament)
+        self._recorder = Recorder.begin(store, name, terms, seed, self._versions, stage)
+        self.name = f"{name}@{self._recorder.tournament.edition}"
+        self._unsaved: defaultdict[Table, dict[int, list[GameRecord]]] = defaultdict(dict)
 
     def add(self, table: Table, games: Sequence[GameRow]) -> None:
-        self._unsaved[table].append(games)
+        self._unsaved[table][games[0].number] = [unpack(game.record) for game in games]
 
     def save(self, logs: Logs) -> None:
-        self._store.add(self._tournament, [self._part(*each) for each in self._unsaved.items()])
+        parts = [
+            self._recorder.part({name: self._versions[name] for name in table}, deals)
+            for table, deals in self._unsaved.items()
+        ]
+        self._recorder.add(parts, logs)
         self._unsaved.clear()
-        self._store.add_logs(self._tournament, logs)
 
     def finish(self) -> None:
         self.save({})
-        self._store.save_stage(self._tournament, replace(self._stage, finished=True))
+        self._recorder.save_stage(finished=True)
 
-    def _part(self, table: Table, deals: list[Sequence[GameRow]]) -> Part:
-        seats = [Entrant(name=name, version=self._versions[name]) for name in table]
-        first = deals[0][0].number
-        part = Part(MatchSpec(seats=seats, stage=FIRST_STAGE, first_deal=first, deals=len(deals)))
-        for games in deals:
-            part.add_deal(games[0].number, [unpack(game.record) for game in games])
-        return part
+
+def _free_name(store: Store, wanted: str) -> str:
+    """A new edition supersedes those before it, so a name that the user has taken is avoided."""
+    alike = (each for each in store.tournaments() if each.name.casefold().startswith(wanted))
+    taken = {each.name.casefold() for each in alike if not _is_comparison(store, each)}
+    names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def _is_comparison(store: Store, tournament: Tournament) -> bool:
+    """It is never run. Those stored at revision 0003 were, but have a seed that nobody typed."""
+    names = {entry.name for entry in store.entries(tournament)}
+    drawn = tournament.runs == 1 and (tournament.seed or 0) >> 32 > 0
+    return not tournament.runs or (drawn and (names == {NEW, OLD} or CANDIDATE in names))

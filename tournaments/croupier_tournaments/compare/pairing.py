@@ -42,36 +42,45 @@ class Pairing:
         number, table = divmod(deal, len(self.tables))
         return self.tables[table], number
 
-    def demands(self, deals: int) -> Iterator[Demand]:
+    def demands(self, stop: int, start: int = 0) -> Iterator[Demand]:
+        """For the deals from `start` up to `stop`."""
         tables = len(self.tables)
-        block = deals if tables == 1 else max(1, _DEALS_A_PASS // tables)
-        for first in range(0, -(-deals // tables), block):
-            for at, table in enumerate(self.tables):
-                yield Demand(table, range(len(range(at, deals, tables)))[first : first + block])
+        block = stop if tables == 1 else max(1, _DEALS_A_PASS // tables)
+        numbers = [
+            range(len(range(at, start, tables)), len(range(at, stop, tables)))
+            for at in range(tables)
+        ]
+        for first in range(0, max(map(len, numbers)), block):
+            for table, its in zip(self.tables, numbers, strict=True):
+                yield Demand(table, its[first : first + block])
 
 
 def pair(new: Program, old: Program, field: Sequence[Program], seats: int, seed: int) -> Pairing:
     """Head to head with two seats and no field. With more, the field defaults to copies of old."""
-    if len(field) > MAX_FIELD:
-        raise InputError(f"a field has at most {MAX_FIELD} bots, not {len(field)}")
     if seats == 2 and not field:
         programs = {NEW: replace(new, name=NEW), OLD: replace(old, name=OLD)}
         return Pairing([Side("compare", programs, {NEW: NEW, OLD: OLD})], [(NEW, OLD)], [])
+    field = field or [replace(old, name=OLD)]
+    first, second = against(new, field, seats, seed), against(old, field, seats, seed, OLD)
+    return replace(first, sides=first.sides + second.sides)
+
+
+def against(
+    bot: Program, field: Sequence[Program], seats: int, seed: int, role: str = NEW
+) -> Pairing:
+    """One side. Its bots get versions, and so processes, of their own: none sees a deal twice."""
+    if len(field) > MAX_FIELD:
+        raise InputError(f"a field has at most {MAX_FIELD} bots, not {len(field)}")
     others: dict[str, Program] = {}
-    for bot in islice(cycle(field or [replace(old, name=OLD)]), max(len(field), seats - 1)):
-        others[_unused(bot.name, [CANDIDATE, *others])] = bot
+    for other in islice(cycle(field), max(len(field), seats - 1)):
+        others[_unused(other.name, [CANDIDATE, *others])] = other
     tables = [tuple(sorted([CANDIDATE, *rest])) for rest in combinations(others, seats - 1)]
     Random(seed).shuffle(tables)
-    sides = [_side(role, others | {CANDIDATE: bot}) for role, bot in ((NEW, new), (OLD, old))]
-    return Pairing(sides, tables, list(others))
-
-
-def _side(role: str, bots: dict[str, Program]) -> Side:
-    """Its bots get versions, and so processes, of their own: none may see a deal twice."""
     programs = {
-        name: replace(bot, name=name, version=f"{bot.version}+{role}") for name, bot in bots.items()
+        name: replace(each, name=name, version=f"{each.version}+{role}")
+        for name, each in (others | {CANDIDATE: bot}).items()
     }
-    return Side(f"compare-{role}", programs, {CANDIDATE: role})
+    return Pairing([Side(f"compare-{role}", programs, {CANDIDATE: role})], tables, list(others))
 
 
 def _unused(name: str, taken: Sequence[str]) -> str:

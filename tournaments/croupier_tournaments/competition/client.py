@@ -1,18 +1,17 @@
 """A team's end of a competition's site, for `croupier submit --to`."""
 
 import json
+import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from http.client import HTTPException
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlencode, urlsplit
-from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from croupier.errors import CroupierError, InputError
+import httpx
+
+from croupier.errors import CroupierError, InputError, option
 from croupier_tournaments.submissions.pipeline import label_of
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.reading import read_bot, stem
@@ -27,13 +26,6 @@ class _UnreachableError(CroupierError):
     pass
 
 
-class _NoRedirects(HTTPRedirectHandler):
-    """They would carry the secret elsewhere."""
-
-    def redirect_request(self, *_: object, **__: object) -> None:
-        return None
-
-
 def submit_to(url: str, path: Path, secret: str, note: Callable[[str], None]) -> Submission:
     """Blocks until the host has built and checked it."""
     site = _Site(url, secret.strip(), note)
@@ -44,7 +36,7 @@ def submit_to(url: str, path: Path, secret: str, note: Callable[[str], None]) ->
     try:
         if len(data) > (limit := site.ask("competition")["uploads"]["size_mb"]) << 20:
             raise InputError(f"{path} packs to more than the competition's limit of {limit} MiB")
-        query = urlencode({"filename": f"{stem(label_of(path))}.zip"})
+        query = httpx.QueryParams(filename=f"{stem(label_of(path))}.zip")
         upload = site.ask(f"uploads?{query}", data, signed=True)
         note(f"Upload {upload['id']} is stored, and is built even if you stop waiting for it.")
         upload = _outcome(site, int(upload["id"]))
@@ -70,40 +62,48 @@ def _outcome(site: "_Site", id: int) -> Any:
 class _Site:
     def __init__(self, url: str, secret: str, note: Callable[[str], None]) -> None:
         try:
-            parts = urlsplit(url.strip())
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
+            parts = httpx.URL(url.strip())
+            usable = parts.scheme in ("http", "https") and parts.host and parts.port != 0
+        except (httpx.InvalidURL, UnicodeError):
             usable = False
         if not usable:
-            raise InputError("--to takes the site's address, such as https://cup.example.org")
+            example = "https://cup.example.org"
+            raise InputError(f"{option('to')} takes the site's address, such as {example}")
         if not (secret.isascii() and secret.isalnum()):
             raise InputError("that is not a team's secret, which has only letters and digits")
-        local = parts.hostname == "localhost"
+        local = parts.host == "localhost"
         with suppress(ValueError):
-            local = ip_address(parts.hostname or "").is_loopback
+            local = ip_address(parts.host).is_loopback
         if parts.scheme == "http" and not local:
             note("Warning: over http://, others on the network can read your secret and your code.")
-        self.root, self._secret = f"{parts.scheme}://{parts.netloc}", secret
-        self._opener = build_opener(_NoRedirects, ProxyHandler({} if local else None))
+        self.root, self._secret = f"{parts.scheme}://{parts.netloc.decode()}", secret
+        self._proxied = not local
 
     def ask(self, route: str, data: bytes | None = None, signed: bool = False) -> Any:
+        """No redirect is followed, as it would carry the secret elsewhere."""
         headers = {"Authorization": f"Bearer {self._secret}"} if signed else {}
         if data:
             headers["Content-Type"] = "application/zip"
-        request = Request(f"{self.root}/api/{route}", data, headers)
         try:
-            with self._opener.open(request, timeout=_TIMEOUT_SECONDS) as response:
-                return _parsed(response.read(_MAX_ANSWER))
-        except HTTPError as error:
-            answer = _parsed(error.read(_MAX_ANSWER))
-            reason = answer.get("error") if isinstance(answer, dict) else None
-            reason = reason or f"{self.root} answered {error.code} {error.reason}"
-            if moved := error.headers.get("Location"):
-                reason = f"{reason}, and points to {moved}"
-            raise (_UnreachableError if error.code >= 500 else CroupierError)(reason) from None
-        except (OSError, HTTPException, UnicodeError) as error:
-            cause = getattr(error, "reason", error)
-            raise _UnreachableError(f"cannot reach {self.root}: {cause}") from None
+            with httpx.stream(
+                "POST" if data else "GET",
+                f"{self.root}/api/{route}",
+                content=data,
+                headers=headers,
+                timeout=_TIMEOUT_SECONDS,
+                verify=ssl.create_default_context(),  # this machine's roots, a university's too
+                trust_env=self._proxied,
+            ) as response:
+                answer = _parsed(next(response.iter_bytes(_MAX_ANSWER), b""))
+        except (httpx.HTTPError, UnicodeError) as error:
+            raise _UnreachableError(f"cannot reach {self.root}: {error}") from None
+        if response.is_success:
+            return answer
+        reason = answer.get("error") if isinstance(answer, dict) else None
+        reason = reason or f"{self.root} answered {response.status_code} {response.reason_phrase}"
+        if moved := response.headers.get("Location"):
+            reason = f"{reason}, and points to {moved}"
+        raise (_UnreachableError if response.is_server_error else CroupierError)(reason)
 
 
 def _parsed(answer: bytes) -> Any:

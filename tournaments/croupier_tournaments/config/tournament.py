@@ -10,9 +10,9 @@ from pydantic import Field, model_validator
 from croupier.clock import Clock
 from croupier.errors import SettingError
 from croupier.rules import MIN_SEATS, ROUNDS, STANDARD, Rules
-from croupier_server.program import house_program
 from croupier_server.terms import Limits, Terms
-from croupier_tournaments.config.validation import Command, Keyword, Name, Settings
+from croupier_tournaments.config.bot import BotSection, Sandbox
+from croupier_tournaments.config.validation import Keyword, Name, Settings
 
 HOUSE_TOURNAMENT = Path(__file__).with_name("house.toml")
 FIRST_STAGE = "main"
@@ -21,8 +21,6 @@ MAX_DEALS = 10_000_000
 _BALANCED_TABLES = 60  # for each bot, about, where `deals` is left to Croupier
 
 Format = Literal["round-robin", "balanced", "gauntlet", "swiss"]
-Sandbox = Annotated[Literal["docker", "none"], Keyword]
-_SOURCES = ("house", "command", "path", "image", "registered", "remote")
 _FORMAT_KEYS = {"games_per_bot": "balanced", "challengers": "gauntlet", "swiss_rounds": "swiss"}
 
 
@@ -93,37 +91,6 @@ class Schedule(Settings):
 class LaterStage(Schedule):
     name: Name = "final"
     top: Annotated[int, Field(ge=2, le=MAX_BOTS)]
-
-
-class BotSection(Settings):
-    name: Name
-    house: Annotated[str, Keyword] | None = None
-    command: Command | None = None
-    path: Annotated[str, Field(min_length=1)] | None = None
-    image: Annotated[str, Field(min_length=1)] | None = None
-    registered: bool | str = False
-    remote: bool = False
-    protocol: Annotated[Literal["grpc", "stdio"], Keyword] = "grpc"
-    files: list[str] = Field(default=[])
-    sandbox: Sandbox | None = None
-
-    @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
-        given = [key for key in _SOURCES if getattr(self, key)]
-        if len(given) != 1:
-            has = f"has {' and '.join(given)}, but " if given else ""
-            raise ValueError(f'"{self.name}" {has}needs exactly one of: {", ".join(_SOURCES)}')
-        if self.house:
-            house_program(self.name, self.house)
-        if self.files and not self.command:
-            raise SettingError("files", "is allowed only with command")
-        if self.protocol != "grpc" and not (self.command or self.image):
-            raise SettingError("protocol", "is allowed only with command or image (see bot.toml)")
-        if self.sandbox == "docker" and (self.house or self.remote):
-            raise SettingError("sandbox", f"a {given[0]} bot does not run in Docker")
-        if any("\0" in path for path in (self.path or "", *self.files)):
-            raise ValueError("a path cannot hold a null character")
-        return self
 
 
 class TournamentFile(Schedule, GameSettings):

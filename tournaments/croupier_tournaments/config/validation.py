@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 from pydantic_core import ErrorDetails
 
 from croupier.errors import InputError, SettingError
-from croupier.text import clean_name, keyword, not_one_of, suggestion
+from croupier.text import clean_name, keyword, not_one_of, printable, suggestion
 from croupier_tournaments.config.toml import read_toml
 
 _MAX_PROBLEMS = 10
@@ -55,7 +55,7 @@ def one_of(known: Collection[str]) -> AfterValidator:
 
     def check(word: str) -> str:
         if word not in known:
-            raise InputError(not_one_of(word, known))
+            raise InputError(not_one_of(printable(word), known))
         return word
 
     return AfterValidator(check)
@@ -74,9 +74,9 @@ def load(model: type[S], path: Path) -> S:
     return validated(model, read_toml(path), str(path))
 
 
-def validated(model: type[S], data: Mapping[str, Any], source: str) -> S:
+def validated(model: type[S], data: object, source: str) -> S:
     try:
-        return model.model_validate(dict(data))
+        return model.model_validate(dict(data) if isinstance(data, Mapping) else data)
     except ValidationError as error:
         # A misspelt key comes first, as it explains the missing one.
         found = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")

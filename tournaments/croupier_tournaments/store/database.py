@@ -30,6 +30,8 @@ class Database:
     def __init__(self, db: str, create: bool) -> None:
         url = url_of(db)
         self.file = file_of(url)
+        self.address = str(self.file or db)
+        """Opens it again, from any folder. It may hold a password."""
         self.where = str(self.file or f"the PostgreSQL database {url.database}")
         self.engine = engine_for(url, create)
         self._read_only = bool(self.file and read_only(self.file))

@@ -1,0 +1,70 @@
+"""A stored tournament, as plain data."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from croupier_tournaments.config import DEFAULT_DB
+from croupier_tournaments.results.export import export_line
+from croupier_tournaments.results.standings import Standings, standings
+from croupier_tournaments.store import Store
+
+
+class Results:
+    """The standings as they were when it was made. It keeps no connection open."""
+
+    def __init__(self, store: Store, table: Standings) -> None:
+        self._db, self._table = store.address, table
+
+    @property
+    def name(self) -> str:
+        return self._table.tournament.name
+
+    @property
+    def standings(self) -> list[dict[str, Any]]:
+        """A row for each bot, best first, as in the JSON."""
+        rows: list[dict[str, Any]] = self.to_json()["standings"]
+        return rows
+
+    def to_json(self) -> dict[str, Any]:
+        """What `croupier standings --format json` prints."""
+        return self._table.to_json()
+
+    def games(
+        self,
+        *,
+        bot: str | None = None,
+        opponent: str | None = None,
+        result: str | None = None,
+        fault: str | None = None,
+        all: bool = False,
+    ) -> Iterator[dict[str, Any]]:
+        """Each game as a line of the export has it, read as it is asked for.
+
+        `result` is "win", "tie" or "loss", for `bot`. `fault` is a kind, or "any". With `all`,
+        games that do not count come too.
+        """
+        with Store.open(self._db) as store:
+            tournament = store.tournament(f"{self.name}@{self._table.tournament.edition}")
+            for game in store.find_games(
+                tournament, bot=bot, opponent=opponent, result=result, fault=fault, uncounted=all
+            ):
+                yield export_line(tournament, game.match, game.record)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Results of {self.name!r}: {len(self._table.rows)} bots, {self._table.games} games>"
+        )
+
+
+def load_results(
+    db: str | Path = DEFAULT_DB, tournament: str | None = None, *, stage: str | None = None
+) -> Results:
+    """Of NAME or NAME@EDITION, or else of the tournament that was run last, even as it runs."""
+    with Store.open(db) as store:
+        return Results(store, standings(store, store.tournament(tournament), stage))
+
+
+def table_of(results: Results) -> Standings:
+    """For the commands, which show more than is public."""
+    return results._table

@@ -1,0 +1,40 @@
+"""What a comparison found."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Verdict = Literal["stronger", "not stronger", "undecided"]
+
+
+@dataclass(frozen=True)
+class ComparisonResult:
+    """Its attributes are the keys of `croupier compare --format json`."""
+
+    verdict: Verdict
+    elo: float
+    """How much stronger the new bot is, with a 95% interval."""
+    elo_low: float
+    elo_high: float
+    new: dict[str, Any]
+    """Its name, version and win share."""
+    old: dict[str, Any]
+    field: list[str]
+    games: int
+    deals: int
+    deals_won: int
+    deals_tied: int
+    deals_lost: int
+    faults: list[dict[str, Any]]
+    test: dict[str, Any]
+    rules: str
+    options: dict[str, Any]
+    seed: int
+    tournaments: list[str]
+    """Those that hold the games, if they were kept."""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        interval = f"{self.elo_low:+.0f} to {self.elo_high:+.0f}"
+        return f"<{self.verdict}: {self.elo:+.0f} Elo ({interval}) after {self.games} games>"
