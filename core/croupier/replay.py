@@ -26,6 +26,8 @@ class PlayedMove(NamedTuple):
     """Set if the seat forfeited at this very move."""
     payouts: tuple[int, ...] | None
     """By seat, if the move ended a round."""
+    note: str = ""
+    """For the bot's author alone."""
 
     @property
     def board(self) -> tuple[tuple[int, ...], ...]:
@@ -55,7 +57,8 @@ def narrate(record: GameRecord) -> Iterator[tuple[State, PlayedMove]]:
     faults = {fault.move: fault for fault in record.faults}
     moves = zip(recorded_moves(record), forced_moves(record), strict=True)
     for index, (move, forced) in enumerate(moves):
-        yield game.state.copy(), play_step(game, move, forced, faults.get(index))
+        before, step = game.state.copy(), play_step(game, move, forced, faults.get(index))
+        yield before, step._replace(note=record.notes.get(index, ""))
 
 
 def step_at(record: GameRecord, number: int) -> PlayedMove:

@@ -16,7 +16,7 @@ from croupier.text import printable
 from croupier.throws import FACES
 from croupier.turn import Turn
 from croupier.wire import fault_name
-from croupier_app.terminal.words import money, placing, throw, who_won
+from croupier_app.terminal.words import money, noted, placing, throw, who_won
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "red")
 _NAME_WIDTH = 14  # in a line; the names are given in full at the start and the end
@@ -46,7 +46,8 @@ class Drawing:
         cells = [self._dice(dice) for dice in step.board]
         cells[move.face - 1].stylize("bold underline")
         number = Text(f"{step.number}{'*' * step.forced}")
-        self._line([number, self._seat(turn.seat), Text(throw(turn)), Text(placing(move))], cells)
+        words = [number, self._seat(turn.seat), Text(throw(turn)), Text(placing(move))]
+        self._line(words, cells, noted(step.note))
         self.payout(step)
 
     def forfeit(self, step: PlayedMove) -> None:
@@ -108,9 +109,11 @@ class Drawing:
         parts = (self._seat(seat) + f" {money(amount)}" for seat, amount in enumerate(amounts))
         self._print(Text(f"{what + ':':7}") + Text(", ").join(parts))
 
-    def _line(self, words: Sequence[Text], casinos: Iterable[Text]) -> None:
+    def _line(self, words: Sequence[Text], casinos: Iterable[Text], note: str = "") -> None:
         cells = [Text(" " * (self._casino_width - len(cell))) + cell for cell in casinos]
-        self._print(Text(" ").join([*map(_fitted, words, self._widths), *cells]))
+        self._print(
+            Text(" ").join([*map(_fitted, words, self._widths), *cells]) + Text(note, "dim")
+        )
 
     def _print(self, text: Text) -> None:
         text.rstrip()

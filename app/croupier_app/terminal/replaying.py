@@ -14,7 +14,7 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name, rules_from_proto
 from croupier_app.terminal.asking import LeftError, read_line
 from croupier_app.terminal.drawing import Drawing
-from croupier_app.terminal.words import counted, placing, rules_in_words
+from croupier_app.terminal.words import counted, noted, placing, rules_in_words
 
 if TYPE_CHECKING:
     from croupier_tournaments.interactive.reask import Choice
@@ -68,7 +68,8 @@ class Replay:
     def _in_full(self, step: PlayedMove) -> None:
         self._drawing.position(step.turn)
         self._drawing.forfeit(step)
-        print(f"  Move {step.number}: {placing(step.move)}{' (by the referee)' * step.forced}")
+        forced = " (by the referee)" * step.forced
+        print(f"  Move {step.number}: {placing(step.move)}{forced}{noted(step.note)}")
 
 
 def _as_played(step: PlayedMove) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from croupier.moves import Move
 from croupier.rules import Rules
+from croupier.text import printable
 from croupier.throws import FACES
 from croupier.turn import Turn
 
@@ -29,9 +30,15 @@ def placing(move: Move) -> str:
     return f"{move.count} on {move.face}{', stop' if move.stop else ''}"
 
 
+def noted(note: str) -> str:
+    """A bot's note, to follow its move on the same line."""
+    return note and f"  # {' '.join(printable(note).split())}"
+
+
 def rules_in_words(rules: Rules) -> str:
     options = ["custom deck"] * rules.custom_deck
-    options += ["pass_leftovers"] * rules.pass_leftovers + ["neutral_dice"] * rules.neutral_dice
+    options += ["leftover dice passed on"] * rules.pass_leftovers
+    options += ["neutral dice"] * rules.neutral_dice
     return ", ".join([rules.name, f"{rules.seats} seats", counted(rules.rounds, "round"), *options])
 
 
