@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := pip install --quiet --disable-pip-version-check
-NEEDS_MORE := toolchains or docker or postgres or browser or slow
+NEEDS_MORE := toolchains or docker or postgres or browser or proxy or slow
 
 .PHONY: test-images tournament install test test-all lint proto bench
 
@@ -37,21 +37,22 @@ proto: .venv/installed-dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m grpc_tools.protoc -I proto \
 		--python_out=$(OUT) --mypy_out=quiet:$(OUT) proto/croupier/v1/*.proto
 
-$(BIN)/python:
+# Without python3-venv, Python makes half of a .venv and then fails. Only a whole one has pip.
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Croupier needs Python 3.11 or later: try make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv || { rm -rf .venv; echo "Python cannot make a virtual environment. On Debian or Ubuntu, run: sudo apt install python3-venv" >&2; exit 1; }
 
-.venv/installed: pyproject.toml | $(BIN)/python
+.venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m $(PIP) --editable . >&2
 	@touch $@
 
 # The benchmark's peer. Its connectx needs only these two of its many dependencies.
-.venv/peer/installed: | $(BIN)/python
+.venv/peer/installed: | $(BIN)/pip
 	$(PYTHON) -m venv .venv/peer
 	.venv/peer/bin/python -m $(PIP) jsonschema requests
 	.venv/peer/bin/python -m $(PIP) --no-deps kaggle-environments==1.33.2
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m $(PIP) --editable ".[dev]"
 	@touch .venv/installed $@
