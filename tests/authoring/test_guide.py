@@ -31,7 +31,7 @@ def test_the_page_leads_to_a_measured_improvement(tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("Verdict: stronger.") == 2
+    assert done.stdout.count("Verdict: stronger.") == 3
     versions = r"\(\w{12}\)"  # they follow from every byte of the kit
     printed = re.sub(versions, "", done.stdout).splitlines()
     assert [line for line in shown if re.sub(versions, "", line) not in printed] == []

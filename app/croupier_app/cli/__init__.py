@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from croupier.errors import CroupierError, InputError, options_as_flags
+from croupier.errors import CroupierError, InputError, needs_unix, options_as_flags
 from croupier.text import printable
 from croupier_app.cli import (
     analyze,
@@ -14,11 +14,13 @@ from croupier_app.cli import (
     check,
     compare,
     disqualify,
+    doctor,
     export,
     games,
     host,
     images,
     init,
+    league,
     logs,
     match,
     new,
@@ -26,13 +28,18 @@ from croupier_app.cli import (
     replay,
     report,
     reveal,
+    roster,
     run,
     serve,
+    snapshot,
     standings,
     submit,
     tournaments,
+    tune,
     verify,
 )
+
+_ON_WINDOWS = ("new", "init", "submit", "verify", "match", "roster", "vectors", "doctor")
 
 app = typer.Typer(
     help="A gRPC tournament engine for the dice game Las Vegas.",
@@ -56,14 +63,19 @@ app.command()(tournaments.tournaments)
 app.command()(new.new)
 app.command()(check.check)
 app.command()(compare.compare)
+app.command()(tune.tune)
+app.command()(snapshot.snapshot)
+app.command()(league.league)
 app.command()(games.games)
 app.command()(replay.replay)
 app.command()(play.play)
 app.command()(analyze.analyze)
 app.command()(submit.submit)
 app.command()(bots.bots)
+app.command()(roster.roster)
 app.command()(host.host)
 app.command()(serve.serve)
+app.command()(doctor.doctor)
 app.add_typer(match.app, name="match")
 app.add_typer(images.app, name="images")
 
@@ -83,6 +95,8 @@ def _options(
         False, "--version", callback=_show_version, is_eager=True, help="Show the version."
     ),
 ) -> None:
+    if sys.platform == "win32" and context.invoked_subcommand not in _ON_WINDOWS:
+        raise needs_unix(f"`croupier {context.invoked_subcommand}`")
     context.with_resource(options_as_flags())
 
 

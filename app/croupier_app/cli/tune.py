@@ -1,0 +1,63 @@
+"""`croupier tune`: search for a bot's best parameters."""
+
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from croupier_app.cli import game_options
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, TextOrJson, Workers
+
+
+def tune(
+    bot: Annotated[
+        Path, typer.Argument(metavar="BOT", help="A folder whose bot.toml has a [tune] table.")
+    ],
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="An opponent; may be repeated. By default, BOT as it is."),
+    ] = None,
+    games: Annotated[
+        int, typer.Option(min=1, max=10**9, metavar="N", help="The most games to play in all.")
+    ] = 20_000,
+    seats: Annotated[int, typer.Option(metavar="N", help="Copies fill a small field.")] = 2,
+    format: TextOrJson = Format.TEXT,
+    seed: game_options.Seed = None,
+    rules: game_options.RuleSet = "standard",
+    rounds: game_options.Rounds = 4,
+    deck: game_options.Deck = "",
+    pass_leftovers: game_options.PassLeftovers = False,
+    neutral_dice: game_options.NeutralDice = False,
+    startup: game_options.Startup = 10.0,
+    move: game_options.Move = 0.1,
+    bank: game_options.Bank = 1.0,
+    sandbox: game_options.SandboxOption = None,
+    workers: Workers = None,
+    db: Db = DEFAULT_DB,
+) -> None:
+    """Search the ranges in bot.toml, and test the best values against the present ones."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        from croupier.clock import Clock
+        from croupier_app.terminal.comparing import show_tuned
+        from croupier_app.terminal.output import print_json
+        from croupier_server.terms import Terms
+        from croupier_tournaments.api.progress import ProgressBar
+        from croupier_tournaments.api.running import pool_of
+        from croupier_tournaments.tune.space import space_of
+        from croupier_tournaments.tune.tuning import Tuning
+
+        chosen = game_options.rules_of(rules, seats, rounds, deck, pass_leftovers, neutral_dice)
+        terms, space = Terms(chosen, Clock(startup, move, bank)), space_of(bot)
+        program, *field = game_options.programs_of([str(bot), *(against or ())], sandbox, db)
+        tuning = Tuning(program, space, field, terms, games, seed)
+        with pool_of(workers) as pool, ProgressBar() as bar:
+            tuned = tuning.run(pool, bar)
+    except KeyboardInterrupt:
+        typer.echo("\nStopped. Run the same command again to go on.", err=True)
+        raise typer.Exit(130) from None
+    if format is Format.JSON:
+        print_json(tuned.to_json())
+    else:
+        show_tuned(tuned)

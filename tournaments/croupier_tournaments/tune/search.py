@@ -1,0 +1,74 @@
+"""Finds promising values: Optuna proposes, and the best then race on deals that it never saw."""
+
+import json
+from collections.abc import Callable, Mapping
+from math import floor, log10
+from typing import Any, NamedTuple
+
+from croupier.errors import InputError
+from croupier_tournaments.tune.space import Range
+
+try:
+    import optuna
+except ImportError:
+    raise InputError('tuning needs an extra: in a clone, pip install ".[tune]"') from None
+
+Values = dict[str, Any]
+Score = Callable[[Values, range], float]
+"""How well some values do in those deals. Higher is better."""
+
+_TRIALS, _TRIALS_A_PARAMETER = 30, 10
+_FEWEST_DEALS = 10  # in a trial
+_RACES = (8, 4, 2)  # how many run in each
+_DIGITS = 4  # of a number that is proposed: more would only be noise
+
+
+class Budget(NamedTuple):
+    trials: int
+    trial_deals: int
+    race_deals: int
+    """For all who run in one race together."""
+
+    @classmethod
+    def of(cls, deals: int, parameters: int) -> "Budget":
+        searching = deals * 2 // 3
+        trials = min(_TRIALS + _TRIALS_A_PARAMETER * parameters, searching // _FEWEST_DEALS)
+        return cls(trials, searching // trials, (deals - searching) // len(_RACES))
+
+    @property
+    def deals(self) -> int:
+        return self.trials * self.trial_deals + len(_RACES) * self.race_deals
+
+
+def search(
+    space: Mapping[str, Range], start: Values, budget: Budget, score: Score, seed: int
+) -> Values:
+    """The same scores lead to the same questions. Among equals, `start` wins."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=budget.trials // 4)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    deals = range(budget.trial_deals)
+    totals = {json.dumps(start): score(start, deals) * len(deals)}
+    for _ in range(budget.trials - 1):
+        trial = study.ask()
+        values = {name: _proposed(trial, name, each) for name, each in space.items()}
+        if (key := json.dumps(values)) not in totals:
+            totals[key] = score(values, deals) * len(deals)
+        study.tell(trial, totals[key])
+    for runners in _RACES:
+        deals = range(deals.stop, deals.stop + budget.race_deals // runners)
+        leaders = sorted(totals, key=totals.__getitem__, reverse=True)[:runners]
+        totals = {k: totals[k] + score(json.loads(k), deals) * len(deals) for k in leaders}
+    best: Values = json.loads(max(totals, key=totals.__getitem__))
+    return best
+
+
+def _proposed(trial: optuna.Trial, name: str, allowed: Range) -> Any:
+    if allowed.choices:
+        return allowed.choices[trial.suggest_categorical(name, range(len(allowed.choices)))]
+    low, high = allowed.bounds
+    if allowed.whole:
+        return trial.suggest_int(name, int(low), int(high), log=allowed.log)
+    value = trial.suggest_float(name, low, high, log=allowed.log)
+    last_place = floor(log10(value if allowed.log else high - low)) - _DIGITS + 1
+    return min(high, max(low, round(value, -last_place)))

@@ -1,0 +1,127 @@
+"""Tunes a bot: a search on shared deals, then a test of its winner on fresh ones."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from croupier.dice import new_secret
+from croupier.errors import InputError, option
+from croupier.v1.match_pb2 import GameRecord
+from croupier_server.program import Program
+from croupier_server.terms import Terms
+from croupier_tournaments.bots.version import with_params
+from croupier_tournaments.compare.comparison import Comparison, require_start
+from croupier_tournaments.compare.pairing import CANDIDATE, against
+from croupier_tournaments.compare.result import ComparisonResult
+from croupier_tournaments.compare.sprt import Sprt
+from croupier_tournaments.config.tournament import FIRST_STAGE
+from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.runner.pool import Pool
+from croupier_tournaments.sums.part import GameRow, unpack
+from croupier_tournaments.tournament.observer import Observer
+from croupier_tournaments.tune.journal import Journal
+from croupier_tournaments.tune.search import Budget, Values, search
+from croupier_tournaments.tune.space import Range
+
+FEWEST_GAMES = 200  # for each seat
+_TEST_SHARE = 4  # the last test gets one game in so many
+
+
+@dataclass(frozen=True)
+class Tuned:
+    best: Values
+    start: Values
+    """Without the parameters for which bot.toml has no value."""
+    games: int
+    seed: int
+    test: ComparisonResult
+
+    def to_json(self) -> dict[str, Any]:
+        found = {key: getattr(self.test, key) for key in ("verdict", "elo", "elo_low", "elo_high")}
+        return vars(self) | found | {"test": self.test.to_json()}
+
+
+class Tuning:
+    """With no `field`, the opponent is the bot itself with its starting values."""
+
+    def __init__(
+        self,
+        bot: Program,
+        space: Mapping[str, Range],
+        field: Sequence[Program],
+        terms: Terms,
+        games: int,
+        seed: int | None,
+    ) -> None:
+        seats = terms.rules.seats
+        if games < FEWEST_GAMES * seats:
+            raise InputError(f"{option('games')} must be {FEWEST_GAMES * seats} or more")
+        self._bot, self._space, self._field, self._terms = bot, space, field, terms
+        versions = [each.version for each in (bot, *field)]
+        self._journal = Journal(repr((versions, space, terms, games)), seed)
+        self._pairing = against(bot, field or [bot], seats, self._journal.seed)
+        self._test_games = games // _TEST_SHARE
+        self._budget = Budget.of((games - self._test_games) // seats, len(space))
+        self._games = 0
+
+    def run(self, pool: Pool, observer: Observer) -> Tuned:
+        bot, seed = self._bot, self._journal.seed
+        if len(self._journal):
+            observer.note(
+                f"Going on after the {len(self._journal)} measurements of an earlier run."
+            )
+        start = {k: v for k, v in json.loads(bot.params).items() if k in self._space}
+        dispatcher = Dispatcher(pool, self._terms, new_secret(seed), seed, warn=observer.note)
+        require_start(dispatcher, self._pairing.sides[0])
+        total = self._budget.deals * self._terms.rules.seats
+
+        def score(values: Values, deals: range) -> float:
+            observer.progress("search", self._games, total)
+            self._games += len(deals) * self._terms.rules.seats
+            question = json.dumps([values, deals.start, deals.stop])
+            return self._journal.score(question, lambda: self._measure(dispatcher, values, deals))
+
+        best = search(self._space, start, self._budget, score, seed)
+        observer.progress("search", self._games, self._games)
+        test = self._test(pool, observer, best)
+        self._journal.delete()
+        return Tuned(best, start, self._games + test.games, seed, test)
+
+    def _measure(self, dispatcher: Dispatcher, values: Values, deals: range) -> float:
+        candidate = replace(with_params(self._bot, values), name=CANDIDATE)
+        programs = self._pairing.sides[0].programs | {CANDIDATE: candidate}
+        demands = self._pairing.demands(deals.stop, deals.start)
+        return fmean(
+            _merit(unpack(game.record))
+            for report in dispatcher.play(programs, FIRST_STAGE, demands)
+            for part in report.parts
+            for game in map(GameRow._make, part.games)
+        )
+
+    def _test(self, pool: Pool, observer: Observer, best: Values) -> ComparisonResult:
+        """Of a fixed length: stopping at a good moment would flatter the gain."""
+        seed = ~self._journal.seed  # other dice than the search had
+        new = with_params(self._bot, best)
+        comparison = Comparison(new, self._bot, self._field, self._terms, Sprt(), seed)
+        deals = self._test_games // comparison.games_a_deal
+        total = deals * comparison.games_a_deal
+
+        def progress() -> None:
+            observer.progress("test", comparison.games, total)
+
+        comparison.play(pool, deals, None, progress, observer.note, stop_early=False)
+        progress()
+        result = comparison.result()
+        if result.elo_low > comparison.test.elo0:
+            return replace(result, verdict="stronger")
+        unsure = result.elo_high >= comparison.test.elo1 and result.deals_tied < result.deals
+        return replace(result, verdict="undecided" if unsure else "not stronger")
+
+
+def _merit(record: GameRecord) -> float:
+    """The candidate's share of the win and of the money. Wins alone say nothing when all lose."""
+    seat = list(record.seats).index(CANDIDATE)
+    won = (seat in record.winners) / max(1, len(record.winners))
+    return won + record.money[seat] / max(1, sum(record.money))
