@@ -58,8 +58,9 @@ def readings(data: bytes, encoding: str | None = None) -> list[Iterator[Row]]:
     if data.startswith(_OLD_WORKBOOK):
         raise InputError(f"is an old or locked workbook: {_SAVE_AGAIN}")
     if data.startswith(_ZIP):
-        return [_tidy(enumerate(_open_sheet(data), 1))]
-    text = re.sub(r"\r+\n|\r", "\n", _text(data, encoding).replace("\ufeff", "")).rstrip("\x1a")
+        return [_tidy(each for each in enumerate(_open_sheet(data), 1) if any(each[1]))]
+    text = re.sub(r"\r+\n|\r", "\n", _text(data, encoding).replace("\ufeff", ""))
+    text = text.rstrip(_SEPARATORS + " \n\x1a")  # a spreadsheet may save a million empty rows
     return [_tidy(_split(text, separator)) for separator in _SEPARATORS]
 
 
@@ -96,7 +97,7 @@ def _open_sheet(data: bytes) -> list[list[str]]:
         with warnings.catch_warnings(action="ignore"):  # about styles and the like
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             sheet = book.active if book.active in book.worksheets else book.worksheets[0]
-            sheet.reset_dimensions()  # type: ignore[union-attr]  # many programs write them wrong
+            sheet.reset_dimensions()  # many programs write them wrong
             rows = islice(sheet.values, MAX_ROWS + 1)
             return [list(map(_shown, row[: MAX_COLUMNS + 1])) for row in rows]
     except InputError:
@@ -120,7 +121,7 @@ def _tidy(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
             cells.pop()
         if len(cells) > MAX_COLUMNS:
             raise InputError(f"line {line}: has more than the limit of {MAX_COLUMNS} columns")
-        if cells and line > MAX_ROWS:
+        if line > MAX_ROWS:
             raise InputError(f"has more than the limit of {MAX_ROWS:,} rows")
         if cells:
             yield Row(line, cells)

@@ -1,0 +1,81 @@
+"""The routes that take a newcomer from an empty laptop to an upload."""
+
+import json
+import re
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from croupier.clock import Clock
+from croupier.dice import Deal
+from croupier.game import Game
+from croupier.rules import Rules
+from croupier_app.web.commands import flags_for, installing, wheel_url
+from croupier_app.web.live.context import Context, saved_as, site_url
+from croupier_app.web.wheel import wheel, wheel_name, zipped
+from croupier_tournaments.competition.uploads import MAX_WAITING
+from croupier_tournaments.kits.files import LANGUAGES, kit_files
+from croupier_tournaments.submissions.unpack import members
+
+_KIT = "my-bot"
+
+
+class GuidePages:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        wheel()  # now, since a checkout may change under a running host
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/enter", self._how_to_enter),
+            Route("/turn", self._turn),
+            Route("/kits/{language}.zip", _kit),
+            Route(f"/install/{wheel_name()}", _wheel),
+        ]
+
+    def _how_to_enter(self, request: Request) -> Response:
+        final = self._context.competition.final
+        sandbox = self._context.supervisor.workshop.contents
+        return self._context.page(
+            "how_to_enter",
+            site=site_url(request),
+            installing=installing(site_url(request)),
+            flags=flags_for(final.rules, final.clock),
+            kits=[kit for kit in LANGUAGES if not sandbox or kit in sandbox],
+            sandbox=sandbox,
+            archives=members,
+            most_waiting=MAX_WAITING,
+        )
+
+    def _turn(self, request: Request) -> Response:
+        final = self._context.competition.final
+        return self._context.page("turn", example=_example(final.rules, final.clock))
+
+
+def _example(rules: Rules, clock: Clock) -> dict[str, str]:
+    """The fields, as JSON, of a turn in the middle of a game on dice that no tournament has."""
+    game, turns = Game(rules, Deal(bytes(32))), []
+    while not game.state.over:
+        turns.append(turn := game.state.turn(clock.move + clock.bank))
+        game.play(max(turn.legal, key=lambda move: (not move.stop, move.count)))
+    later = turns[len(turns) // 3 :]
+    fields = next((turn for turn in later if any(map(any, turn.board))), later[0]).to_json()
+    return {name: json.dumps(value) for name, value in fields.items()}
+
+
+def _wheel(request: Request) -> Response:
+    return Response(wheel(), 200, saved_as(wheel_name()), "application/zip")
+
+
+def _kit(request: Request) -> Response:
+    if (language := request.path_params["language"]) not in LANGUAGES:
+        raise HTTPException(404, "There is no kit in that language.")
+    files, site = kit_files(language, _KIT), site_url(request)
+    readme = re.sub(
+        r"SITE/install/\S+\.whl", lambda _: wheel_url(site), files["README.md"].decode()
+    )
+    files["README.md"] = readme.replace("--to SITE", f"--to {site}").encode()
+    archive = zipped({f"{_KIT}/{name}": content for name, content in files.items()})
+    return Response(archive, 200, saved_as(f"{language}-kit.zip"), "application/zip")

@@ -1,0 +1,1 @@
+"""Evidence that two bots have one origin: their files, their code and their choices."""
