@@ -23,7 +23,7 @@ def croupier(*args, cwd=None, status=0, env=None, input=None):
         encoding="utf-8",
     )
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
-    assert status == 0 or "croupier_app/cli/__init__.py" not in done.stderr, done.stderr
+    assert f'File "{CROUPIER}"' not in done.stderr, done.stderr  # a traceback of the command's own
     return done
 
 

@@ -17,6 +17,7 @@ CODE, SHOWN = (
 )
 
 
+@pytest.mark.slow
 def test_the_examples_as_a_script(tmp_path):
     (tmp_path / "grade.py").write_text("".join(CODE))
     done = subprocess.run(

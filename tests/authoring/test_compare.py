@@ -3,21 +3,27 @@ import signal
 from collections import Counter, defaultdict
 
 import pytest
+from typer.testing import CliRunner
 
 from authoring.sample_bots import FAILS_IN_ROUND_2, LAST, write_bot
+from croupier.errors import InputError
+from croupier_app.cli import app
 from croupier_server.program import house_program
 from croupier_server.terms import Terms
 from croupier_tournaments.compare.comparison import Comparison
 from croupier_tournaments.compare.pairing import pair
 from croupier_tournaments.compare.sprt import Sprt
-from helpers import by_name, croupier, export, standings, start
+from helpers import ROOT, by_name, croupier, export, standings, start
 
 STRONGER, NOT_STRONGER, UNDECIDED = 0, 3, 4
 QUICK = "--seed", 1, "--workers", 1, "--format", "json"
 
 
 def compare(*args, status, cwd=None):
-    return json.loads(croupier("compare", *QUICK, *args, status=status, cwd=cwd).stdout)
+    where = "--db", (cwd or ROOT / "nowhere") / "croupier.db"
+    done = CliRunner().invoke(app, ["compare", *map(str, (*QUICK, *args, *where))])
+    assert done.exit_code == status, done.exception
+    return json.loads(done.stdout)
 
 
 def shares_by_deal(games, name):
@@ -48,6 +54,7 @@ def test_identical_bots_tie_every_deal_and_end_promptly(flags):
     assert (result["deals"], result["deals_tied"], result["elo"]) == (50, 50, 0)
 
 
+@pytest.mark.slow
 def test_the_verdict_follows_from_the_kept_games_whatever_the_workers(tmp_path):
     args = "blocker", "greedy", "--rounds", 1
     result = compare(*args, "--keep", status=STRONGER, cwd=tmp_path)
@@ -71,6 +78,7 @@ def test_without_a_seed_one_is_drawn_and_reported():
     assert first["seed"] != second["seed"]
 
 
+@pytest.mark.slow
 def test_against_a_field_both_get_the_same_deals_and_no_process_sees_one_twice(tmp_path):
     act = f"""
 if not hasattr(self, "begun"):
@@ -105,6 +113,7 @@ def test_the_deals_that_are_played_are_those_that_count(field, seats, deals):
     assert sorted(places) == sorted(map(pairing.place, range(deals)))
 
 
+@pytest.mark.slow
 def test_faults_are_reported_and_can_be_replayed(tmp_path):
     bot = write_bot(tmp_path, "flaky", FAILS_IN_ROUND_2)
     flags = "--max-deals", 3, "--keep", "--workers", 1
@@ -122,6 +131,7 @@ def test_a_bot_that_does_not_start_gets_no_verdict():
     assert not done.stdout
 
 
+@pytest.mark.slow
 def test_an_interrupt_gives_the_result_so_far_and_keeps_its_games(tmp_path):
     endless = "--elo1", 0.001, "--max-deals", 10**6, "--keep"
     with start("compare", "random", "random", *QUICK, *endless, cwd=tmp_path) as process:
@@ -142,4 +152,5 @@ def test_an_interrupt_gives_the_result_so_far_and_keeps_its_games(tmp_path):
     ],
 )
 def test_a_bad_call_is_refused(flags, problem):
-    assert problem in croupier("compare", *flags.split(), status=2).stderr
+    with pytest.raises(InputError, match=problem):
+        CliRunner().invoke(app, ["compare", *flags.split()], catch_exceptions=False)

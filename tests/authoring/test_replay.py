@@ -89,6 +89,7 @@ def test_a_changed_bot_differs_and_its_output_goes_to_stderr(played, tmp_path):
     assert done.stderr == "thinking\n" * len(own) + f"{tuple(game['money'])}\n"
 
 
+@pytest.mark.slow
 def test_a_mended_bot_is_asked_up_to_its_old_fault_and_has_no_clock(played, tmp_path):
     """It oversleeps move + bank, and the half second of sleep that is free."""
     game, _ = game_of(played, "flaky", "greedy")
@@ -121,6 +122,7 @@ def test_a_bot_that_does_not_start_shows_why(played):
     assert "before it was ready" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_stdio_bot_can_be_asked(played, tmp_path):
     game, _ = game_of(played, "greedy", "flaky")
     (tmp_path / "bot.toml").write_text(
@@ -135,6 +137,7 @@ def test_a_stdio_bot_can_be_asked(played, tmp_path):
     assert "awake" in done.stderr
 
 
+@pytest.mark.slow
 def test_pdb_works_at_a_terminal(played, tmp_path):
     game, moves = game_of(played, "greedy", RANDOM)
     bot = write_bot(tmp_path, "debugged", f"breakpoint()\n{LAST}")
@@ -162,6 +165,7 @@ def test_pdb_works_at_a_terminal(played, tmp_path):
             os.close(theirs)
 
 
+@pytest.mark.slow
 def test_an_interrupt_ends_a_stuck_bot(played, tmp_path):
     game, _ = game_of(played, "greedy", RANDOM)
     bot = write_bot(tmp_path, "stuck", "print(os.getpid())\ntime.sleep(600)")

@@ -8,9 +8,11 @@ import sqlite3
 
 import pytest
 
+from authoring.reading import read
 from croupier.dice import Deal, deal_label, keyed, new_secret, seatings
-from croupier.errors import InputError
-from croupier_tournaments.results.verify import VerificationError, verify_export
+from croupier.errors import CroupierError, InputError
+from croupier_tournaments.results.verify import VerificationError, verify_export, verify_store
+from croupier_tournaments.store import Store
 from croupier_tournaments.sums.part import pack, unpack
 from helpers import ROOT, croupier, export, house, misbehaving, play, write_tournament
 
@@ -21,7 +23,7 @@ BOTS = [house("greedy"), house("random"), misbehaving("illegal", 2)]
 def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("verify")
     log = play(folder, BOTS, "--workers", 1, seed=None, deals=6).stderr
-    (folder / "sealed.jsonl").write_text(croupier("export", cwd=folder).stdout)
+    (folder / "sealed.jsonl").write_text(read([folder], "export").stdout)
     secret = croupier("reveal", cwd=folder).stdout.strip()
     return folder, re.search("[0-9a-f]{64}", log)[0], secret, export(folder)
 
@@ -30,14 +32,15 @@ def test_the_secret_is_kept_until_it_is_revealed(played):
     folder, commitment, secret, games = played
     assert hashlib.sha256(bytes.fromhex(secret)).hexdigest() == commitment
     assert secret not in (folder / "sealed.jsonl").read_text()
-    assert "is unchecked" in croupier("verify", "sealed.jsonl", cwd=folder).stdout
-    checked = croupier("verify", "sealed.jsonl", "--secret", secret, cwd=folder).stdout
+    assert "is unchecked" in read(played, "verify", folder / "sealed.jsonl").stdout
+    checked = read(played, "verify", folder / "sealed.jsonl", "--secret", secret).stdout
     assert f"{commitment} matches the secret" in checked
     croupier("verify", "sealed.jsonl", "--secret", "0" * 64, cwd=folder, status=1)
     croupier("verify", "--commitment", "0" * 64, cwd=folder, status=1)
     assert verify_export(enumerate(games[::-1])).commitments == {commitment: True}
 
 
+@pytest.mark.slow
 def test_a_revealed_tournament_is_closed(played):
     folder = played[0]
     assert "nothing left" in play(folder, BOTS, seed=None, deals=6).stderr
@@ -50,7 +53,7 @@ def test_a_revealed_tournament_is_closed(played):
 def test_an_export_that_powershell_wrote(played, tmp_path):
     text = (played[0] / "sealed.jsonl").read_text().replace("\n", "\r\n\r\n")
     (tmp_path / "wide.jsonl").write_bytes(text.encode("utf-16"))
-    assert "36 games verified" in croupier("verify", tmp_path / "wide.jsonl").stdout
+    assert "36 games verified" in read(played, "verify", tmp_path / "wide.jsonl").stdout
 
 
 def leaves(value, path=()):
@@ -127,8 +130,9 @@ def test_a_changed_database_is_found(played, tmp_path, statement, change):
         connection.create_function("change", 1, change)
         connection.execute(statement)
     connection.close()
-    said = croupier("verify", cwd=tmp_path, status=1)
-    assert "FAILED" in said.stdout or "damaged" in said.stderr
+    with Store.open(tmp_path / "croupier.db") as store, pytest.raises(CroupierError) as found:
+        verify_store(store, store.tournament())
+    assert found.type is VerificationError or "damaged" in str(found.value)
 
 
 def test_the_documented_derivation_gives_the_documented_vectors():

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from croupier.errors import InputError
+from croupier.errors import InputError, needs_unix
 from croupier_app.cli.options import DEFAULT_DB, Db, TournamentName
 
 
@@ -42,6 +42,8 @@ def verify(
                 raise InputError(f"{export} holds no games")
         elif secret:
             raise InputError("--secret is for an export; the database has its own")
+        elif sys.platform == "win32":
+            raise needs_unix("`croupier verify` without a file")
         else:
             with Store.open(db) as store:
                 verdict = verify_store(store, store.tournament(tournament), expected)

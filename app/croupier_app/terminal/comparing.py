@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from croupier.rules import Rules
 from croupier_app.terminal.output import note, say
 from croupier_app.terminal.words import counted, rules_in_words
+from croupier_tournaments.check.advice import explained
 from croupier_tournaments.compare.result import ComparisonResult
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def show_tuned(tuned: "Tuned") -> None:
 def show_notes(result: ComparisonResult) -> None:
     for each in result.faults:
         note(f"\nThe first {each['kind']} of {each['bot']}, in game {each['game']}:")
-        note(indent(each["message"].rstrip(), "    "))
+        note(indent(explained(each["message"]), "    "))
     if result.tournaments:
         kept = " and ".join(result.tournaments)
         note(f"\nThe games are stored as {kept}: see `croupier games`.")

@@ -49,7 +49,7 @@ class Replay:
         self._title()
         asked = differ = 0
         for choice in choices:
-            step, answer = choice
+            step, answer = choice.step, choice.answer
             asked += 1
             if choice.differs:
                 differ += 1
