@@ -121,6 +121,7 @@ def more(field):
         ],
         ("UPDATE games SET record = change(record) WHERE id = 3", lambda data: data[:50]),
         ("UPDATE matches SET scores = change(scores)", lambda text: "1" + text),
+        ("UPDATE matches SET scores = change(scores)", lambda text: text.replace("0,", "1,", 1)),
         ("DELETE FROM games WHERE change(number) = 0", lambda number: number),
     ],
 )

@@ -102,7 +102,11 @@ def verify_store(store: Store, tournament: Tournament, expected: str | None = No
         raise VerificationError("the stored secret does not match the commitment")
     if expected and tournament.commitment != expected:
         raise VerificationError(f"the commitment is {tournament.commitment}, not {expected}")
-    games = sum(_verify_match(store, tournament, match) for match in store.matches(tournament))
+    try:
+        matches = store.matches(tournament)
+    except (ValueError, LookupError, TypeError):
+        raise VerificationError("the stored totals are damaged") from None
+    games = sum(_verify_match(store, tournament, match) for match in matches)
     return Verdict(games, {tournament.commitment: True})
 
 
