@@ -105,6 +105,10 @@ class Host:
         visitor.secret = shown_secret(page)
         return visitor
 
+    def id_of(self, team):
+        row = rf'/organiser/teams/(\d+)"><bdi class="name">{team}<'
+        return re.search(row, self.organiser().get("/organiser").text)[1]
+
     def organiser(self):
         visitor = Visitor(self)
         assert visitor.post("/sign-in", secret=self.organiser_secret).status_code == 303

@@ -121,8 +121,8 @@ def enrol(course):
     teacher.get_by_role("link", name="Overview").click()
     (roster := course.host.folder / "class.csv").write_text(ROSTER)
     teacher.locator("input[type=file]").set_input_files(roster)
-    click(teacher, "Show the teams")
-    double_click(teacher, "Add 6 teams")
+    click(teacher, "Preview teams")
+    double_click(teacher, "Add teams")
     secrets = teacher.locator("code.whole").all_inner_texts()
     teacher.reload()
     assert len(secrets) == 6 and teacher.locator("code.whole").all_inner_texts() == secrets
@@ -202,7 +202,7 @@ def improve(course):
 
 
 def milestone(course):
-    """The versions are those of its date, although the host is down then and plays it later."""
+    """The versions are those of its date, although it is played later."""
     assert "Ahead" in course.aces.inner_text("#milestones")
     date = in_seconds(0)
     course.others["C"].upload(act=GOOD, setup="# late")
@@ -282,7 +282,10 @@ def held_final(course):
         for path in *data, f"games/{game}", f"games/{game}.json", "games.jsonl":
             assert organiser.get(f"/final/{path}").status_code == 200
             assert visitor.get(f"/final/{path}").status_code == 403, path
-        for path in "/", *(f"/final/{p}" for p in ("", "podium", "head-to-head", "replays", "dice")):
+        for path in (
+            "/",
+            *(f"/final/{p}" for p in ("", "podium", "head-to-head", "replays", "dice")),
+        ):
             text = visitor.get(path).text
             assert "not published yet" in text and "Aces" not in text, path
         assert visitor.get("/ladder/games.jsonl").status_code == 403
@@ -300,7 +303,9 @@ def publish(course):
     assert "cannot be undone" in course.warnings[-1]
     expect(projector.locator(".podium .name")).to_have_text(["Aces", "Bluffers"])
     expect(course.aces.locator("#standing")).to_contain_text("Final rank")
-    assert course.host.games("final") == dict.fromkeys(["Aces", "Bluffers", "teacher (baseline)"], 40)
+    assert course.host.games("final") == dict.fromkeys(
+        ["Aces", "Bluffers", "teacher (baseline)"], 40
+    )
     assert course.teacher.get_by_role("button", name="Reinstate").count() == 0
     course.kill()
     assert course.host.json("/api/competition")["secret"]
