@@ -96,7 +96,7 @@ def test_a_scores_interval_holds_the_truth_19_times_in_20(truth, deals):
 
 def test_the_deadline_is_the_one_changed_last_until_the_freeze(opened):
     with opened() as cup:
-        cup.deadline.move(moved := cup.closes.replace(year=2998, day=1))
+        cup.deadline.move(moved := cup.closes.replace(year=2998, day=1, microsecond=0))
     with opened() as cup:
         assert cup.closes == moved and not cup.freeze()
     with opened(deadline=(past := in_seconds(-5))) as cup:

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier.record import to_json
 from croupier_app.web.links import slug
-from croupier_app.web.live.context import Context, Endpoint, address, saved_as
+from croupier_app.web.live.context import Context, Endpoint, address, saved_as, site_url
 from croupier_app.web.live.finder import finder_page
 from croupier_app.web.live.snapshots import Maker, Snapshot, Snapshots
 from croupier_app.web.rendering import render
@@ -45,7 +45,7 @@ class Board:
             "": self._cached("index", ResultPages.standings),
             "head-to-head": self._cached("head-to-head", ResultPages.head_to_head),
             "replays": self._cached("replays", lambda p: p.replays(p.published.sample(_REPLAYS))),
-            "dice": self._cached("dice", ResultPages.dice),
+            "dice": self._dice,
             **({"podium": self._cached("podium", _podium)} if self._part == "final" else {}),
         }
         data = {
@@ -131,6 +131,10 @@ class Board:
 
         return await snapshot.answer(request, file, make, HTML if file == wanted else JSON)
 
+    async def _dice(self, request: Request) -> Response:
+        pages = (await self.snapshots.current()).pages
+        return HTMLResponse(await run_in_threadpool(pages.dice, site_url(request)))
+
     async def _finder(self, request: Request) -> Response:
         where = self._context, self._part, self._tournament
         return await run_in_threadpool(finder_page, *where, request.query_params)
@@ -147,7 +151,10 @@ class Board:
         if found and found[2]:
             return JSONResponse(to_json(record))
         pages = (await self.snapshots.current()).pages
-        return HTMLResponse(await run_in_threadpool(pages.game, record))
+        session = await run_in_threadpool(self._context.find_session, request)
+        names = session.team.names if session and session.team else []
+        own = {seat for seat, name in enumerate(record.seats) if name in names}
+        return HTMLResponse(await run_in_threadpool(pages.game, record, own))
 
     async def _export(self, request: Request) -> Response:
         session = await run_in_threadpool(self._context.find_session, request)
