@@ -163,7 +163,8 @@ def test_a_classrooms_mistyped_invite_codes_lock_nobody_out(host):
 
 def test_signing_in_returns_to_the_page_that_was_asked_for(host):
     def after(path, secret):
-        assert (visitor := Visitor(host)).get(path).headers["Location"] == "/sign-in"
+        visitor = Visitor(host)
+        assert visitor.get(path).headers["Location"] == "/sign-in"
         return visitor.post("/sign-in", secret=secret).headers["Location"]
 
     assert after("/uploads/1", host.first.secret) == "/uploads/1"

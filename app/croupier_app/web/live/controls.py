@@ -1,6 +1,5 @@
 """The organiser's forms. Each has the same effect when it is sent twice as when it is sent once."""
 
-from base64 import b64encode
 from datetime import datetime
 
 from starlette.requests import Request
@@ -10,11 +9,8 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.context import Context, id_in
-from croupier_app.web.rendering import for_spreadsheets
-from croupier_tournaments.competition.accounts.roster import MAX_ROSTER, read_teams, secrets_csv
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.competition.times import moment, placed
-from croupier_tournaments.submissions.pipeline import label_of
 
 _TEXT_SIZE = 1 << 20
 
@@ -32,7 +28,6 @@ class Controls:
             "publish": posted(lambda *_: self._competition.publish()),
             "announcements": posted(self._announce, _TEXT_SIZE),
             "announcements/{id}/withdraw": posted(self._withdraw),
-            "roster": posted(self._roster, MAX_ROSTER),
             "teams/{id}/disqualify": posted(self._disqualify),
             "teams/{id}/secret": posted(self._reset_secret),
             "teams/{id}/remove": posted(self._remove),
@@ -89,13 +84,3 @@ class Controls:
         team = self._context.team_in(request)
         secret = self._competition.teams.reset_secret(team, form["token"])
         return self._context.page("secret", team=team, secret=secret, back="/organiser")
-
-    def _roster(self, request: Request, form: Form) -> Response:
-        file = form.upload()
-        try:
-            roster = read_teams(file.data, form["encoding"] or None).teams
-        except InputError as error:
-            raise InputError(f"{label_of(file)}: {error}") from None
-        secrets = self._competition.teams.enrol({t.name: t.members for t in roster}, form["token"])
-        csv = b64encode(for_spreadsheets(secrets_csv(roster, secrets))).decode()
-        return self._context.page("roster", roster=roster, secrets=secrets, csv=csv)

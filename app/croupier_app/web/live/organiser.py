@@ -10,7 +10,6 @@ from starlette.routing import Route
 
 from croupier_app.web.live.context import Context, saved_as
 from croupier_app.web.rendering import for_spreadsheets
-from croupier_tournaments.competition.accounts.roster import ENCODINGS, MAX_ROSTER
 from croupier_tournaments.competition.grades import grades, grades_csv
 from croupier_tournaments.competition.journal import MAX_ANNOUNCEMENT
 from croupier_tournaments.competition.team_data import write_all_code
@@ -44,8 +43,6 @@ class OrganiserPages:
             playing=uploads.playing(),
             latest=uploads.latest(),
             entries={e.name: e for e in competition.store.entries(tournament) if e.current},
-            encodings=ENCODINGS,
-            roster_size=MAX_ROSTER,
             announcement_size=MAX_ANNOUNCEMENT,
         )
 

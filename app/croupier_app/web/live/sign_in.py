@@ -1,11 +1,6 @@
 """The routes for those who are not signed in yet."""
 
-import io
-import zipfile
-from functools import cache
-
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -17,15 +12,10 @@ from croupier_app.web.live.context import (
     address,
     from_sign_in,
     go_to,
-    saved_as,
     set_cookie,
 )
 from croupier_app.web.live.problems import status_of
-from croupier_tournaments.competition.uploads import MAX_WAITING
-from croupier_tournaments.kits.files import LANGUAGES, kit_files
-from croupier_tournaments.submissions.unpack import members
 
-_KIT = "my-bot"
 _NONCE_DIGITS = 32
 
 
@@ -36,22 +26,10 @@ class Entrance:
     def routes(self) -> list[Route]:
         return [
             Route("/rules", lambda _: self._context.page("rules")),
-            Route("/enter", self._how_to_enter),
-            Route("/kits/{language}.zip", _kit),
             Route("/sign-in", self._door, methods=["GET", "POST"]),
             Route("/sign-up", self._door, methods=["GET", "POST"]),
             Route("/sign-out", self._sign_out, methods=["POST"]),
         ]
-
-    def _how_to_enter(self, request: Request) -> Response:
-        return self._context.page(
-            "enter",
-            kits=LANGUAGES,
-            languages=self._context.supervisor.workshop.languages,
-            archives=members,
-            most_waiting=MAX_WAITING,
-            url=str(request.base_url).rstrip("/"),
-        )
 
     async def _door(self, request: Request) -> Response:
         if request.method != "POST":
@@ -81,19 +59,3 @@ class Entrance:
         await self._context.form_of(session, request)
         await run_in_threadpool(self._competition.sessions.end, session)
         return set_cookie(request, go_to("/sign-in"), "")
-
-
-def _kit(request: Request) -> Response:
-    if (language := request.path_params["language"]) not in LANGUAGES:
-        raise HTTPException(404, "There is no kit in that language.")
-    return Response(_zipped(language), 200, saved_as(f"{language}-kit.zip"), "application/zip")
-
-
-@cache
-def _zipped(language: str) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in kit_files(language, _KIT).items():
-            info = zipfile.ZipInfo(f"{_KIT}/{name}")
-            info.external_attr = 0o100644 << 16
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

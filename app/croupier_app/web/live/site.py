@@ -10,10 +10,13 @@ from starlette.types import ASGIApp
 from croupier_app.web.live.api import Api
 from croupier_app.web.live.context import Context
 from croupier_app.web.live.controls import Controls
+from croupier_app.web.live.copies import CopiesPages
+from croupier_app.web.live.guide import GuidePages
 from croupier_app.web.live.leaderboard import Board
 from croupier_app.web.live.middleware import guarded
 from croupier_app.web.live.organiser import OrganiserPages
 from croupier_app.web.live.problems import handlers
+from croupier_app.web.live.roster import RosterPages
 from croupier_app.web.live.sign_in import Entrance
 from croupier_app.web.live.team import TeamPages
 from croupier_app.web.rendering import STATIC
@@ -36,6 +39,9 @@ def site(competition: Competition, supervisor: Supervisor) -> ASGIApp:
         TeamPages(context, ladder, final),
         OrganiserPages(context),
         Controls(context),
+        RosterPages(context),
+        CopiesPages(context),
+        GuidePages(context),
         Api(context),
     )
     routes = [

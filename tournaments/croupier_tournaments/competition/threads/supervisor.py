@@ -5,6 +5,7 @@ from typing import Self
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.threads.bouts import BoutsLoop
 from croupier_tournaments.competition.threads.builds import BuildQueue, BuildsLoop
+from croupier_tournaments.competition.threads.copies import CopiesLoop
 from croupier_tournaments.competition.threads.games import GamesLoop
 from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.runner.pool import cores
@@ -20,9 +21,11 @@ class Supervisor:
         self.workshop, self.player = BuildQueue(), GamesLoop(competition, workers)
         builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
         self._bouts = BoutsLoop(competition)
+        self.copies = CopiesLoop(competition)
         self.duties: list[Loop] = [
             self.player,
             self._bouts,
+            self.copies,
             *(BuildsLoop(competition, self.workshop, n + 1) for n in range(builders)),
         ]
 
@@ -38,5 +41,5 @@ class Supervisor:
     def __exit__(self, *_: object) -> None:
         for duty in self.duties:
             duty.stopping.set()
-        for playing in self.player, self._bouts:
+        for playing in self.player, self._bouts, self.copies:
             playing.thread.join(_STOP_SECONDS)
