@@ -1,6 +1,6 @@
 """Shows a recorded game's positions to a bot, to see what it chooses now."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from croupier.clock import Clock
@@ -19,6 +19,7 @@ from croupier_server.terms import Terms
 class Choice(NamedTuple):
     step: PlayedMove
     answer: Answer
+    note: str
 
     @property
     def differs(self) -> bool:
@@ -42,19 +43,25 @@ def seat_to_review(record: GameRecord, name: str, seat: int | None, move: int | 
 
 
 def reask(
-    record: GameRecord, program: Program, clock: Clock, seat: int, move: int | None = None
+    record: GameRecord,
+    program: Program,
+    clock: Clock,
+    seat: int,
+    move: int | None = None,
+    before: Callable[[PlayedMove], None] = lambda step: None,
 ) -> Iterator[Choice]:
     """The bot's answer to each turn that the seat was asked, or just to `move`, up to a fault.
 
     The game follows the record whatever the bot answers. The bot gets the seed that the seat had,
-    and is told `clock` but not held to it.
+    and is told `clock` but not held to it. `before` is called just before each question.
     """
     terms = Terms(rules_from_proto(record.rules), clock)
     with Consultant(program, terms, Deal(record.key), debug=True) as bot:
         for state, step in narrate(record):
             asked = step.turn.seat == seat and (step.fault is not None or not step.forced)
             if asked if move is None else step.number == move:
-                yield (choice := Choice(step, bot.ask(state)))
+                before(step)
+                yield (choice := Choice(step, bot.ask(state), bot.note))
                 if isinstance(choice.answer, Offence):
                     return
         bot.tell(Outcome(tuple(record.money), tuple(record.winners)))
