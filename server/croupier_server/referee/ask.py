@@ -24,14 +24,12 @@ from croupier_server.referee.launched_lane import LaunchedLane
 from croupier_server.terms import Terms
 from croupier_server.transport.listen import socket_folder
 
-_GAME = 1
-
 
 class Consultant:
     """A running bot as a blocking function from a position to a move. Use as `with`.
 
-    To the bot, the positions are one game of that deal, and its bank is always full. It is never
-    restarted. With `debug` it has no clock, and its output goes to stderr.
+    To the bot, the positions are one game of that deal until `tell` ends it, and its bank is always
+    full. It is never restarted. With `debug` it has no clock, and its output goes to stderr.
     """
 
     def __init__(self, program: Program, terms: Terms, deal: Deal, debug: bool = False) -> None:
@@ -70,14 +68,17 @@ class Consultant:
 
     def tell(self, outcome: Outcome) -> None:
         async def tell(lane: _AskedLane) -> None:
-            lane.finish([_GAME], packing.result_entries(_GAME, *outcome)[:1])
+            game = self._question.game
+            lane.finish([game], packing.result_entries(game, *outcome)[:1])
+            self._question.game += 1
+            lane.seat([self._question.game])
 
         assert self._lane
         blocking.run(tell(self._lane))
 
     async def _start(self) -> None:
         self._lane = lane = _AskedLane(self._program, self._terms, self._question, self._debug)
-        lane.seat([_GAME])
+        lane.seat([self._question.game])
         starting = asyncio.create_task(lane.started())
         try:
             await lane.until(starting)
@@ -91,7 +92,7 @@ class Consultant:
         reply = self._question.put(state)
         if lane.link:
             lane.link.forgive()
-        lane.offer([_GAME])
+        lane.offer([self._question.game])
         await lane.until(reply)
         lane.relay_log()
         return (reply if reply.done() else lane.ended).result()
@@ -107,7 +108,7 @@ class _Question:
     """Stands for the lane's games: it hands the answer back in place of playing it."""
 
     def __init__(self, terms: Terms, deal: Deal) -> None:
-        self.noted = ""
+        self.game, self.noted = 1, ""
         self._deal, self._packer = deal, packing.Packer(terms.rules)
         self._time_left = terms.clock.silence
 
@@ -118,7 +119,7 @@ class _Question:
 
     def packed(self, ids: Sequence[int]) -> bytes:
         state, packer = self._state, self._packer
-        of_seat = packing.seat_piece(_GAME, state.seat, self._deal.seed(state.seat))
+        of_seat = packing.seat_piece(self.game, state.seat, self._deal.seed(state.seat))
         of_seat += packing.time_piece(self._time_left)
         return packer.turn_entry(state, of_seat, packer.round_piece(state))
 
