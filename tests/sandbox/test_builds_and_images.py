@@ -132,3 +132,17 @@ def test_an_image_is_rebuilt_only_for_a_change_such_as_a_package(take_in, need_i
 )
 def test_mistakes_in_asking_for_an_image(arguments, words):
     assert words in croupier("images", "build", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("setup", "first", "fix"),
+    [
+        ("open('q.table', 'w')", "OSError: [Errno 30] Read-only", "Write under /tmp"),
+        ("import scipy", "ModuleNotFoundError", "image lacks it, and requirements.txt is not"),
+    ],
+)
+def test_what_fails_only_in_the_sandbox_is_explained(take_in, setup, first, fix):
+    entry = take_in(python_bot(setup=setup) | {"requirements.txt": b"scipy"})
+    assert entry.problem.startswith(first)
+    assert fix in entry.problem
+    assert 'File "bot.py", line 2' in entry.problem

@@ -39,9 +39,9 @@ def league(
     It is the stored tournament NAME@league, so the next call plays only the tables that are new.
     """
     from croupier.clock import Clock
-    from croupier_app.terminal.progress import ProgressBar
     from croupier_app.terminal.standings import show_faults, show_standings
     from croupier_server.terms import Terms
+    from croupier_tournaments.api.progress import ProgressBar
     from croupier_tournaments.results.standings import standings
     from croupier_tournaments.runner.pool import LocalPool
     from croupier_tournaments.store import Store

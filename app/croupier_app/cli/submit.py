@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.errors import InputError
+from croupier.errors import InputError, needs_unix
 from croupier_app.cli.options import DEFAULT_DB, Db, Sandbox
 
 if TYPE_CHECKING:
@@ -54,6 +54,8 @@ def submit(
             raise InputError("--to takes one bot and no other options: the host sets the terms")
         _upload(paths[0], to)
         return
+    if sys.platform == "win32":
+        raise needs_unix("croupier submit, without --to,")
     from croupier_app.terminal.output import note
     from croupier_tournaments.store import Store
     from croupier_tournaments.submissions.batch import incoming_at, submit_all

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from croupier.errors import InputError, option
 from croupier.text import clean_name
@@ -133,18 +133,3 @@ def image_program(name: str, image: str) -> Program:
 
     image_id = runnable_image(image)
     return Program(name, short_id(image_id), image=image_id)
-
-
-# Until their callers have moved to Resolver.
-def wants_sandbox(setting: str | None) -> str | None:
-    return setting
-
-
-def resolve(text: str, sandbox: str | None = None, db: str | None = None) -> Program:
-    with store_on_demand(db or "") as store:
-        return Resolver(store if db else lambda: None, sandbox).named(text)
-
-
-def entry_program(entry: Any, folder: Path, sandbox: str | None, db: str) -> Program:
-    with store_on_demand(db) as store:
-        return Resolver(store, sandbox).entry(BotSection.model_construct(**dict(entry)), folder)

@@ -1,11 +1,11 @@
 """What a container may see and use. Every rule of the sandbox is here."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from croupier_server.launchers.base import thread_settings
 from croupier_server.launchers.docker.engine import engine, is_podman
 from croupier_server.program import BOT_FOLDER
 from croupier_server.terms import Limits
@@ -40,14 +40,11 @@ class Box:
 
     def config(self, labels: Mapping[str, str], volumes: Iterable[str]) -> dict[str, Any]:
         """The engine's request. `volumes` are the image's, which would be on the host's disk."""
-        threads = str(math.ceil(self.limits.cpus))
         environment = {
             "HOME": "/tmp",
             "TMPDIR": "/tmp",
             "PYTHONUNBUFFERED": "1",
-            # Numerical libraries otherwise start a thread for each of the host's cores.
-            "OMP_NUM_THREADS": threads,
-            "OPENBLAS_NUM_THREADS": threads,
+            **thread_settings(self.limits.cpus),
             **self.environment,
         }
         config: dict[str, Any] = {
