@@ -27,6 +27,8 @@ def last_step(path):
         (python_bot(setup="get_ipython().system('ls')"), "NameError", "from a notebook"),
         (python_bot() | {"random.py": b""}, "", "Rename your random.py"),
         (python_bot() | {"queue.py": b"import croupier_bot.bot\nqueue.x"}, "", "your queue.py"),
+        (python_bot() | {"select.py": b""}, "AttributeError", "Rename your select.py"),
+        (python_bot(setup="import wave") | {"wave.py": b"1 / 0"}, "ZeroDivision", "Mend the code"),
         (python_bot(setup="open('w.json')"), "FileNotFoundError", "runs in its own folder"),
         (python_bot(setup="1 / 0"), "ZeroDivisionError: division by zero", "Mend the code"),
         (python_bot(act="{}['x']"), "KeyError: 'x'", "failed in this position"),

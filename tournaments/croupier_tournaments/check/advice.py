@@ -2,12 +2,14 @@
 
 import re
 import sys
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from croupier.text import printable
 from croupier_server.program import Program
 
 _MAX_LINE = 300
+_FRAME = re.compile(r'^  File "(?P<file>.*)", line', re.MULTILINE)
 # A Python traceback's last frame, its indented source, and the exception.
 _PYTHON_ERROR = re.compile(
     r'^  File "(?P<file>.*)", line (?P<line>\d+).*\n'
@@ -73,7 +75,7 @@ def advice(message: str, log_tail: str = "", program: Program | None = None) -> 
         )
     if kind in ("SyntaxError", "IndentationError", "TabError"):
         return f"Python cannot read line {last['line']} of {last['file']}: mend the syntax there."
-    if name := _shadowed(trace, kind, program):
+    if name := _shadowed([frame["file"] for frame in _FRAME.finditer(trace)], error, program):
         return f"Rename your {name}.py: it hides the module {name} from all that import it."
     if missing := re.match(r"ModuleNotFoundError: No module named '([\w.]+)'", error):
         return _missing_module(missing[1], program)
@@ -91,25 +93,26 @@ def _is_stdio(program: Program | None) -> bool:
     return program is not None and program.protocol == "stdio"
 
 
-def _shadowed(trace: str, kind: str, program: Program | None) -> str | None:
-    """A module that an author's file hides, if the traceback has to do with it."""
-    if kind not in ("ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"):
-        return None
-    paths = [PurePosixPath(path) for path in re.findall(r'["(]([^"()\n]+\.py)[")]', trace)]
-    names = [path.stem for path in paths if not _is_library(path)]
-    for name in re.findall(r"'(\w+)(?:' has no attribute|' is not a package)", trace):
-        if program and any((folder / f"{name}.py").exists() for folder in _homes(program)):
+def _shadowed(files: list[str], error: str, program: Program | None) -> str | None:
+    """A module that an author's file hides: a library ran that file, or missed a name in it."""
+    paths = list(map(PurePosixPath, files))
+    suspects = [path for caller, path in pairwise(paths) if _is_library(caller)]
+    suspects += map(PurePosixPath, re.findall(r"^ImportError: .*\((.+\.py)\)", error))
+    names = [path.stem for path in suspects if not _is_library(path)]
+    for name in re.findall(r"'(\w+)' (?:has no attribute|is not a package)", error):
+        if any((home / f"{name}.py").exists() for home in _homes(program)):
             names.append(name)
-    return next((name for name in reversed(names) if name in _NEEDED), None)
+    return next((name for name in names if name in _NEEDED), None)
 
 
 def _is_library(path: PurePosixPath) -> bool:
-    return bool(re.search(r"/lib(64)?/python|-packages/|/croupier(_\w+)?/\w+\.py", str(path)))
+    return bool(re.search(r"/lib(64)?/python|-packages/|/croupier(_bot|/v1)?/\w+\.py", str(path)))
 
 
-def _homes(program: Program) -> list[Path]:
-    folder = program.folder or Path()
-    return [(folder / word).parent for word in program.command if word.endswith(".py")]
+def _homes(program: Program | None) -> list[Path]:
+    if not (program and program.folder):
+        return []
+    return [(program.folder / word).parent for word in program.command if word.endswith(".py")]
 
 
 def _missing_module(module: str, program: Program | None) -> str:

@@ -42,8 +42,8 @@ _PLAY_FIXES = {
 _CRASH_FIX = "Keep the bot running until it has no more games; its log may say why it ended."
 _SET_UP_FIX = "Mend the code that raised this, which runs before the first game."
 _NO_RUN_FIX = (
-    "Nothing failed, but the program ended without playing. A Python bot's last line is run(Mine), "
-    'with its own class. One that plays by lines of JSON needs protocol = "stdio".'
+    "A Python bot's last line is run(Mine), with its own class, and nothing before it may wait or "
+    'end the program. One that plays by lines of JSON needs protocol = "stdio".'
 )
 _IN_A_BATCH = "It may be a rare one; or games that are open at once share something that changes."
 # These faults have a step of their own, wherever they show.
@@ -58,13 +58,14 @@ def described(rules: Rules) -> str:
     return " with ".join([f"{rules.seats} seats", *options])
 
 
-def failed_start(program: Program, finding: Finding, reached: bool, exit: Exit | None) -> Step:
+def failed_start(program: Program, finding: Finding, reached: bool) -> Step:
     kind, message = finding.offence
     name = OWN_STEPS.get(kind, "handshake" if reached else "starts")
+    python = any("python" in word for word in program.command[:1])
     fix = _fixes(program)[name]
     if kind not in OWN_STEPS and exception_line(message, finding.log_tail):
         fix = _SET_UP_FIX
-    elif exit and exit.clean and not reached and program.protocol != "stdio":
+    elif name == "starts" and python and program.protocol != "stdio":
         fix = _NO_RUN_FIX
     return _failed(name, program, f"the bot {message}", finding, fix)
 

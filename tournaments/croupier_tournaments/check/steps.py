@@ -102,7 +102,7 @@ class _Check:
         started = Step("starts", True, "the command runs" if stdio else "the bot dials in")
         reached, finding = await play.start()
         if finding:
-            failure = failed_start(self._program, finding, reached, await play.end())
+            failure = failed_start(self._program, finding, reached)
             return [started, failure] if reached else [failure]
         said = "it answers a practice turn" if stdio else "Hello, Welcome, Ready"
         return [started, Step("handshake", True, said)]
