@@ -1,14 +1,17 @@
 import csv
+import html
 import io
 import json
+import re
 import zipfile
 
 import pytest
 from openpyxl import Workbook
 
 from croupier.errors import InputError
-from croupier_tournaments.competition.accounts.roster import ColumnError, read_teams, secrets_csv
+from croupier_tournaments.competition.accounts.roster import ColumnError, read_roster, secrets_csv
 from helpers import croupier
+from hosting import Host, Visitor
 
 TEAMS = ["Les Dés", "Dice, Inc.", "Zoë's", "007"]
 ROWS = [
@@ -24,7 +27,7 @@ def saved(rows=ROWS, delimiter=",", newline="\n", **options):
 
 
 def names(data, encoding=None):
-    return [team.name for team in read_teams(data, encoding).teams]
+    return [team.name for team in read_roster(data, encoding).teams]
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
@@ -62,7 +65,7 @@ def test_layouts_that_give_the_same_teams(rows):
 def test_an_older_encoding_is_asked_for_and_never_guessed(team, encoding):
     data = f"team\n{team}\n".encode(encoding)
     with pytest.raises(InputError, match=r"line 2 is not UTF-8.*choose its encoding"):
-        read_teams(data)
+        read_roster(data)
     assert names(data, encoding) == [team]
     assert names(f"team\n{team}\n".encode(), encoding) == [team]
 
@@ -89,11 +92,11 @@ def test_an_older_encoding_is_asked_for_and_never_guessed(team, encoding):
 )
 def test_a_bad_roster_names_its_cause(data, cause):
     with pytest.raises(InputError, match=cause):
-        read_teams(data)
+        read_roster(data)
 
 
 def test_the_secrets_file_holds_no_formula():
-    roster = read_teams(b"team,email\n=1+1,a@example.org\n=1+1,b@example.org\nold,\n").teams
+    roster = read_roster(b"team,email\n=1+1,a@example.org\n=1+1,b@example.org\nold,\n").teams
     rows = list(csv.reader(io.StringIO(secrets_csv(roster, {"=1+1": "s12"}))))
     assert rows == [["team", "secret", "email"], ["'=1+1", "s12", "a@example.org; b@example.org"]]
 
@@ -116,7 +119,7 @@ EXPORTS = {
 
 @pytest.mark.parametrize("text", EXPORTS.values(), ids=EXPORTS)
 def test_course_systems_exports(text):
-    assert read_teams(text.encode()).to_json()["teams"] == [
+    assert read_roster(text.encode()).to_json()["teams"] == [
         {"name": "Owls", "emails": [ADA, BOB]},
         {"name": "Foxes", "emails": [CY]},
     ]
@@ -133,16 +136,16 @@ def test_course_systems_exports(text):
 )
 def test_a_column_that_is_in_doubt_must_be_chosen(text, columns, pick):
     with pytest.raises(ColumnError, match="does not say which column") as raised:
-        read_teams(text.encode())
+        read_roster(text.encode())
     assert raised.value.columns == columns
-    assert [team.name for team in read_teams(text.encode(), column=pick).teams] == ["Owls"]
+    assert [team.name for team in read_roster(text.encode(), column=pick).teams] == ["Owls"]
     with pytest.raises(ColumnError, match='no single column headed "Squad"'):
-        read_teams(text.encode(), column="Squad")
+        read_roster(text.encode(), column="Squad")
 
 
 def test_rows_without_one_team_are_listed_and_the_rest_keep_their_columns():
     text = 'Name,Groups\nAda,Owls\nBob,\nCy,n/a\nDi,-\nEd,"Owls, Bats"\nFay,"Dice, Inc."\nGus,🎲'
-    roster = read_teams(text.encode())
+    roster = read_roster(text.encode())
     assert [team.name for team in roster.teams] == ["Owls", "Dice, Inc.", "🎲"]
     assert roster.teams[0].members == [{"Name": "Ada", "Groups": "Owls"}]
     assert [(row.line, row.reason) for row in roster.skipped] == [
@@ -164,14 +167,14 @@ def workbook(rows):
 def test_a_workbooks_open_sheet():
     data = workbook([["Spring term"], [], *ROWS, [12.0, 5, None], [None, "Nobody"]])
     assert names(data) == [*TEAMS, "12"]
-    assert [row.line for row in read_teams(data).skipped] == [9]
+    assert [row.line for row in read_roster(data).skipped] == [9]
 
 
 def test_a_workbook_that_unpacks_to_too_much():
     with zipfile.ZipFile(file := io.BytesIO(workbook(ROWS)), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(16 << 20))
     with pytest.raises(InputError, match="limit of 16 MiB"):
-        read_teams(file.getvalue())
+        read_roster(file.getvalue())
 
 
 def test_the_command(tmp_path):
@@ -185,3 +188,40 @@ def test_the_command(tmp_path):
             {"line": 3, "reason": "has no team", "row": {"Name": "Bob", "Email": BOB, "Crew": ""}}
         ],
     }
+
+
+def sent_on(visitor, page, action, **pressed):
+    """Posts the page's form as a browser does."""
+    form = re.search(f'<form[^>]* action="{action}".*?</form>', page.text, re.S)[0]
+    hidden = re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', form)
+    fields = {name: html.unescape(value) for name, value in hidden} | pressed
+    return visitor.ask("POST", action, files={key: (None, value) for key, value in fields.items()})
+
+
+def test_the_site_makes_nothing_until_the_reading_is_confirmed(tmp_path):
+    preview, create = "/organiser/roster/preview", "/organiser/roster"
+    text = f"Name,Crew,Notes\nAda,Les Dés,\nBob,Les Dés,\nCy,,\n<b>Di</b>,Foxes,{'.' * 100_000}\n"
+    file = "class.csv", (text + "\n" * 900_000).encode("cp1252")
+    with Host(tmp_path) as host:
+        team, organiser = host.team("Foxes"), host.organiser()
+        assert Visitor(host).post(preview, file).headers["Location"] == "/sign-in"
+        assert team.submit(preview, file).status_code == 403
+        assert organiser.post(preview, file, token="stale").status_code == 403
+
+        page = organiser.submit(preview, file)
+        assert "choose its encoding" in page.text
+        page = sent_on(organiser, page, preview, encoding="cp1252")
+        assert re.findall(r'name="column" value="(\w+)"', page.text) == ["Name", "Crew", "Notes"]
+        assert "Add teams" not in page.text
+        page = sent_on(organiser, page, preview, column="Crew")
+        assert all(words in page.text for words in ("2 teams", "1 new", "Line 4 has no team"))
+        assert "<b>Di" not in page.text
+        assert "Les Dés" not in organiser.get("/organiser").text
+
+        host.kill()
+        host.start()
+        once, twice = (sent_on(organiser, page, create).text for _ in range(2))
+        [secret] = re.findall(r'class="whole">(\w+)<', once)
+        assert secret in twice
+        (member := Visitor(host)).post("/sign-in", secret=secret)
+        assert "Les Dés" in member.get("/team").text

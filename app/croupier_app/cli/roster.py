@@ -22,12 +22,12 @@ def roster(
     """Show the teams that a competition's site would make from a class list."""
     from croupier_app.terminal.output import print_json, print_table, say
     from croupier_app.terminal.words import counted
-    from croupier_tournaments.competition.accounts.roster import ColumnError, read_teams
+    from croupier_tournaments.competition.accounts.roster import ColumnError, read_roster
     from croupier_tournaments.competition.accounts.sheets import MAX_SIZE
 
     try:
         with file.open("rb") as opened:
-            found = read_teams(opened.read(MAX_SIZE + 1), encoding and encoding.lower(), column)
+            found = read_roster(opened.read(MAX_SIZE + 1), encoding and encoding.lower(), column)
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
     except InputError as error:

@@ -39,7 +39,7 @@ class GuidePages:
         final = self._context.competition.final
         sandbox = self._context.supervisor.workshop.contents
         return self._context.page(
-            "how_to_enter",
+            "enter",
             site=site_url(request),
             installing=installing(site_url(request)),
             flags=flags_for(final.rules, final.clock),

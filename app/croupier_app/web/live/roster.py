@@ -13,7 +13,7 @@ from croupier_app.web.rendering import for_spreadsheets
 from croupier_tournaments.competition.accounts.roster import (
     ColumnError,
     Roster,
-    read_teams,
+    read_roster,
     secrets_csv,
 )
 from croupier_tournaments.competition.accounts.sheets import ENCODINGS, MAX_SIZE
@@ -85,4 +85,4 @@ def _file(form: Form) -> Upload:
 
 
 def _read(file: Upload, form: Form) -> Roster:
-    return read_teams(file.data, form["encoding"] or None, form["column"] or None)
+    return read_roster(file.data, form["encoding"] or None, form["column"] or None)

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from croupier.errors import InputError
 from croupier.text import printable, spreadsheet_cell
-from croupier_tournaments.competition.accounts.sheets import ENCODINGS as ENCODINGS
-from croupier_tournaments.competition.accounts.sheets import MAX_SIZE, Row, readings
+from croupier_tournaments.competition.accounts.sheets import Row, readings
 from croupier_tournaments.competition.accounts.teams import likeness, team_name
 
 # Headings, as `_word` gives them. A class's groups are its teams only if no column says team.
@@ -20,7 +19,6 @@ _GROUP = {"group", "groups", "groupname", "gruppe", "gruppen", "groupe", "groupe
 _NAME = {"name", "names"}  # a person's, unless it is the only column
 _NO_TEAM = {"na", "none", "nogroup", "nogroups", "noteam", "notinagroup", "unassigned", "tbd"}
 _TOTALS = {"total", "totals", "grandtotal", "sum", "count"}
-MAX_ROSTER = MAX_SIZE
 _ROWS_ABOVE = 20
 _EMAIL = re.compile(r"(?<![^\s,;:<(])[^@\s,;:<(]+@[\w-]+(?:\.[\w-]+)+")
 
@@ -60,11 +58,7 @@ class ColumnError(InputError):
         self.columns, self.column = columns, column
 
 
-def read_roster(data: bytes, encoding: str | None = None) -> list[Listed]:
-    return read_teams(data, encoding).teams
-
-
-def read_teams(data: bytes, encoding: str | None = None, column: str | None = None) -> Roster:
+def read_roster(data: bytes, encoding: str | None = None, column: str | None = None) -> Roster:
     """Each team once, though it may have a row for each member.
 
     Neither `encoding` nor `column` is guessed, since a wrong guess would give other teams without
