@@ -164,14 +164,16 @@ def test_time_away_is_not_charged_and_silence_is(tmp_path):
     assert [r.game for r in bot.results if r.fault == FAULT_KIND_TIMEOUT] == [turns[0].game]
 
 
-def test_a_bot_that_stays_away_forfeits_and_the_run_ends(tmp_path):
+def test_a_bot_that_stays_away_is_put_out_and_the_run_ends(tmp_path):
     bots = [remote("a"), GREEDY, house("random")]
     with Run(tmp_path, bots, deals=20, limits={"grace": 0.3}) as run:
         bot = run.dial("a").ready()
         assert bot.turns()
         bot.hang_up()
         games = run.games()
-    assert (len(games), faults(games)) == (120, [("a", "crash")] * 80)
+    assert (len(games), faults(games)) == (40, [])
+    last = standings(tmp_path)["standings"][-1]
+    assert (last["name"], last["faults"] > 0, last["out"][-7:]) == ("a", True, "(crash)")
 
 
 def test_listening_beyond_loopback_needs_tls_or_a_flag(tmp_path):

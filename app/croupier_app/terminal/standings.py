@@ -25,6 +25,9 @@ def show_standings(standings: Standings) -> None:
     )
     if standings.games:
         _show_head_to_head(standings)
+    for row in standings.rows:
+        if row.out:
+            say(f'\nOut: "{row.name}" {row.out}. Its games do not count for the others.')
     for name, reason in standings.excluded.items():
         say(f'\nNot ranked: "{name}" ({reason})')
 
@@ -36,8 +39,8 @@ def _cells(row: Standing) -> list[object]:
         f"{row.games:,}",
         f"{row.win_share:.1%}",
         f"{row.mean_money:,.0f}",
-        f"{row.rating:.0f}",
-        f"{row.rating_low:.0f}..{row.rating_high:.0f}",
+        "out" if row.out else f"{row.rating:.0f}",
+        "-" if row.out else f"{row.rating_low:.0f}..{row.rating_high:.0f}",
         row.best_rank if row.best_rank == row.worst_rank else f"{row.best_rank}-{row.worst_rank}",
         f"{row.faults:,}",
         f"{1000 * row.seconds / max(row.decisions, 1):.2f}",
@@ -45,8 +48,9 @@ def _cells(row: Standing) -> list[object]:
 
 
 def _show_head_to_head(standings: Standings) -> None:
-    names = [row.name for row in standings.rows[:_HEAD_TO_HEAD]]
-    top = f" of the first {len(names)}" if len(names) < len(standings.rows) else ""
+    still_in = [row.name for row in standings.rows if not row.out]
+    names = still_in[:_HEAD_TO_HEAD]
+    top = f" of the first {len(names)}" if len(names) < len(still_in) else ""
     say(f"\nHead to head{top}: the row's share of the games that it or the column won\n")
     rows = []
     for number, name in enumerate(names, 1):
@@ -58,11 +62,12 @@ def _show_head_to_head(standings: Standings) -> None:
 def show_faults(store: Store, standings: Standings) -> None:
     if not any(row.faults for row in standings.rows):
         return
+    out = {row.name for row in standings.rows if row.out}
     kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for match in store.matches(standings.tournament):
-        for name, more in zip(match.names, match.tally.fault_kinds, strict=True):
-            if match.counts and more:
-                kinds[name] += more
+        for entry, more in zip(match.lineup, match.tally.fault_kinds, strict=True):
+            if more and (match.counts or (entry.current and entry.name in out)):
+                kinds[entry.name] += more
     note("")
     for name, counts in sorted(kinds.items()):
         listed = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())

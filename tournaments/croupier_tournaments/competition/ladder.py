@@ -1,21 +1,23 @@
 """The ladder: the teams' latest good versions play each other until the deadline."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from math import ceil
 
-from croupier_server.program import Program
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.field import field_of, house_programs
-from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.competition.field import baseline_programs, field_of, house_programs
+from croupier_tournaments.runner.dispatch import Dispatcher, Session
 from croupier_tournaments.runner.pool import Pool
+from croupier_tournaments.runner.task import Wait
 from croupier_tournaments.schedule.ladder import next_tables
 from croupier_tournaments.store import Stage
+from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.spans import Demand
+from croupier_tournaments.tournament.judge import Judge
 
 STAGE = "ladder"
 _DEALS = 50  # at most, for a table in a round
-_AT_A_TIME = 10  # deals that are promised to a table, which a new version may have to wait for
+_PASSES = slice(1), slice(1, 10), slice(10, None)  # so that a slow bot soon meets every opponent
 
 
 class Ladder:
@@ -23,59 +25,69 @@ class Ladder:
     and no bot's process may see a deal twice."""
 
     def __init__(self, competition: Competition, pool: Pool, warn: Callable[[str], None]) -> None:
-        self._competition, self._warn = competition, warn
+        self._competition, self._pool = competition, pool
         self._store, self._tournament = competition.store, competition.ladder
         terms, secret = competition.file.terms(), self._tournament.secret
-        self._dispatcher = Dispatcher(pool, terms, secret, warn=self._retrying)
-        self._retried = False
-        self._programs: Mapping[str, Program] = {}
+        self._session = Session(Dispatcher(pool, terms, secret, warn=warn, judged=True), STAGE, {})
+        self._recorder = Recorder(self._store, self._tournament, Stage(STAGE, 0, "balanced"))
+        self._judge = Judge(self._recorder, self._session, terms, warn)
         self.field_changes: int | None = None
         """As of the field that it plays."""
         self.problems: list[str] = []
+        self._fresh_field = False
 
-    def play(self) -> Iterator[None]:
-        """Yields as games are stored, and ends when every bot has enough."""
-        while demands := self._next_round():
-            self._retried = False
-            for report in self._dispatcher.play(self._programs, STAGE, self._while_new(demands)):
-                self._store.add(self._tournament, report.parts)
-                if not self._retried:  # else a log may tell of dice that are still to be played
-                    self._store.add_logs(self._tournament, report.logs)
+    def play(self) -> Iterator[int]:
+        """Yields the number of new games, at least every second, until every bot has enough."""
+        self._enter()
+        playing = len(self._session.programs)
+        for games in self._judge.play(review=True):
+            if games or playing != len(self._session.programs):
                 self._competition.result_changes += 1
-                yield
-        self._store.add_logs(self._tournament, self._dispatcher.pool.finish())
+            if self.field_changes != self._competition.field_changes:
+                self._enter()
+            playing = len(self._session.programs)
+            self._draw_round()
+            yield games
+        self._recorder.add(logs=self._pool.finish())
+
+    def wait(self) -> Wait | None:
+        return self._session.wait()
 
     def _enter(self) -> None:
         competition = self._competition
         self.field_changes = competition.field_changes
         field = field_of(competition)
-        programs = field.programs | house_programs(competition.file.ladder.house_bots)
-        self._store.save_stage(self._tournament, Stage(STAGE, 0, "balanced"))
+        programs = field.programs | baseline_programs(competition, "ladder")
+        programs |= house_programs(competition.file.ladder.house_bots)
+        self._recorder.save_stage()
         self._store.enter(self._tournament, {name: p.version for name, p in programs.items()})
         competition.apply_disqualifications()
-        self._programs = {name: p for name, p in programs.items() if name not in field.barred}
-        self.problems = field.problems
+        entries, session = self._store.entries(self._tournament), self._session
+        playing = {entry.name: programs[entry.name] for entry in entries if entry.counts}
+        session.backlog.clear()  # a new version goes first
+        session.dismiss(
+            [name for name, bot in session.programs.items() if playing.get(name) != bot]
+        )
+        session.programs, self.problems = playing, field.problems
+        self._fresh_field = True
 
-    def _next_round(self) -> list[Demand]:
-        if self.field_changes != self._competition.field_changes:
-            self._enter()
+    def _draw_round(self) -> None:
+        """Once the last is over, but for the tables of slow bots, which sit out meanwhile."""
+        session, pending = self._session, self._session.tables()
+        busy = {name for table in pending for name in table if session.slow(name)}
+        if self._fresh_field:
+            self._fresh_field = False
+        elif any(map(busy.isdisjoint, pending)):
+            return
         seats, enough = self._tournament.rules.seats, self._competition.file.ladder.games_per_bot
         played = self._store.played(self._tournament, STAGE)
         deals = {table: sum(map(len, had)) for table, had in played.items()}
-        more = min(_DEALS, ceil(enough / seats / max(1, len(self._programs) - 1)))
-        return [
-            Demand(table, gap[at : at + _AT_A_TIME])
-            for table in next_tables(self._programs, seats, deals, enough)
+        more = min(_DEALS, ceil(enough / seats / max(1, len(session.programs) - 1)))
+        gaps = [
+            Demand(table, gap)
+            for table in next_tables(session.programs, seats, deals, enough, busy)
+            if table not in pending
             for gap in spans.missing(played.get(table, ()), range(deals.get(table, 0) + more))
-            for at in range(0, len(gap), _AT_A_TIME)
         ]
-
-    def _while_new(self, demands: list[Demand]) -> Iterator[Demand]:
-        for demand in demands:
-            if self.field_changes != self._competition.field_changes:
-                return
-            yield demand
-
-    def _retrying(self, message: str) -> None:
-        self._retried = True
-        self._warn(message)
+        for part in _PASSES:
+            session.backlog.add_pass(Demand(table, gap[part]) for table, gap in gaps)

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from dataclasses import astuple, fields
+from dataclasses import MISSING, fields
 
 from croupier.text import spreadsheet_cell
 from croupier_tournaments.results.standings import Standing, Standings
@@ -11,7 +11,10 @@ from croupier_tournaments.results.standings import Standing, Standings
 def standings_csv(standings: Standings) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(field.name for field in fields(Standing))
-    for row in standings.rows:
-        writer.writerow(spreadsheet_cell(c) if isinstance(c, str) else c for c in astuple(row))
+    records = standings.records()
+    writer.writerow(
+        records[0] if records else [e.name for e in fields(Standing) if e.default is MISSING]
+    )
+    for record in records:
+        writer.writerow(spreadsheet_cell(c) if isinstance(c, str) else c for c in record.values())
     return text.getvalue()

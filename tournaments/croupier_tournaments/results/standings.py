@@ -1,6 +1,7 @@
 """Standings, made from the sums that the store keeps for each match."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from croupier.errors import InputError
 from croupier.text import not_one_of
 from croupier.wire import rules_to_json
-from croupier_tournaments.results.ratings import DealResults, rate
+from croupier_tournaments.results.ratings import DealResults, Rating, rate
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.store.matches import Sums, counted_in
 from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN, read_sums
@@ -37,6 +38,8 @@ class Standing:
     seconds: float
     version: str
     stage: str
+    out: str = ""
+    """Why it was put out. Then it has no rating, and its figures are of games that do not count."""
 
 
 class Meeting(NamedTuple):
@@ -62,6 +65,11 @@ class Standings:
     excluded: dict[str, str]
     """Why each bot that is entered and not ranked is left out."""
 
+    def records(self) -> list[dict[str, Any]]:
+        """The rows as JSON and CSV have them: `out` is there only if some bot is."""
+        unused = set() if any(row.out for row in self.rows) else {"out"}
+        return [{k: v for k, v in asdict(row).items() if k not in unused} for row in self.rows]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "tournament": self.tournament.name,
@@ -72,7 +80,7 @@ class Standings:
             "ranked_by": self.ranked_by,
             "games": self.games,
             "decisions": self.decisions,
-            "standings": list(map(asdict, self.rows)),
+            "standings": self.records(),
             "head_to_head": {
                 name: {other: meeting._asdict() for other, meeting in met.items()}
                 for name, met in self.head_to_head.items()
@@ -98,12 +106,13 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
         entrants = counted_in(each, field)
         results = _Results(sums, each, entrants, tournament.rules.seats)
         stage_rows = list(results.rows())
-        rows += _ranked(stage_rows, _ranked_by(each), ahead=rows)
+        rows += _ranked(stage_rows, results.leads(), _ranked_by(each), ahead=rows)
         games += sum(row.games for row in stage_rows) // tournament.rules.seats
         decisions += sum(row.decisions for row in stage_rows)
         at = np.flatnonzero(np.isin([e.id for e in field], [e.id for e in entrants]))
         for total, part in zip((met, beat), results.meetings(), strict=True):
             total[np.ix_(at, at)] += part
+    out = list(_out_rows(sums, stages, len(rows) + 1, tournament.rules.seats))
     return Standings(
         tournament,
         [each.name for each in stages],
@@ -111,13 +120,53 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
         bool(stages) and all(each.finished for each in stages),
         games,
         decisions,
-        rows,
-        _head_to_head([entry.name for entry in field], met, beat),
+        rows + out,
+        _head_to_head([entry.name for entry in field], met, beat) | {row.name: {} for row in out},
         {
             entry.name: "disqualified" if entry.disqualified else entry.no_start
             for entry in sums.entries
-            if entry.current and not entry.counts
+            if entry.current and not entry.counts and all(row.name != entry.name for row in out)
         },
+    )
+
+
+def _out_rows(sums: Sums, stages: list[Stage], rank: int, seats: int) -> Iterator[Standing]:
+    """Those that were put out, and those that have played and no longer start."""
+    names = [stage.name for stage in stages]
+    for entry in sorted(sums.entries, key=lambda entry: entry.name):
+        if not entry.current or entry.counts or entry.disqualified:
+            continue
+        total: Counter[str] = Counter()
+        reached = names[:1]
+        for stage, lineup, deals, scores, _ in sums.matches:
+            if (id := str(entry.id)) in lineup.split() and (stage in names or len(names) > 1):
+                position, table = lineup.split().index(id), read_sums(scores)
+                total.update({name: table[name][position] for name in SUMS}, games=deals * seats)
+                reached += [stage] * (stage in names)
+        if entry.out or total:
+            last = max(reached, key=names.index, default="")
+            row = _standing(entry, last, total, Rating(0.0, 0.0, 0.0, rank, rank))
+            yield replace(row, rank=rank, out=entry.out or "no longer starts")
+
+
+def _standing(entry: Entry, stage: str, total: Mapping[str, float], rating: Rating) -> Standing:
+    games = max(total["games"], 1)
+    return Standing(
+        rank=0,
+        name=entry.name,
+        games=int(total["games"]),
+        win_share=total["wins"] / (WHOLE_WIN * games),
+        mean_money=total["money"] / games,
+        rating=round(rating.rating, 2),
+        rating_low=round(rating.low, 2),
+        rating_high=round(rating.high, 2),
+        faults=int(total["faults"]),
+        best_rank=rating.best_rank,
+        worst_rank=rating.worst_rank,
+        decisions=int(total["decisions"]),
+        seconds=total["microseconds"] / 1e6,
+        version=entry.version,
+        stage=stage,
     )
 
 
@@ -145,9 +194,9 @@ class _Results:
         self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
 
     def rows(self) -> Iterable[Standing]:
-        bots, seated = len(self._entrants), self._tables.ravel()
-        weights = np.repeat(self._games, self._seats), *(self._sums[name].ravel() for name in SUMS)
-        totals = zip(*(np.bincount(seated, each, bots).tolist() for each in weights), strict=True)
+        bots = len(self._entrants)
+        totals = {name: self._by_bot(each) for name, each in self._sums.items()}
+        totals["games"] = self._by_bot(np.repeat(self._games, self._seats))
         results = map(
             DealResults,
             zip(*self._outcome_tables.T.tolist(), strict=True),
@@ -155,25 +204,22 @@ class _Results:
             self._outcomes[:, -1].tolist(),
         )
         ratings = rate(bots, results) if bots else []
-        for entry, total, rating in zip(self._entrants, totals, ratings, strict=True):
-            games, wins, money, faults, decisions, microseconds = total
-            yield Standing(
-                rank=0,
-                name=entry.name,
-                games=int(games),
-                win_share=wins / (WHOLE_WIN * max(games, 1)),
-                mean_money=money / max(games, 1),
-                rating=round(rating.rating, 2),
-                rating_low=round(rating.low, 2),
-                rating_high=round(rating.high, 2),
-                faults=int(faults),
-                best_rank=rating.best_rank,
-                worst_rank=rating.worst_rank,
-                decisions=int(decisions),
-                seconds=microseconds / 1e6,
-                version=entry.version,
-                stage=self._stage.name,
-            )
+        for at, (entry, rating) in enumerate(zip(self._entrants, ratings, strict=True)):
+            yield _standing(entry, self._stage.name, {k: v[at] for k, v in totals.items()}, rating)
+
+    def leads(self) -> dict[str, float]:
+        """In money a game, over the mean of the table. Copies of a bot have the same, though their
+        tables' deals, and so their money, differ."""
+        money, games = self._sums["money"], self._by_bot(np.repeat(self._games, self._seats))
+        leads = self._by_bot(self._seats * money - money.sum(1, keepdims=True))
+        return {
+            entry.name: lead / self._seats / max(played, 1)
+            for entry, lead, played in zip(self._entrants, leads, games, strict=True)
+        }
+
+    def _by_bot(self, by_position: _Floats) -> list[float]:
+        seated = self._tables.ravel()
+        return list(np.bincount(seated, by_position.ravel(), len(self._entrants)).tolist())
 
     def meetings(self) -> tuple[_Floats, _Floats]:
         """`[a, b]`: the games that a and b shared, and a's wins in them."""
@@ -196,11 +242,13 @@ def _ranked_by(stage: Stage) -> str:
     return "win_share" if stage.format in ("round-robin", "match") else "rating"
 
 
-def _ranked(rows: list[Standing], ranked_by: str, ahead: list[Standing]) -> list[Standing]:
+def _ranked(
+    rows: list[Standing], leads: Mapping[str, float], ranked_by: str, ahead: list[Standing]
+) -> list[Standing]:
     """Those of `rows` that are not `ahead` already, placed behind them. Equals share a rank."""
 
     def merit(row: Standing) -> tuple[float, ...]:
-        return row.games > 0, getattr(row, ranked_by), row.win_share, row.mean_money
+        return row.games > 0, getattr(row, ranked_by), row.win_share, leads[row.name]
 
     gone_on = {row.name for row in ahead}
     ranked: list[Standing] = []

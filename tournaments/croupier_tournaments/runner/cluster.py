@@ -14,8 +14,9 @@ from croupier.errors import CroupierError, InputError, option
 from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_tournaments.runner.bundle import Bundle, for_shipping
-from croupier_tournaments.runner.pool import Pool, default_max_processes
+from croupier_tournaments.runner.pool import MOST_PROCESSES, Pool, memory_for_bots
 from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
+from croupier_tournaments.runner.worker_process import OnNews
 
 try:
     from distributed import Client, KilledWorker
@@ -45,14 +46,16 @@ class ClusterPool(Pool):
         try:
             self._check_workers(address)
             self.workers = sum(self._client.nthreads().values())
-            fitting = min(self._client.run(default_max_processes).values())
+            memory = min(self._client.run(memory_for_bots).values())
             machines = len({each.rpartition(":")[0] for each in self._client.nthreads()})
-            self.max_processes = (max_processes or fitting * machines) // self.workers
+            self.max_processes = (max_processes or MOST_PROCESSES * machines) // self.workers
+            self.memory = None if max_processes else memory * machines // self.workers
         except BaseException:
             self._client.close()
             raise
 
-    def submit(self, task: Task) -> Future[Report]:
+    def submit(self, task: Task, worker: int, on_news: OnNews) -> Future[Report]:
+        """Dask chooses the worker, and all the results come at the end."""
         shipped = {name: for_shipping(bot) for name, bot in task.programs.items() if bot.folder}
         outcome: Future[Report] = Future()
 
@@ -71,7 +74,6 @@ class ClusterPool(Pool):
                 self._run,
                 replace(task, programs={**task.programs, **shipped}),
                 {name: self._bundle(program) for name, program in shipped.items()},
-                self.max_processes,
                 key=f"croupier-{task.id}{task.retries}",
             ).add_done_callback(settle)
         except Exception as error:  # a closed client raises plain Exception

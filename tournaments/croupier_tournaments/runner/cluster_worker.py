@@ -21,7 +21,7 @@ _busy: defaultdict[str, list[WorkerProcess]] = defaultdict(list)  # by run
 _idle: defaultdict[str, dict[WorkerProcess, threading.Timer]] = defaultdict(dict)
 
 
-def perform(run: str, task: Task, bundles: Mapping[str, Bundle], max_processes: int) -> Report:
+def perform(run: str, task: Task, bundles: Mapping[str, Bundle]) -> Report:
     """`bundles` is by bot name."""
     shelf = Path(get_worker().local_directory, "bots").absolute()
     try:
@@ -33,10 +33,13 @@ def perform(run: str, task: Task, bundles: Mapping[str, Bundle], max_processes: 
             worker, timer = _idle[run].popitem()
             timer.cancel()
         else:
-            worker = WorkerProcess(max_processes)
+            worker = WorkerProcess()
         _busy[run].append(worker)
     try:
-        return worker.perform(replace(task, programs={**task.programs, **moved}))
+        report = Report()
+        here = replace(task, programs={**task.programs, **moved})
+        report.merge(worker.submit(here, report.merge).result())
+        return report
     finally:
         with _lock:
             _busy[run].remove(worker)
@@ -54,7 +57,8 @@ def end(run: str) -> Logs:
     logs: Logs = {}
     for worker, timer in idle.items():
         timer.cancel()
-        merge_logs(logs, worker.close())
+        worker.finish()
+        merge_logs(logs, worker.wait())
     return logs
 
 
@@ -62,4 +66,5 @@ def _retire(run: str, worker: WorkerProcess) -> None:
     with _lock:
         still_idle = _idle[run].pop(worker, None)
     if still_idle:
-        worker.close()
+        worker.finish()
+        worker.wait()

@@ -1,31 +1,35 @@
-"""Cuts matches into tasks, keeps a pool busy with them, and retries those that the host failed."""
+"""Keeps a pool busy with tasks, and retries those that the machine failed."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from queue import Empty, SimpleQueue
 
 from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.games.match import spec_of
+from croupier_server.games.offence import Offence
 from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_server.terms import Terms
+from croupier_tournaments.runner.backlog import Backlog
+from croupier_tournaments.runner.packing import Deals, Packer, is_slow
 from croupier_tournaments.runner.pool import Pool
-from croupier_tournaments.runner.task import Report, Task
+from croupier_tournaments.runner.task import Job, Report, Task, Wait, bot_of
+from croupier_tournaments.runner.usage import Pace, Usage
+from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.spans import Demand
 
 MAX_RETRIES = 5
-_TASK_SECONDS = 2.0  # of bots' time: about the most that a worker loses when it is killed
-_SLOW_TASK_SECONDS = 15.0
-_UNKNOWN_BOT_SECONDS = 0.05  # for a game
-_FIRST_GAMES = 128
-_MOST_SEATS = 4096  # in a task's games together, which bounds a worker's memory
 _STARTS_AT_ONCE = 4
+_HEARTBEAT_SECONDS = 1.0
 
 
 @dataclass
 class Dispatcher:
-    """Plays under one secret. It learns the bots' speeds, so keep one for as long as they play."""
+    """Plays under one secret. It learns what bots need, so keep one for as long as they play."""
 
     pool: Pool
     terms: Terms
@@ -34,95 +38,201 @@ class Dispatcher:
     """The one that the secret came from, if any."""
     run: int = 0
     warn: Callable[[str], None] = lambda message: None
+    judged: bool = False
+    """As in Task."""
 
     def __post_init__(self) -> None:
-        self._game_seconds: dict[tuple[str, str], float] = {}
-        self._most_games = _FIRST_GAMES
+        self.usage = Usage()
+        self.used_workers: set[int] = set()
+
+    @property
+    def resident(self) -> int:
+        """How many bots a worker keeps. Until one is measured, each may use all that it is let."""
+        memory = self.usage.mean_memory() or self.terms.limits.memory_mb << 20
+        return self.pool.resident(self.terms.rules.seats, memory)
 
     def start(self, programs: Iterable[Program]) -> Iterator[Report]:
         """Starts each bot once. The reports say which did not start."""
-        every = list(programs)
-        size = min(_STARTS_AT_ONCE, self.pool.resident(self.terms.rules.seats))
-        groups = (every[at : at + size] for at in range(0, len(every), size))
-        tasks = (Task(self.terms, {p.name: p for p in g}, secret=self.secret) for g in groups)
-        return self._perform(tasks)
+        session = Session(self, "", {})
+        session.start(programs)
+        return session.reports()
 
     def play(
         self, programs: Mapping[str, Program], stage: str, demands: Iterable[Demand]
     ) -> Iterator[Report]:
-        """Reports come in any order. Demands are read only as workers have room for them."""
-        for report in self._perform(self._tasks(programs, stage, demands)):
-            self._learn(report)
+        """Deals come back in any order. There is a report every second, which may be empty."""
+        session = Session(self, stage, programs)
+        session.backlog.read_from(demands)
+        return session.reports()
+
+
+@dataclass(eq=False)
+class _Flight:
+    """A task that a worker has."""
+
+    task: Task
+    worker: int
+    left: Deals = field(default_factory=dict)
+    since: float = field(default_factory=time.time)
+    """Its last result, or its start."""
+
+
+class Session:
+    """The play of one stage. Work may be added and withdrawn between reports."""
+
+    def __init__(self, dispatcher: Dispatcher, stage: str, programs: Mapping[str, Program]) -> None:
+        self._dispatcher, self._stage = dispatcher, stage
+        self.programs = dict(programs)
+        """Those that may be dealt to."""
+        self.backlog = Backlog(dispatcher.pool.workers)
+        self._to_start: deque[Program] = deque()
+        self._flights: list[_Flight] = []
+        self._news: SimpleQueue[tuple[_Flight, Report | Future[Report]]] = SimpleQueue()
+        self._warned = -_HEARTBEAT_SECONDS
+
+    def start(self, programs: Iterable[Program]) -> None:
+        self._to_start += programs
+
+    def hold_trial(self, program: Program) -> None:
+        workers = range(self._dispatcher.pool.workers)
+        self._launch(Job.TRIAL, [program], min(workers, key=lambda at: len(self._flights_of(at))))
+
+    def dismiss(self, names: Iterable[str], offence: Offence | None = None) -> None:
+        """Their demands are dropped, and their processes end. `offence` is as in Task."""
+        if leaving := [self.programs.pop(name) for name in names]:
+            self.backlog.withdraw({program.name for program in leaving})
+            for worker in sorted(self._dispatcher.used_workers):
+                self._launch(Job.DISMISS, leaving, worker, offence=offence)
+
+    def reports(self) -> Iterator[Report]:
+        """Until nothing is left to do."""
+        while self._fill():
+            report = self._receive()
+            self._fill()  # so that no worker waits while the report is being stored
             yield report
 
-    def _perform(self, tasks: Iterator[Task]) -> Iterator[Report]:
-        pending: dict[Future[Report], Task] = {}
-        while True:
-            # One more than the workers, so that none waits while a report is being stored.
-            while len(pending) <= self.pool.workers and (task := next(tasks, None)):
-                pending[self.pool.submit(task)] = task
-            if not pending:
-                return
-            for future in wait(pending, return_when=FIRST_COMPLETED).done:
-                task = pending.pop(future)
+    def tables(self) -> set[Sequence[str]]:
+        """Those with deals in play, or waiting for it."""
+        return self.backlog.tables().union(*(flight.left for flight in self._flights))
+
+    def slow(self, name: str) -> bool:
+        """Whether one game takes it long, or it has yet to finish one."""
+        return is_slow(self._pace_of(name))
+
+    def wait(self) -> Wait | None:
+        playing = [each for each in self._flights if each.left or each.task.job is Job.TRIAL]
+        if not playing:
+            return None
+        flight, paces = min(playing, key=lambda each: each.since), self._dispatcher.usage.paces
+        programs = flight.task.programs
+        names = sorted(set[str]().union(*flight.left)) or list(programs)
+        # A bot that does not start is never busy, and has finished no game.
+        pace = {name: paces[bot_of(programs[name])] for name in names}
+        return Wait(max(names, key=lambda n: (not pace[n].busy, pace[n].seconds)), flight.since)
+
+    def _pace_of(self, name: str) -> Pace:
+        program = self.programs.get(name)  # one that was dismissed may still have games
+        return self._dispatcher.usage.paces[bot_of(program)] if program else Pace()
+
+    def _flights_of(self, worker: int) -> list[_Flight]:
+        return [flight for flight in self._flights if flight.worker == worker]
+
+    def _fill(self) -> bool:
+        """Gives each worker up to two tasks' worth, so that one is in full flow while another ends.
+        Returns whether any has work."""
+        workers = range(self._dispatcher.pool.workers)
+        for worker in workers:
+            if self._to_start and not self._flights_of(worker):
+                size = min(_STARTS_AT_ONCE, self._dispatcher.resident, len(self._to_start))
+                self._launch(Job.START, [self._to_start.popleft() for _ in range(size)], worker)
+        hungry = list(workers)
+        while hungry := [worker for worker in hungry if self._deal(worker)]:
+            pass
+        return bool(self._flights)
+
+    def _deal(self, worker: int) -> bool:
+        playing = {name for flight in self._flights for table in flight.left for name in table}
+        flights = self._flights_of(worker)
+        if (packer := Packer(self._pace_of, [each.left for each in flights], playing)).load > 1:
+            return False
+        held = set[str]().union(
+            *(each.task.programs for each in flights if each.task.job is Job.PLAY)
+        )
+        if deals := packer.pack(self.backlog.for_worker(worker), held, self._dispatcher.resident):
+            bots = dict.fromkeys(name for table in deals for name in table)
+            self._launch(Job.PLAY, [self.programs[name] for name in bots], worker, deals)
+        return bool(deals)
+
+    def _launch(
+        self,
+        job: Job,
+        programs: Iterable[Program],
+        worker: int,
+        deals: Deals | None = None,
+        offence: Offence | None = None,
+    ) -> None:
+        owner, named = self._dispatcher, {program.name: program for program in programs}
+        task = Task(job, owner.terms, named, owner.secret, owner.resident)
+        task = replace(task, judged=owner.judged, offence=offence, run=owner.run)
+        self._flights.append(flight := _Flight(task, worker, deals or {}))
+        owner.used_workers.add(worker)
+        self._submit(flight)
+
+    def _submit(self, flight: _Flight) -> None:
+        def tell(news: Report | Future[Report]) -> None:
+            self._news.put((flight, news))
+
+        task = replace(flight.task, parts=tuple(self._specs(flight)))
+        self._dispatcher.pool.submit(task, flight.worker, tell).add_done_callback(tell)
+
+    def _specs(self, flight: _Flight) -> Iterator[MatchSpec]:
+        for table, numbers in _demands(flight.left):
+            versions = {name: flight.task.programs[name].version for name in table}
+            spec = spec_of(self._dispatcher.terms, versions, self._dispatcher.seed)
+            spec.stage, spec.first_deal, spec.deals = self._stage, numbers.start, len(numbers)
+            yield spec
+
+    def _receive(self) -> Report:
+        """All the news that has come, as one report."""
+        report, patience = Report(), _HEARTBEAT_SECONDS
+        with suppress(Empty):
+            while True:
+                flight, news = self._news.get(timeout=patience)
+                patience = 0
                 try:
-                    report = future.result()
+                    report.merge(more := news if isinstance(news, Report) else news.result())
                 except MachineError as error:
-                    task = self._again(task, error)
-                    pending[self.pool.submit(task)] = task
+                    self._retry(flight, error)
                 else:
-                    yield report
+                    self._tick_off(flight, more, last=more is not news)
+        self._dispatcher.usage.learn(report)
+        return report
 
-    def _again(self, task: Task, error: MachineError) -> Task:
-        if task.retries == MAX_RETRIES:
-            raise MachineError(f"gave up after {MAX_RETRIES} retries, with no bot blamed: {error}")
-        self.warn(f"The host failed, so its games are played again: {error}")
-        time.sleep(0.1 * 2**task.retries)
-        return replace(task, retries=task.retries + 1)
-
-    def _tasks(
-        self, programs: Mapping[str, Program], stage: str, demands: Iterable[Demand]
-    ) -> Iterator[Task]:
-        seats = self.terms.rules.seats
-        parts: list[MatchSpec] = []
-        bots: dict[str, Program] = {}
-        full = 0.0  # the share of a task that `parts` fill
-
-        def task() -> Task:
-            nonlocal parts, bots, full
-            made = Task(self.terms, bots, tuple(parts), self.secret, self.run)
-            parts, bots, full = [], {}, 0.0
-            return made
-
-        for table, numbers in demands:
-            if len(bots.keys() | table) > self.pool.resident(seats):
-                yield task()
-            while numbers:
-                versions = {name: programs[name].version for name in table}
-                share = self._share_of_a_deal(versions)
-                if parts and full + share > 1:
-                    yield task()
-                    continue
-                taken = numbers[: max(1, int((1 - full) / share))]
-                numbers = numbers[len(taken) :]
-                spec = spec_of(self.terms, versions, self.seed)
-                spec.stage, spec.first_deal, spec.deals = stage, taken.start, len(taken)
-                parts.append(spec)
-                bots |= {name: programs[name] for name in table}
-                full += share * len(taken)
-        if parts:
-            yield task()
-
-    def _share_of_a_deal(self, versions: Mapping[str, str]) -> float:
-        seconds = sum(self._game_seconds.get(b, _UNKNOWN_BOT_SECONDS) for b in versions.items())
-        return len(versions) * max(seconds / _TASK_SECONDS, 1 / self._most_games)
-
-    def _learn(self, report: Report) -> None:
-        games = sum(len(part.games) for part in report.parts)
+    def _tick_off(self, flight: _Flight, report: Report, last: bool) -> None:
         for part in report.parts:
-            for bot, charged in zip(part.lineup, part.tally.sums["microseconds"], strict=True):
-                self._game_seconds[bot] = charged / 1e6 / len(part.games)
-        if report.seconds > _SLOW_TASK_SECONDS:  # time that is not charged, such as sleep
-            self._most_games = max(1, games // 2, self._most_games // 4)
-        else:
-            self._most_games = min(2 * self._most_games, _MOST_SEATS // self.terms.rules.seats)
+            table, flight.since = tuple([name for name, _ in part.lineup]), time.time()
+            flight.left[table].difference_update(part.numbers)
+            if not flight.left[table]:
+                del flight.left[table]
+        if last:
+            self._flights.remove(flight)
+            versions = flight.task.programs
+            self.backlog.put_back(  # these were never dealt, since a bot could not go on
+                demand
+                for demand in _demands(flight.left)
+                if all(self.programs.get(name) == versions[name] for name in demand.table)
+            )
+
+    def _retry(self, flight: _Flight, error: MachineError) -> None:
+        if (retries := flight.task.retries) == MAX_RETRIES:
+            raise MachineError(f"gave up after {MAX_RETRIES} retries, with no bot blamed: {error}")
+        if time.monotonic() > self._warned + _HEARTBEAT_SECONDS:  # a worker's tasks fail together
+            self._dispatcher.warn(f"The host failed, so its games are played again: {error}")
+            self._warned = time.monotonic()
+        time.sleep(0.1 * 2**retries)
+        flight.task = replace(flight.task, retries=retries + 1)
+        self._submit(flight)
+
+
+def _demands(deals: Deals) -> Iterator[Demand]:
+    return (Demand(table, span) for table, numbers in deals.items() for span in spans.of(numbers))

@@ -2,26 +2,25 @@
 
 import os
 from abc import ABC, abstractmethod
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import LifoQueue
+from concurrent.futures import Future
 from typing import Self
 
 import psutil
 
 from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
-from croupier_tournaments.runner.worker_process import WorkerProcess
+from croupier_tournaments.runner.worker_process import OnNews, WorkerProcess
 
-_TYPICAL_BOT = 100 << 20  # bytes
-_MOST_PROCESSES = 512
+MOST_PROCESSES = 512
+"""Of bots on one machine, unless the user allows more."""
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def default_max_processes() -> int:
-    """As many typical bots as fit in half of the memory that is free."""
-    return min(_MOST_PROCESSES, psutil.virtual_memory().available // 2 // _TYPICAL_BOT)
+def memory_for_bots() -> int:
+    """Half of what is free, since bots grow as they play."""
+    return psutil.virtual_memory().available // 2
 
 
 class Pool(ABC):
@@ -30,10 +29,13 @@ class Pool(ABC):
     workers: int
     max_processes: int
     """For each worker."""
+    memory: int | None
+    """Bytes for each worker's bots. None if the user has said how many processes fit."""
 
     @abstractmethod
-    def submit(self, task: Task) -> Future[Report]:
-        """The future fails with MachineError if the task is worth another try."""
+    def submit(self, task: Task, worker: int, on_news: OnNews) -> Future[Report]:
+        """`on_news` may get some of the results early, in any thread. The future has the rest, or
+        fails with MachineError if they are worth another try."""
 
     @abstractmethod
     def finish(self) -> Logs:
@@ -45,9 +47,10 @@ class Pool(ABC):
     def warm_up(self) -> None:  # noqa: B027
         """Starts what the first tasks will need, so that the caller can get ready meanwhile."""
 
-    def resident(self, seats: int) -> int:
+    def resident(self, seats: int, process_memory: float) -> int:
         """How many bots a worker keeps running. Each has a process for each seat."""
-        return max(seats, self.max_processes // seats)
+        fitting = int(self.memory / process_memory) if self.memory else self.max_processes
+        return max(seats, min(fitting, self.max_processes) // seats)
 
     def __enter__(self) -> Self:
         return self
@@ -61,36 +64,27 @@ class LocalPool(Pool):
 
     def __init__(self, workers: int | None = None, max_processes: int | None = None) -> None:
         self.workers = workers or cores()
-        self.max_processes = (max_processes or default_max_processes()) // self.workers
-        self._all = [WorkerProcess(self.max_processes) for _ in range(self.workers)]
-        self._idle: LifoQueue[WorkerProcess] = LifoQueue()  # the last to work has bots running
-        for worker in self._all:
-            self._idle.put(worker)
-        self._threads = ThreadPoolExecutor(self.workers)
+        self.max_processes = (max_processes or MOST_PROCESSES) // self.workers
+        self.memory = None if max_processes else memory_for_bots() // self.workers
+        self._all = [WorkerProcess() for _ in range(self.workers)]
 
     def warm_up(self) -> None:
-        for worker in self._all[-cores() :]:
+        for worker in self._all[: cores()]:
             worker.start()
 
-    def submit(self, task: Task) -> Future[Report]:
-        return self._threads.submit(self._perform, task)
+    def submit(self, task: Task, worker: int, on_news: OnNews) -> Future[Report]:
+        return self._all[worker].submit(task, on_news)
 
     def finish(self) -> Logs:
+        for worker in self._all:
+            worker.finish()
         logs: Logs = {}
-        for more in self._threads.map(WorkerProcess.close, self._all):
-            merge_logs(logs, more)
+        for worker in self._all:
+            merge_logs(logs, worker.wait())
         return logs
 
     def close(self) -> None:
         for worker in self._all:
             worker.abandon()
-        self._threads.shutdown(cancel_futures=True)
         for worker in self._all:
-            worker.close()
-
-    def _perform(self, task: Task) -> Report:
-        worker = self._idle.get()
-        try:
-            return worker.perform(task)
-        finally:
-            self._idle.put(worker)
+            worker.wait()

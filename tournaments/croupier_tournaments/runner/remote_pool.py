@@ -12,8 +12,10 @@ from croupier_server.terms import Terms
 from croupier_server.transport.listen import HELLO_SECONDS, Endpoint, public_server
 from croupier_server.transport.play_service import play_service
 from croupier_tournaments.runner.pool import Pool
+from croupier_tournaments.runner.residents import never_giving_up
 from croupier_tournaments.runner.task import Logs, Report, Task
 from croupier_tournaments.runner.worker import Worker
+from croupier_tournaments.runner.worker_process import OnNews
 
 
 class RemotePool(Pool):
@@ -21,11 +23,11 @@ class RemotePool(Pool):
 
     workers = 1
 
-    def __init__(self, endpoint: Endpoint, terms: Terms, max_processes: int) -> None:
-        self.max_processes, self._terms = max_processes, terms
+    def __init__(self, endpoint: Endpoint, terms: Terms, like: Pool) -> None:
+        self.max_processes, self.memory = like.max_processes, like.memory
+        self._terms = never_giving_up(terms)  # its tasks are judged
         self._lanes: dict[str, RemoteLane] = {}
         self._stack = AsyncExitStack()
-        self._one_task = asyncio.Lock()
         self._futures: set[Future[Report]] = set()
         blocking.submit(self._open(endpoint)).result()
 
@@ -46,8 +48,8 @@ class RemotePool(Pool):
         finally:
             arrival.cancel()
 
-    def submit(self, task: Task) -> Future[Report]:
-        self._futures.add(future := blocking.submit(self._perform(task)))
+    def submit(self, task: Task, worker: int, on_news: OnNews) -> Future[Report]:
+        self._futures.add(future := blocking.submit(self._worker.perform(task, on_news)))
         future.add_done_callback(self._futures.discard)
         return future
 
@@ -72,8 +74,4 @@ class RemotePool(Pool):
         await server.start()
         self._stack.push_async_callback(server.stop, 1)
         await self._stack.enter_async_context(self._referee)
-        self._worker = Worker(self._referee, self.max_processes, self._lanes)
-
-    async def _perform(self, task: Task) -> Report:
-        async with self._one_task:
-            return await self._worker.perform(task)
+        self._worker = Worker(self._referee, self._lanes)

@@ -13,14 +13,15 @@ from multiprocessing.connection import Connection
 
 from croupier.errors import CroupierError
 from croupier_server.referee.referee import Referee
-from croupier_tournaments.runner.task import Task
+from croupier_tournaments.runner.task import Report, Task
 from croupier_tournaments.runner.worker import Worker
 
 _CLEAN_UP_SECONDS = 10
 
 
-async def _serve(runner: Connection, max_processes: int) -> None:
-    """Answers a Task with a Report or an error, and None with the bots' last output."""
+async def _serve(runner: Connection) -> None:
+    """Answers a Task with (its id, a Report or an error, whether that is the last answer), and
+    None with the bots' last output."""
     loop, serving = asyncio.get_running_loop(), asyncio.current_task()
     assert serving
     orders: asyncio.Queue[Task | None] = asyncio.Queue()
@@ -35,17 +36,22 @@ async def _serve(runner: Connection, max_processes: int) -> None:
         shutil.rmtree(referee.sockets, ignore_errors=True)
         os._exit(1)
 
+    async def perform(task: Task) -> None:
+        answer: Report | CroupierError
+        try:
+            answer = await worker.perform(task, lambda news: runner.send((task.id, news, False)))
+        except CroupierError as error:
+            answer = error
+        runner.send((task.id, answer, True))
+
     loop.add_signal_handler(signal.SIGTERM, serving.cancel)
     async with Referee() as referee:
         threading.Thread(target=listen, daemon=True).start()
         runner.send(referee.sockets)
-        worker = Worker(referee, max_processes)
-        while task := await orders.get():
-            try:
-                runner.send(await worker.perform(task))
-            except CroupierError as error:
-                runner.send(error)
-            gc.collect()
+        worker = Worker(referee)
+        async with asyncio.TaskGroup() as tasks:
+            while task := await orders.get():
+                tasks.create_task(perform(task))
         runner.send(await worker.close())
 
 
@@ -53,8 +59,10 @@ def main() -> None:
     # Open games are many objects and no garbage. Looking through them less often saves a fifth.
     gc.freeze()
     gc.set_threshold(200_000, 2, 2)
-    with suppress(asyncio.CancelledError, ConnectionError):
-        asyncio.run(_serve(Connection(int(sys.argv[1])), int(sys.argv[2])))
+    try:
+        asyncio.run(_serve(Connection(int(sys.argv[1]))))
+    except* (asyncio.CancelledError, ConnectionError):
+        pass
     os._exit(0)  # gRPC's threads can hold up the interpreter's own exit
 
 

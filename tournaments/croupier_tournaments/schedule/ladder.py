@@ -13,11 +13,16 @@ _GROUP = 8  # bots in a round: few, since a container takes longer to start than
 
 
 def next_tables(
-    names: Collection[str], seats: int, deals: Mapping[Table, int], enough: int
+    names: Collection[str],
+    seats: int,
+    deals: Mapping[Table, int],
+    enough: int,
+    busy: Collection[str] = (),
 ) -> list[Table]:
     """A round for the bot with the fewest games and those that it has met least, its tables first.
 
-    `deals` is what each table has played. Empty once every bot has `enough` games.
+    `deals` is what each table has played. Empty once every bot has `enough` games, apart from
+    those that are `busy`, which sit this round out.
     """
     games: Counter[str] = Counter()
     met: Counter[tuple[str, ...]] = Counter()
@@ -25,6 +30,7 @@ def next_tables(
         if all(name in names for name in table):
             games.update(dict.fromkeys(table, played * seats))
             met.update(dict.fromkeys(permutations(table, 2), played))
+    names = [name for name in names if name not in busy]
     if len(names) < seats or min(games[name] for name in names) >= enough:
         return []
     lots = {name: secrets.token_bytes(4) for name in names}

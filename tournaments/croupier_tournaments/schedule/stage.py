@@ -17,7 +17,9 @@ from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.spans import Demand, Spans
 
 MAX_TABLES = 100_000
-_FIRST_PASS = 1024  # deals that every table plays before any plays more
+_LONG_PASS = 1024  # deals, where each pass over the tables has to start bots again
+_SHORT_PASS = 10  # deals at most, where it does not; fewer tables make do with fewer
+_TABLES_A_DEAL = 50
 
 Heat = dict[str, Any]
 """Tables that were drawn together: {"tables": [[names]], "entrants": [names], "round": bool}."""
@@ -92,15 +94,16 @@ class StageTables:
         return done * self.seats, (total + self.rounds_left * per_round) * self.seats
 
     def demands(self, played: Mapping[Table, Spans]) -> Iterator[Demand]:
-        """In passes over all tables, so that the standings of a long run are even early on."""
-        start, stop, more = 0, _FIRST_PASS, True
-        while more:
-            more = False
-            for table, deals in self._targets(played):
-                more = more or deals > stop
+        """In passes over all tables, so that the standings mean something early on."""
+        targets, start, least = list(self._targets(played)), 0, _LONG_PASS
+        if len(self.names) <= self.resident:
+            least = min(_SHORT_PASS, ceil(len(targets) / _TABLES_A_DEAL))
+        while targets := [(table, deals) for table, deals in targets if deals > start]:
+            stop = start + max(least, start // 4)
+            for table, deals in targets:
                 for gap in spans.missing(played.get(table, ()), range(start, min(stop, deals))):
                     yield Demand(table, gap)
-            start, stop = stop, stop * 2
+            start = stop
 
     def deals(self, played: Mapping[Table, Spans]) -> int:
         """For each table. In a round-robin, none may stay behind another, even if the file's

@@ -44,10 +44,12 @@ class Entry:
     current: bool
     disqualified: bool
     no_start: str
+    out: str
+    """Why it was put out, in words that anyone may see."""
 
     @property
     def counts(self) -> bool:
-        return self.current and not (self.disqualified or self.no_start)
+        return self.current and not (self.disqualified or self.no_start or self.out)
 
 
 @dataclass(frozen=True)

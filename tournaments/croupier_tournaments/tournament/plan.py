@@ -9,8 +9,7 @@ from croupier.errors import InputError
 from croupier.text import MAX_NAME, clean_name, not_one_of
 from croupier_server.program import Program
 from croupier_server.terms import Terms
-from croupier_tournaments.bots.resolve import Resolver, StoreIfAny, store_on_demand
-from croupier_tournaments.config.bot import BotSection
+from croupier_tournaments.bots.resolve import Resolver, StoreIfAny
 from croupier_tournaments.config.toml import read_toml
 from croupier_tournaments.config.tournament import FIRST_STAGE, MAX_BOTS, Schedule, TournamentFile
 from croupier_tournaments.config.validation import validated
@@ -33,10 +32,7 @@ class Plan:
     seed: int | None = None
 
 
-def load_plan(path: Path, store: StoreIfAny | str) -> Plan:
-    if isinstance(store, str):
-        with store_on_demand(store) as opened:
-            return load_plan(path, opened)
+def load_plan(path: Path, store: StoreIfAny) -> Plan:
     return plan_from_settings(read_toml(path), path.absolute().parent, store, str(path), path.stem)
 
 
@@ -66,7 +62,7 @@ def _programs(file: TournamentFile, folder: Path, resolver: Resolver) -> dict[st
     programs = {}
     for number, entry in enumerate(file.bots, 1):
         try:
-            programs[entry.name] = resolver.entry(BotSection.model_construct(**dict(entry)), folder)
+            programs[entry.name] = resolver.entry(entry, folder)
         except InputError as error:
             raise InputError(f'bots[{number}] ("{entry.name}"): {error}') from None
     named = {name.casefold() for name in programs}

@@ -9,17 +9,21 @@ from croupier.dice import keyed
 from croupier.errors import InputError
 from croupier_server.transport.listen import Endpoint
 from croupier_tournaments.results.standings import standings
-from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.runner.dispatch import Dispatcher, Session
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.remote_pool import RemotePool
-from croupier_tournaments.runner.task import Report
 from croupier_tournaments.schedule.stage import StageTables
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store, Tournament
+from croupier_tournaments.store.matches import counted_in
+from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
+from croupier_tournaments.tournament.judge import Judge
 from croupier_tournaments.tournament.observer import Observer as Observer
 from croupier_tournaments.tournament.plan import Plan, StagePlan
+
+_MEASURED_BOTS = 4  # stand for the field's memory, where no others have been started
 
 
 def run(
@@ -64,68 +68,125 @@ class _Run:
         self._plan, self._store, self._tournament = plan, store, tournament
         self._observer, self._stack, self._endpoint = observer, stack, endpoint
         self._local = Dispatcher(
-            pool, plan.terms, tournament.secret, plan.seed, tournament.runs, observer.note
+            pool,
+            plan.terms,
+            tournament.secret,
+            plan.seed,
+            tournament.runs,
+            observer.note,
+            judged=True,
         )
         self._remote: Dispatcher | None = None
-        self._reception: RemotePool | None = None
+        self._remote_pool: RemotePool | None = None
         self._tried: set[str] = set()
         self._played_any = False
 
     def play(self) -> None:
-        store, tournament, stages = self._store, self._tournament, self._plan.stages
-        entrants = None
-        for position, stage in enumerate(stages):
-            if position:
-                entrants = self._ranking(stages[position - 1].name)[: stage.top]
-            self._play_stage(position, stage, entrants)
-        store.count_only_stages(tournament, [stage.name for stage in stages])
+        while not self._play_stages():
+            pass
+        self._store.count_only_stages(self._tournament, [each.name for each in self._plan.stages])
         for dispatcher in filter(None, (self._remote, self._local)):
-            store.add_logs(tournament, dispatcher.pool.finish())
+            self._store.add_logs(self._tournament, dispatcher.pool.finish())
         if not self._played_any:
             self._observer.note("The tournament is finished: there is nothing left to play.")
 
-    def _play_stage(self, position: int, planned: StagePlan, entrants: list[str] | None) -> None:
-        store, tournament, name = self._store, self._tournament, planned.name
-        stage = Stage(name, position, planned.schedule.format, entrants)
+    def _play_stages(self) -> bool:
+        """False as soon as a bot has been put out, which may change every stage's tables."""
+        stages, entrants = self._plan.stages, None
+        for position, planned in enumerate(stages):
+            if position:
+                entrants = self._ranking(stages[position - 1].name)[: planned.top]
+            stage = Stage(planned.name, position, planned.schedule.format, entrants)
+            if not self._play_stage(planned, self._resumed(stage)):
+                return False
+        return True
+
+    def _resumed(self, stage: Stage) -> Stage:
+        store, tournament = self._store, self._tournament
         for old in store.stages(tournament):
-            if (old.name, old.format) == (name, stage.format):
-                stage = replace(stage, heats=old.heats)
-        draw = self._draw(planned, stage)
+            if (old.name, old.format) == (stage.name, stage.format):
+                stage = replace(stage, heats=old.heats, finished=old.finished)
+        out = {entry.name for entry in store.entries(tournament) if entry.current and entry.out}
+        drawn_with_one = any(out.intersection(heat["entrants"]) for heat in stage.heats)
+        if drawn_with_one and self._repeatable and not (stage.finished or tournament.revealed):
+            self._observer.note(f'"{stage.name}" is drawn and played again, as its seed demands.')
+            store.add_logs(tournament, self._local.pool.finish())  # they have seen those dice
+            store.undo_draw(tournament, stage.name)
+            return replace(stage, heats=[])
+        return stage
+
+    @property
+    def _repeatable(self) -> bool:
+        remote = any(program.remote for program in self._plan.programs.values())
+        return self._plan.seed is not None and not remote
+
+    def _play_stage(self, planned: StagePlan, stage: Stage) -> bool:
+        store, tournament, name = self._store, self._tournament, stage.name
+        recorder = Recorder(store, tournament, stage)
+        if (draw := self._draw(planned, stage)) is None:
+            recorder.save_stage(finished=True)
+            return True
         played = store.played(tournament, name)
         if draw.deals(played) > planned.schedule.deals_a_table(draw.seats):
             self._observer.note(
                 f"Tables have played up to {draw.deals(played):,} deals, so all do."
             )
         done, total = draw.games(played)
-        while done < total:
-            if tournament.revealed:
-                raise resume.closed(tournament)
-            store.count_only_stages(tournament, [s.name for s in self._plan.stages[: position + 1]])
-            store.save_stage(tournament, replace(stage, heats=draw.heats))
-            self._observer.progress(name, done, total)
-            for report in self._play(name, draw, played):
-                done += store.add(tournament, report.parts)
-                store.add_logs(tournament, report.logs)
-                self._played_any = True
-                self._observer.progress(name, done, total)
-            if not draw.next_round(lambda: self._ranking(name)):
-                break
-            played = store.played(tournament, name)
-        store.save_stage(tournament, replace(stage, heats=draw.heats, finished=True))
+        if done < total and tournament.revealed:
+            raise resume.closed(tournament)
+        more = review = done < total or not (stage.finished or tournament.revealed)
+        while more:
+            reached = self._plan.stages[: self._plan.stages.index(planned) + 1]
+            store.count_only_stages(tournament, [each.name for each in reached])
+            recorder.save_stage(heats=draw.heats, finished=False)
+            if not self._play_round(recorder, draw, review):
+                return False
+            more, review = draw.next_round(lambda: self._ranking(name)), False
+        recorder.save_stage(heats=draw.heats, finished=True)
+        return True
 
-    def _draw(self, planned: StagePlan, stage: Stage) -> StageTables:
-        """Among the bots that start. Only those that have something to play are tried."""
+    def _play_round(self, recorder: Recorder, draw: StageTables, review: bool) -> bool:
+        """Plays the tables that have been drawn. Returns whether every bot is still in."""
+        name, observer, entered = recorder.stage.name, self._observer, len(draw.names)
+        played = self._store.played(self._tournament, name)
+        done, total = draw.games(played)
+        observer.progress(name, done, total)
+        for dispatcher, demands in self._shares(draw, played):
+            session = Session(dispatcher, name, {n: self._plan.programs[n] for n in draw.names})
+            session.backlog.read_from(demands)
+            judge = Judge(recorder, session, self._plan.terms, observer.note)
+            for games in judge.play(review):
+                done += games
+                if len(session.programs) < len(draw.names):
+                    draw.names = list(session.programs)
+                    done, total = draw.games(self._store.played(self._tournament, name))
+                    if draw.heats and self._repeatable:
+                        session.backlog.clear()
+                if games:
+                    self._played_any = True
+                    observer.progress(name, min(done, total), total)
+                observer.waiting(session.wait())
+        observer.waiting(None)
+        return len(draw.names) == entered
+
+    def _draw(self, planned: StagePlan, stage: Stage) -> StageTables | None:
+        """Among the bots that start. Only those that have something to play are tried. None if
+        too few are left, because others are out."""
         store, tournament, seats = self._store, self._tournament, self._plan.terms.rules.seats
         while True:
             entries = [e for e in store.entries(tournament) if e.current and not e.disqualified]
             failed = {e.name for e in entries if e.no_start}
             if not tournament.revealed and self._try_start(failed - self._tried):
                 continue
-            names = sorted(set(stage.entrants or [e.name for e in entries]) - failed)
+            names = sorted(e.name for e in counted_in(stage, entries))
             if len(names) < seats:
-                raise InputError(f"{seats} seats need {seats} bots, and {len(names)} can play")
+                shortage = f"{seats} seats need {seats} bots, and {len(names)} can play"
+                if not any(row.out for row in standings(store, tournament).rows):
+                    raise InputError(shortage)
+                self._observer.note(f'"{stage.name}" ends here: {shortage}.')
+                return None
             key = keyed(tournament.secret, f"draw\n{stage.name}")
-            resident = self._local.pool.resident(seats)
+            resident = self._local.resident
             draw = StageTables(planned.schedule, names, seats, key, resident, list(stage.heats))
             draw.top_up()
             demands = draw.demands(store.played(tournament, stage.name))
@@ -134,12 +195,16 @@ class _Run:
                 return draw
 
     def _try_start(self, names: set[str]) -> bool:
-        """Returns whether that changed who can play."""
+        """Returns whether that changed who can play, or how many fit in a worker."""
         self._tried |= names
-        store, tournament = self._store, self._tournament
+        store, tournament, resident = self._store, self._tournament, self._local.resident
         programs = [self._plan.programs[name] for name in sorted(names)]
+        starting = [program for program in programs if program.folder or program.image]
+        if len(names) > resident and self._local.pool.memory:
+            house = {p.version: p for p in programs if not (p.folder or p.image or p.remote)}
+            starting += list(house.values())[: max(0, _MEASURED_BOTS - len(starting))]
         no_starts: dict[str, str] = {}
-        for report in self._local.start(p for p in programs if p.folder or p.image):
+        for report in self._local.start(starting):
             store.add_logs(tournament, report.logs)
             no_starts |= report.no_starts
         before = {e.name for e in store.entries(tournament) if e.current and e.no_start} & names
@@ -147,38 +212,35 @@ class _Run:
             store.set_no_start(tournament, name, no_starts.get(name, "").partition("\n")[0])
             if name in no_starts:
                 self._observer.note(f'"{name}" is left out (no_start): it {no_starts[name]}')
-        return before != no_starts.keys()
+        return before != no_starts.keys() or resident != self._local.resident
 
-    def _play(
-        self, stage: str, draw: StageTables, played: Mapping[Table, Spans]
-    ) -> Iterator[Report]:
-        programs = self._plan.programs
-        remote = {name for name in draw.names if programs[name].remote}
-        demands: Iterable[Demand] = draw.demands(played)
-        if remote:
-            theirs = [demand for demand in demands if not remote.isdisjoint(demand.table)]
-            demands = (each for each in draw.demands(played) if remote.isdisjoint(each.table))
-            if expected := remote.intersection(chain(*(demand.table for demand in theirs))):
-                yield from self._with_remote(sorted(expected)).play(programs, stage, theirs)
-        yield from self._local.play(programs, stage, demands)
+    def _shares(
+        self, draw: StageTables, played: Mapping[Table, Spans]
+    ) -> Iterator[tuple[Dispatcher, Iterable[Demand]]]:
+        """The tables with a remote bot, and then the others."""
+        remote = {name for name in draw.names if self._plan.programs[name].remote}
+        theirs = [d for d in draw.demands(played) if remote.intersection(d.table)] if remote else []
+        if expected := remote.intersection(chain(*(demand.table for demand in theirs))):
+            yield self._with_remote(sorted(expected)), theirs
+        yield self._local, (each for each in draw.demands(played) if remote.isdisjoint(each.table))
 
     def _with_remote(self, names: Sequence[str]) -> Dispatcher:
         """Returns when those bots have dialled in."""
-        if not (self._reception and self._remote):
-            reception = RemotePool(self._endpoint, self._plan.terms, self._local.pool.max_processes)
-            self._reception = self._stack.enter_context(reception)
-            self._remote = replace(self._local, pool=reception)
-        for name, token in self._reception.invite(names).items():
-            address = self._reception.address
+        if not (self._remote_pool and self._remote):
+            pool = RemotePool(self._endpoint, self._plan.terms, self._local.pool)
+            self._remote_pool = self._stack.enter_context(pool)
+            self._remote = replace(self._local, pool=pool)
+        for name, token in self._remote_pool.invite(names).items():
+            address = self._remote_pool.address
             self._observer.note(
                 f'Waiting for "{name}": CROUPIER_ADDRESS={address} CROUPIER_TOKEN={token}'
             )
-        self._reception.wait_for_all()
+        self._remote_pool.wait_for_all()
         return self._remote
 
     def _ranking(self, stage: str) -> list[str]:
         """Best first. Lots that follow from the secret break ties, so that no name is favoured."""
-        rows = standings(self._store, self._tournament, stage).rows
+        rows = [row for row in standings(self._store, self._tournament, stage).rows if not row.out]
         secret = self._tournament.secret
         rows.sort(key=lambda row: (row.rank, keyed(secret, f"lot\n{stage}\n{row.name}")))
         return [row.name for row in rows]

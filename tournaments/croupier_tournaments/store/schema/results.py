@@ -43,6 +43,7 @@ entries = Table(
     Column("current", Boolean, nullable=False),  # this version is the one entered
     Column("disqualified", Boolean, nullable=False),
     Column("no_start", Text, nullable=False),  # why it could not start, if it could not
+    Column("out", Text, nullable=False, server_default=""),  # why it was put out, if it was
     UniqueConstraint("tournament_id", "name", "version", name="one_entry"),
 )
 
