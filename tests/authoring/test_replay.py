@@ -11,7 +11,8 @@ import pytest
 from authoring.reading import read
 from authoring.sample_bots import FIRST, LAST, write_bot
 from croupier.errors import InputError
-from helpers import CROUPIER, croupier, start, wait_until
+from croupier_tournaments import run_tournament
+from helpers import CROUPIER, croupier, house, start, wait_until
 
 RANDOM = "[red]random"
 
@@ -86,7 +87,8 @@ def test_a_changed_bot_differs_and_its_output_goes_to_stderr(played, tmp_path):
     now = {n: f"1 on {[*map(bool, move['roll'])].index(True) + 1}" for n, move in own.items()}
     expected = [(str(n), placing(own[n]), now[n]) for n in own if now[n] != placing(own[n])]
     assert re.findall(r"Move (\d+) was: (.*)\. Now: (.*)\.", done.stdout) == expected
-    assert done.stderr == "thinking\n" * len(own) + f"{tuple(game['money'])}\n"
+    headed = "".join(f"-- move {number}\nthinking\n" for number in own)
+    assert re.sub(", round .*", "", done.stderr) == headed + f"{tuple(game['money'])}\n"
 
 
 @pytest.mark.slow
@@ -170,6 +172,7 @@ def test_an_interrupt_ends_a_stuck_bot(played, tmp_path):
     game, _ = game_of(played, "greedy", RANDOM)
     bot = write_bot(tmp_path, "stuck", "print(os.getpid())\ntime.sleep(600)")
     with start("replay", game["game"], "--bot", bot, "--seat", 0, cwd=played[0]) as process:
+        assert process.stderr.readline().startswith("-- move 1")
         pid = int(process.stderr.readline())
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]
@@ -189,6 +192,19 @@ def test_a_bad_call_is_refused(played, flags, problem):
     game, _ = game_of(played, "greedy", RANDOM)
     with pytest.raises(InputError, match=re.escape(problem)):
         read(played, "replay", game["game"], *flags.split())
+
+
+def test_notes_stand_beside_their_moves_and_stay_text(tmp_path):
+    act = f"self.note(f'[b]round {{turn.round}}\\n\\x1b')\n{LAST}"
+    bots = [{"name": "mine", "command": write_bot(tmp_path, "mine", act)}, house("random")]
+    settings = {"bots": bots, "deals": 1, "rounds": 2}
+    results = run_tournament(settings, db=tmp_path / "croupier.db", workers=1, progress=False)
+    game, moves = game_of([tmp_path, results.games()], "mine", "random")
+    lines = re.findall(r"^\d+ .*", read([tmp_path], "replay", game["game"]).stdout, re.MULTILINE)
+    assert [" # [b]round " in line for line in lines] == [not move["seat"] for move in moves]
+    assert lines[0].endswith("  # [b]round 1 \\x1b")
+    again = read([tmp_path], "replay", game["game"], "--bot", bots[0]["command"], "--move", 1)
+    assert f"Move 1: {placing(moves[0])}  # [b]round 1" in again.stdout
 
 
 def test_an_unknown_game_is_refused(played):

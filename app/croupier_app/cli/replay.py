@@ -55,7 +55,7 @@ def replay(
 
         [program] = programs_of([bot], sandbox, db)
         seat = seat_to_review(record, program.name, seat, move)
-        shown.choices(reask(record, program, played_in.clock, seat, move), seat)
+        shown.choices(reask(record, program, played_in.clock, seat, move, shown.head_output), seat)
     elif move is not None:
         shown.one_move(move)
     else:

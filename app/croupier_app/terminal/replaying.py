@@ -14,7 +14,8 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name, rules_from_proto
 from croupier_app.terminal.asking import LeftError, read_line
 from croupier_app.terminal.drawing import Drawing
-from croupier_app.terminal.words import counted, noted, placing, rules_in_words
+from croupier_app.terminal.output import note, say
+from croupier_app.terminal.words import counted, noted, placing, rules_in_words, throw
 
 if TYPE_CHECKING:
     from croupier_tournaments.interactive.reask import Choice
@@ -55,11 +56,19 @@ class Replay:
                 differ += 1
                 self._drawing.position(step.turn)
                 now = placing(answer) if isinstance(answer, Move) else "fails"
-                print(f"  Move {step.number} was: {_as_played(step)}. Now: {now}.", flush=True)
+                say(
+                    f"  Move {step.number} was: {_as_played(step)}. Now: {now}.{noted(choice.note)}"
+                )
+            elif choice.note:
+                say(f"  Move {step.number}: {placing(step.move)}{noted(choice.note)}")
             if not isinstance(answer, Move):
                 problem = f"{fault_name(answer.kind)}: {answer.message.rstrip()}"
                 raise CroupierError(f"the bot failed at move {step.number}: {problem}")
         print(f"\nIn seat {seat}, the bot differs in {differ} of {counted(asked, 'position')}.")
+
+    def head_output(self, step: PlayedMove) -> None:
+        """On stderr, above whatever the bot prints for this move."""
+        note(f"-- move {step.number}, round {step.turn.round}: {throw(step.turn)}")
 
     def _title(self) -> None:
         print(f"Game {game_id(self._record)}: {rules_in_words(self._rules)}")
