@@ -17,9 +17,6 @@ class Move(NamedTuple):
     stop: bool = False
 
 
-_move = cache(Move)
-
-
 Legal = tuple[Move, ...]
 
 
@@ -27,14 +24,26 @@ def _legal_moves(rule_set: str, roll: Roll) -> Legal:
     """Sorted. The roll alone decides them."""
     if len(roll) != len(FACES) or min(roll) < 0:
         raise ValueError(f"a roll is six counts, one for each face, not {roll}")
-    moves = []
+    moves: Legal = ()
     for face, shown in zip(FACES, roll, strict=True):
-        fewest = shown if rule_set == CLASSIC else 1
-        for count in range(max(fewest, 1), shown + 1):
-            moves.append(_move(face, count, False))
-            if rule_set == STANDARD and count < sum(roll):
-                moves.append(_move(face, count, True))
+        if shown:
+            moves += _moves_on(face, shown, rule_set, shown == sum(roll))
+    return moves
+
+
+@cache
+def _moves_on(face: int, shown: int, rule_set: str, all_alike: bool) -> Legal:
+    moves = []
+    for count in range(shown if rule_set == CLASSIC else 1, shown + 1):
+        moves.append(Move(face, count, False))
+        if rule_set == STANDARD and not (all_alike and count == shown):
+            moves.append(Move(face, count, True))
     return tuple(moves)
+
+
+def _thrown(rule_set: str, counts: bytes) -> tuple[Roll, Legal]:
+    """A roll as it is on the wire, unpacked, with its legal moves beside it."""
+    return tuple(counts), LEGAL_MOVES[rule_set][tuple(counts)]
 
 
 def _choices(rule_set: str, dice: int) -> tuple[list[tuple[Roll, Legal]], list[float]]:
@@ -44,6 +53,7 @@ def _choices(rule_set: str, dice: int) -> tuple[list[tuple[Roll, Legal]], list[f
 
 
 LEGAL_MOVES = {rule_set: Memo(partial(_legal_moves, rule_set)) for rule_set in RULE_SETS}
+THROWN = {rule_set: Memo(partial(_thrown, rule_set)) for rule_set in RULE_SETS}
 CHOICES = {rule_set: Memo(partial(_choices, rule_set)) for rule_set in RULE_SETS}
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any, Protocol
 
 from croupier.clock import Clock
-from croupier.moves import LEGAL_MOVES
+from croupier.moves import THROWN, Legal
 from croupier.rules import Rules
 from croupier.throws import NO_DICE, Roll
 
@@ -64,13 +64,15 @@ class Turn:
 
     __slots__ = ("_fields", "legal", "roll", "rules")
 
+    roll: Roll
+    """How many dice show each face: `roll[face - 1]`."""
+    legal: Legal
+    """The legal moves, sorted."""
+
     def __init__(self, rules: Rules, fields: TurnFields) -> None:
         self._fields = fields
         self.rules = rules
-        self.roll: Roll = tuple(fields.roll[:])
-        """How many dice show each face: `roll[face - 1]`."""
-        self.legal = LEGAL_MOVES[rules.name][self.roll]
-        """The legal moves, sorted."""
+        self.roll, self.legal = THROWN[rules.name][bytes(fields.roll)]
 
     @property
     def seat(self) -> int:
