@@ -56,6 +56,7 @@ def test_this_grpcio_has_the_direct_stream_and_it_reports_a_failure(tmp_path):
     assert caught.value.code == grpc.StatusCode.UNAVAILABLE
 
 
+@pytest.mark.slow
 def test_without_it_a_bot_plays_the_same_games(tmp_path):
     (tmp_path / "bot.py").write_text(
         "from croupier_bot import run, streams\n"

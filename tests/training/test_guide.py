@@ -13,6 +13,8 @@ from croupier_bot import training
 from croupier_tournaments.store import Store
 from helpers import ROOT, by_name, croupier, standings
 
+pytestmark = pytest.mark.slow
+
 GUIDE = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
 
 
@@ -46,7 +48,7 @@ def test_the_bot_saw_over_the_wire_what_the_rules_show(folder):
         for turn, move in positions(record):
             if record.seats[turn.seat] == "trained":
                 seen = training.observe(turn)
-                logits = np.where(seen["action_mask"], weights @ seen["observation"], -np.inf)
+                logits = np.where(seen["action_mask"], seen["observation"] @ weights, -np.inf)
                 played.append(training.action_of(turn, move))
                 expected.append(logits.argmax())
     assert len(played) > 400
