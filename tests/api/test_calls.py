@@ -5,6 +5,7 @@ import pytest
 
 import croupier_tournaments
 from authoring.reading import read
+from authoring.sample_bots import write_bot
 from croupier_tournaments import (
     BotStartError,
     InputError,
@@ -77,3 +78,11 @@ def test_a_bot_that_does_not_start_has_an_error_of_its_own():
 def test_every_public_name_is_there():
     for name in dir(croupier_tournaments):
         assert getattr(croupier_tournaments, name).__name__ == name
+
+
+def test_the_games_of_a_bot_that_is_out_are_found_by_its_name_or_their_faults(tmp_path):
+    bots = [house("random"), {"name": "bad", "command": write_bot(tmp_path, "bad", "1 / 0")}]
+    results = run_tournament({"bots": bots, "deals": 2}, db=tmp_path / "t.db", **QUIET)
+    assert results.standings[-1]["out"]
+    found = [list(results.games(**only)) for only in ({}, {"bot": "bad"}, {"fault": "Exception"})]
+    assert list(map(len, found)) == [0, 4, 4]

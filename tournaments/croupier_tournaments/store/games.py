@@ -58,7 +58,8 @@ class Games(Matches):
         """The games that count, or with `uncounted` all, by stage, table, deal and rotation.
 
         `result` is the bot's, and a tie is a shared win. `fault` is a kind or "any": the bot's, if
-        one is given. Names are as a user typed them.
+        one is given. Names are as a user typed them. The games of a bot that was put out do not
+        count, but are found by its name or by their faults.
         """
         result, fault = (word and keyword(word).replace("-", "_") for word in (result, fault))
         if result and bot is None:
@@ -71,7 +72,9 @@ class Games(Matches):
         every = self.matches(tournament, bot)
         suffixes = id_suffixes(tournament, every)
         for match in every:
-            if (match.counts or uncounted) and (opponent is None or opponent in match.names):
+            out = [entry.name for entry in match.lineup if entry.out and entry.current]
+            wanted = match.counts or uncounted or bot in out or (fault and out)
+            if wanted and (opponent is None or opponent in match.names):
                 mask = 1 << match.names.index(bot) if bot else (1 << len(match.names)) - 1
                 if fault and not any(match.tally.fault_kinds):
                     continue
