@@ -12,9 +12,8 @@ from typing import Any
 import httpx
 
 from croupier.errors import CroupierError, InputError, option
-from croupier_tournaments.submissions.pipeline import label_of
 from croupier_tournaments.submissions.submission import Submission
-from croupier_tournaments.submissions.unpack.reading import read_bot, stem
+from croupier_tournaments.submissions.unpack.reading import label_of, read_bot, stem
 
 _TIMEOUT_SECONDS = 120
 _POLL_SECONDS = 1.0
