@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from croupier.record import to_json
 from croupier.v1.match_service_pb2 import Match, WatchMatchResponse
 from croupier_app.terminal.output import print_json, print_table
-from croupier_server.match_service.served_match import state_name
+from croupier_server.match_service.words import state_name
 
 
 def _as_json(message: Message) -> dict[str, Any]:

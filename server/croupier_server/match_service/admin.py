@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from croupier.errors import InputError
+from croupier.errors import InputError, option
+from croupier.text import decode
 
 VARIABLE = "CROUPIER_ADMIN_TOKEN"
 _SHORTEST, _LONGEST = 16, 1024
@@ -21,9 +22,12 @@ def admin_token(file: Path | None) -> str | None:
             data = content.read(8 * _LONGEST)
     except OSError as error:
         # Without the path, which may be the token itself given by mistake.
-        raise InputError(f"--admin-token-file cannot be read: {error.strerror}") from None
-    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")  # as PowerShell's > writes
-    return _checked(data.decode("utf-16" if wide else "utf-8-sig", "replace"), str(file))
+        raise InputError(f"{option('admin_token_file')} cannot be read: {error.strerror}") from None
+    try:
+        text = decode(data)
+    except InputError as error:
+        raise InputError(f"{file} {error}") from None
+    return _checked(text, str(file))
 
 
 def _checked(text: str, source: str) -> str:

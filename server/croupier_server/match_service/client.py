@@ -9,11 +9,11 @@ from typing import Self, TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from croupier.errors import CroupierError, InputError
+from croupier.errors import CroupierError, InputError, option
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.match_service import admin
-from croupier_server.match_service.service import SERVICE
+from croupier_server.match_service.words import SERVICE
 from croupier_server.transport.listen import Endpoint
 
 _CALL_SECONDS = 90  # longer than a server waits for a busy database
@@ -41,7 +41,8 @@ class MatchClient:
         except InputError:
             endpoint = None
         if endpoint is None or "/" in target:
-            raise InputError(f'--server is HOST:PORT or tls://HOST:PORT, not "{address[:100]}"')
+            forms = "HOST:PORT or tls://HOST:PORT"
+            raise InputError(f'{option("server")} is {forms}, not "{address[:100]}"')
         self._metadata = (("authorization", f"Bearer {admin_token}"),) if admin_token else ()
         if target != address:
             credentials = grpc.ssl_channel_credentials(_roots(ca) if ca else None)
@@ -49,7 +50,7 @@ class MatchClient:
         elif admin_token and not (endpoint.loopback or insecure):
             raise InputError(
                 f"{address} is not loopback, so the admin token would cross the network in plain "
-                f"text. Dial tls://{address}, or give --insecure."
+                f"text. Dial tls://{address}, or give {option('insecure')}."
             )
         else:
             self._channel = grpc.insecure_channel(target, _OPTIONS)
@@ -107,12 +108,13 @@ class MatchClient:
             if code == grpc.StatusCode.UNAUTHENTICATED:
                 problem = "refuses this admin token" if self._metadata else "wants its admin token"
                 raise InputError(
-                    f"{self._address} {problem}. Give --admin-token-file, or set {admin.VARIABLE}."
+                    f"{self._address} {problem}. Give {option('admin_token_file')}, "
+                    f"or set {admin.VARIABLE}."
                 ) from None
             if code == grpc.StatusCode.UNIMPLEMENTED or "failed to connect" in details:
                 details += (
                     "\nIs `croupier serve` listening there? With TLS, the address starts with "
-                    "tls:// and --ca names the certificate to trust."
+                    f"tls:// and {option('ca')} names the certificate to trust."
                 )
             raise CroupierError(f"{self._address}: {code.name}: {details}") from None
 

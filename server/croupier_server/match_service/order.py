@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from croupier.errors import InputError, SettingError
 from croupier.rules import MAX_SEATS, MIN_SEATS
-from croupier.text import clean_name
+from croupier.text import clean_name, keyword
 from croupier.v1.match_pb2 import Entrant, MatchSpec
 from croupier_server.games.match import spec_of, terms_of
 from croupier_server.match_service.quotas import Quotas
@@ -44,7 +44,7 @@ def order_of(asked: MatchSpec, quotas: Quotas) -> Order:
     spec = spec_of(terms, {program.name: program.version for program in programs})
     spec.deals = deals
     for entrant, given in zip(spec.seats, asked.seats, strict=True):
-        entrant.house = _keyword(given.house)
+        entrant.house = keyword(given.house)
     order = Order(spec, terms, programs, asked.seed if asked.HasField("seed") else None)
     if order.processes > quotas.max_processes:
         needed = f"the house bots need {order.processes} processes"
@@ -67,7 +67,7 @@ def _programs(asked: MatchSpec) -> list[Program]:
 
 
 def _program(entrant: Entrant) -> Program:
-    name, house = clean_name(entrant.name), _keyword(entrant.house)
+    name, house = clean_name(entrant.name), keyword(entrant.house)
     return house_program(name, house) if house else remote_program(name)
 
 
@@ -76,10 +76,5 @@ def _terms(asked: MatchSpec, quotas: Quotas) -> Terms:
         raise SettingError("rules.seats", f"is {asked.rules.seats}, but there are {seats} entrants")
     whole = MatchSpec()
     whole.CopyFrom(asked)
-    whole.rules.name, whole.rules.seats = _keyword(asked.rules.name), seats
+    whole.rules.name, whole.rules.seats = keyword(asked.rules.name), seats
     return terms_of(whole, quotas.bots)
-
-
-def _keyword(word: str) -> str:
-    """As in a tournament file: letter case does not matter, nor how words are joined."""
-    return "-".join(word.lower().replace("_", " ").split())

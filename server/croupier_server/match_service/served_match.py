@@ -7,10 +7,13 @@ from contextlib import suppress
 from croupier.errors import CroupierError
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import GameRecord, MatchSpec
+from croupier.wire import fault_name
 from croupier_server.games.lane import Lane
 from croupier_server.games.match import Match
+from croupier_server.games.offence import Offence
 from croupier_server.match_service.archive import STAGE, Clerks
 from croupier_server.match_service.order import Order
+from croupier_server.match_service.words import state_name
 from croupier_server.referee.referee import Referee
 from croupier_server.referee.remote_lane import all_present
 
@@ -20,11 +23,6 @@ _SECONDS_BETWEEN_WRITES = 0.25
 
 _log = logging.getLogger(__name__)
 _Ending = tuple[pb.MatchState.ValueType, str]
-
-
-def state_name(state: pb.MatchState.ValueType) -> str:
-    """Such as "waiting"."""
-    return pb.MatchState.Name(state).removeprefix("MATCH_STATE_").lower()
 
 
 class ServedMatch:
@@ -96,7 +94,7 @@ class ServedMatch:
             spec.MergeFrom(self._order.spec)
             seats = len(spec.seats)
             lanes = {name: own * (seats // len(own)) for name, own in self._lanes.items()}
-            await Match(spec, self._secret, lanes, self._on_deal).play()
+            await Match(spec, self._secret, lanes, self._on_deal, on_out=self._on_out).play()
             self.end(pb.MATCH_STATE_FINISHED)
         except Exception as failure:
             self.end(pb.MATCH_STATE_FAILED, _reason(failure))
@@ -108,6 +106,11 @@ class ServedMatch:
         except TimeoutError:
             if absent := ", ".join(f'"{lane.name}"' for lane in self._remote if not lane.present):
                 raise CroupierError(f"no bot was ready for {absent} within {seconds:g} s") from None
+
+    def _on_out(self, name: str, offence: Offence) -> None:
+        _log.info(
+            '%s: "%s" forfeits the rest (%s)', self.summary.id, name, fault_name(offence.kind)
+        )
 
     def _on_deal(self, number: int, records: list[GameRecord]) -> None:
         if not self._ending.done():

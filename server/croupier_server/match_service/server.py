@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.v1 import play_pb2
 from croupier_server.match_service import admin
 from croupier_server.match_service.archive import Archive, Clerks
 from croupier_server.match_service.discovery import reflection_services
 from croupier_server.match_service.matches import Matches
 from croupier_server.match_service.quotas import Quotas
-from croupier_server.match_service.service import SERVICE, match_service
+from croupier_server.match_service.service import match_service
+from croupier_server.match_service.words import SERVICE
 from croupier_server.referee.referee import Referee
 from croupier_server.transport.listen import Endpoint, public_server
 from croupier_server.transport.play_service import play_service
@@ -32,7 +33,7 @@ class Setup:
         if not (self.endpoint.loopback or self.admin_token):
             raise InputError(
                 f"{self.endpoint.address} is not loopback, so the server needs an admin token. "
-                f"Give --admin-token-file, or set {admin.VARIABLE}."
+                f"Give {option('admin_token_file')}, or set {admin.VARIABLE}."
             )
 
 

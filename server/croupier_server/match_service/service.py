@@ -13,9 +13,8 @@ from croupier.errors import CroupierError, InputError
 from croupier.v1 import match_service_pb2 as pb
 from croupier_server.match_service.matches import Matches, UnknownMatchError
 from croupier_server.match_service.quotas import FullError
+from croupier_server.match_service.words import SERVICE
 from croupier_server.transport.play_service import Context, same_token
-
-SERVICE = pb.DESCRIPTOR.services_by_name["MatchService"].full_name
 
 _STATUSES = (  # the first that fits
     (UnknownMatchError, grpc.StatusCode.NOT_FOUND),

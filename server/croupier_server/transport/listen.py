@@ -12,7 +12,7 @@ from pathlib import Path
 
 import grpc
 
-from croupier.errors import CroupierError, InputError
+from croupier.errors import CroupierError, InputError, option
 from croupier.wire import MAX_MESSAGE
 from croupier_server.launchers.base import MachineError
 
@@ -79,12 +79,13 @@ class Endpoint:
         host, _, port = self.address.rpartition(":")
         if not (host and port.isdecimal() and len(port) < 6 and int(port) < 1 << 16):
             raise InputError(f'cannot listen on "{self.address}": write it as HOST:PORT')
+        tls = f"{option('tls_cert')} and {option('tls_key')}"
         if (self.certificate is None) != (self.key is None):
-            raise InputError("--tls-cert and --tls-key go together")
+            raise InputError(f"{tls} go together")
         if not (self.loopback or self.certificate or self.insecure):
             raise InputError(
                 f"{self.address} is not loopback, so tokens would cross the network in plain text. "
-                "Give --tls-cert and --tls-key, or --insecure to go without."
+                f"Give {tls}, or {option('insecure')} to go without."
             )
         if self.certificate:
             try:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from croupier.dice import Deal, keyed, new_secret
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.game import Game
 from croupier.moves import Move, forfeit_move
 from croupier.replay import PlayedMove, play_step
@@ -25,7 +25,7 @@ class CasualGame:
 
     def __init__(self, rules: Rules, bots: Sequence[Program], seat: int, seed: int | None) -> None:
         if not 0 <= seat < rules.seats:
-            raise InputError(f"--seat: must be 0 to {rules.seats - 1}, not {seat}")
+            raise InputError(f"{option('seat')}: must be 0 to {rules.seats - 1}, not {seat}")
         self._bots = dict(zip([s for s in range(rules.seats) if s != seat], bots, strict=True))
         self.rules = rules
         self._game = Game(rules, Deal(keyed(new_secret(seed), "friendly")))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from croupier.clock import Clock
 from croupier.dice import Deal
-from croupier.errors import InputError
+from croupier.errors import InputError, option
 from croupier.replay import PlayedMove, narrate, step_at
 from croupier.state import Outcome
 from croupier.v1.match_pb2 import GameRecord
@@ -38,7 +38,7 @@ def seat_to_review(record: GameRecord, name: str, seat: int | None, move: int | 
         return names.index(name)
     if seat is None or not 0 <= seat < len(names):
         seats = ", ".join(f"{number} ({name})" for number, name in enumerate(names))
-        raise InputError(f"--seat: say whose positions the bot gets: {seats}")
+        raise InputError(f"{option('seat')}: say whose positions the bot gets: {seats}")
     return seat
 
 

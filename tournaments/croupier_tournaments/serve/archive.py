@@ -12,17 +12,17 @@ from sqlalchemy import Row, select
 
 from croupier.errors import CroupierError
 from croupier.v1 import match_service_pb2 as pb
-from croupier.v1.match_pb2 import GameRecord, MatchSpec
+from croupier.v1.match_pb2 import GameRecord
 from croupier_server.log import Output
 from croupier_server.match_service.archive import STAGE, Deals
 from croupier_server.match_service.matches import INTERRUPTED
 from croupier_server.match_service.order import Order
 from croupier_server.match_service.served_match import OPEN_STATES
-from croupier_tournaments.store import Stage, Store, Tournament
+from croupier_tournaments.store import Stage, Store
+from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.store.schema.results import games, matches, stages, tournaments
-from croupier_tournaments.sums import spans
-from croupier_tournaments.sums.part import Part, unpack
-from croupier_tournaments.sums.tally import FAULTS, MONEY, WHOLE_WIN, WINS, Tally
+from croupier_tournaments.sums.part import unpack
+from croupier_tournaments.sums.tally import WHOLE_WIN, Tally
 
 FORMAT = "match"
 
@@ -40,7 +40,7 @@ class MatchArchive:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._open: dict[str, tuple[Tournament, MatchSpec]] = {}
+        self._open: dict[str, tuple[Recorder, dict[str, str]]] = {}  # with each bot's version
 
     def mark_interrupted(self) -> None:
         """Ends the matches that a server left open, because it was killed."""
@@ -48,37 +48,27 @@ class MatchArchive:
             rows = connection.execute(_MATCHES.where(~stages.c.finished)).all()
         for match in map(_match, rows):
             match.state, match.error = pb.MATCH_STATE_FAILED, INTERRUPTED
-            self._save(self._store.tournament(f"{match.id}@1"), match)
+            self._store.save_stage(self._store.tournament(f"{match.id}@1"), _stage(match))
 
     def create(self, id: str, order: Order) -> tuple[pb.Match, bytes]:
-        store, terms = self._store, order.terms
-        tournament = store.create_tournament(id, terms.rules, terms.clock, order.seed)
-        store.enter(tournament, {program.name: program.version for program in order.programs})
-        self._save(tournament, pb.Match(spec=order.spec, state=pb.MATCH_STATE_WAITING))
-        self._open[id] = tournament, order.spec
-        return self._stored(id), tournament.secret
+        versions = {program.name: program.version for program in order.programs}
+        stage = _stage(pb.Match(spec=order.spec, state=pb.MATCH_STATE_WAITING))
+        recorder = Recorder.begin(self._store, id, order.terms, order.seed, versions, stage)
+        self._open[id] = recorder, versions
+        return self._stored(id), recorder.tournament.secret
 
     def add(self, id: str, deals: Deals) -> pb.Match:
-        tournament, spec = self._open[id]
-        parts = []
-        for span in spans.joined(range(number, number + 1) for number in deals):
-            part = Part(
-                MatchSpec(seats=spec.seats, stage=STAGE, first_deal=span.start, deals=len(span))
-            )
-            for number in span:
-                part.add_deal(number, deals[number])
-            parts.append(part)
-        self._store.add(tournament, parts)
+        recorder, versions = self._open[id]
+        recorder.add([recorder.part(versions, deals)])
         return self._stored(id)
 
     def save(self, match: pb.Match, logs: Mapping[str, Output]) -> None:
-        tournament, spec = self._open[match.id]
+        recorder, versions = self._open[match.id]
         if match.state not in OPEN_STATES:
             del self._open[match.id]
-        versions = {bot.name: bot.version for bot in spec.seats}
-        written = {(name, versions[name]): log for name, log in logs.items() if log.data}
-        self._store.add_logs(tournament, written)
-        self._save(tournament, match)
+        recorder.add(logs={(name, versions[name]): log for name, log in logs.items()})
+        recorder.stage = _stage(match)
+        recorder.save_stage()
 
     def find(self, id: str) -> pb.Match | None:
         with self._store.reading() as connection:
@@ -114,10 +104,10 @@ class MatchArchive:
             return match
         raise CroupierError(f"{id} is no longer in {self._store.where}")
 
-    def _save(self, tournament: Tournament, match: pb.Match) -> None:
-        heat = MessageToDict(pb.Match(spec=match.spec, state=match.state, error=match.error))
-        ended = match.state not in OPEN_STATES
-        self._store.save_stage(tournament, Stage(STAGE, 0, FORMAT, heats=[heat], finished=ended))
+
+def _stage(match: pb.Match) -> Stage:
+    heat = MessageToDict(pb.Match(spec=match.spec, state=match.state, error=match.error))
+    return Stage(STAGE, 0, FORMAT, heats=[heat], finished=match.state not in OPEN_STATES)
 
 
 def _match(row: Row[Any]) -> pb.Match:
@@ -128,7 +118,8 @@ def _match(row: Row[Any]) -> pb.Match:
         tally = Tally.from_columns(row.scores, row.outcomes, row.detail)
         match.games_played = row.deals * len(names)
     for name in names:
-        sums = tally.scores[sorted(names).index(name)]
-        money = min(sums[MONEY], (1 << 63) - 1)  # a deck of huge cards can overflow the field
-        match.scores.add(name=name, wins=sums[WINS] / WHOLE_WIN, money=money, faults=sums[FAULTS])
+        sums = {key: each[sorted(names).index(name)] for key, each in tally.sums.items()}
+        money = min(sums["money"], (1 << 63) - 1)  # a deck of huge cards can overflow the field
+        wins = sums["wins"] / WHOLE_WIN
+        match.scores.add(name=name, wins=wins, money=money, faults=sums["faults"])
     return match

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from croupier.errors import CroupierError
+from croupier.errors import CroupierError, option
 from croupier_server.match_service.server import Setup, serving
 from croupier_tournaments.serve.archive import MatchArchive
 from croupier_tournaments.store import Store
@@ -21,7 +21,8 @@ def serve(setup: Setup, db: str, on_listening: Callable[[str], None]) -> None:
             stack.enter_context(store.claim(_CLAIM))
         except CroupierError:
             raise CroupierError(
-                f"another `croupier serve` is using {store.where}: give this one its own --db"
+                f"another `croupier serve` is using {store.where}: "
+                f"give this one its own {option('db')}"
             ) from None
         archive = MatchArchive(store)
         archive.mark_interrupted()

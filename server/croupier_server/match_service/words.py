@@ -1,0 +1,10 @@
+"""Names that the server and its clients share. A client loads nothing of the referee for them."""
+
+from croupier.v1 import match_service_pb2 as pb
+
+SERVICE = pb.DESCRIPTOR.services_by_name["MatchService"].full_name
+
+
+def state_name(state: pb.MatchState.ValueType) -> str:
+    """Such as "waiting"."""
+    return pb.MatchState.Name(state).removeprefix("MATCH_STATE_").lower()
