@@ -91,7 +91,7 @@ class _KeptProcess:
         stdio = launch.program.protocol == "stdio"
         self._channel, theirs = socket.socketpair()
         with theirs:
-            # No preexec_fn and no plain fork: either can crash the child of a live gRPC server.
+            # No preexec_fn: it brings a plain fork, which can crash a live gRPC server's child.
             self._keeper = subprocess.Popen(
                 [sys.executable, "-I", "-S", _KEEPER, str(theirs.fileno())],
                 cwd=launch.program.folder,

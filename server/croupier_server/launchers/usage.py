@@ -1,14 +1,17 @@
 """What a bot's processes use: CPU time, memory, and whether any of them wants a core."""
 
+import subprocess
 import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
 
 _FRESH = 0.05  # seconds for which a look at the system is reused
+_LINUX = sys.platform == "linux"
 
 
 class Census:
@@ -63,6 +66,7 @@ class Family:
         self._members = census.add(keeper)
         self._surveyed = 0.0
         self._reaped = 0.0
+        self._last_seen: dict[int, float] = {}
         self._cpu = 0.0
         self.memory = 0
         """Resident bytes, as of the last `survey`."""
@@ -82,8 +86,11 @@ class Family:
                 times = process.cpu_times()
                 reaped += times.children_user + times.children_system
                 if process is not self._keeper:
+                    self._last_seen[process.pid] = times.user + times.system
                     memory += process.memory_info().rss
-        self._reaped, self.memory = reaped, memory
+        ended = sum(map(self._last_seen.pop, self._last_seen.keys() - self._members.keys()))
+        # macOS tells nothing of ended children, so each counts as it was last seen.
+        self._reaped, self.memory = reaped if _LINUX else self._reaped + ended, memory
 
     def cpu_seconds(self) -> float:
         self.survey()
@@ -112,7 +119,7 @@ class Family:
 
 
 def _own_cpu(process: psutil.Process) -> float:
-    if sys.platform == "linux":
+    if _LINUX:
         # The id that clock_getcpuclockid(3) makes. It counts nanoseconds, where /proc counts 10 ms.
         return time.clock_gettime(~process.pid << 3 | 2)
     times = process.cpu_times()
@@ -121,14 +128,21 @@ def _own_cpu(process: psutil.Process) -> float:
 
 def any_runnable(pids: Iterable[int], or_on_disk: bool) -> bool:
     """Whether any thread of these processes is running, or waits only for a core."""
-    states = (b"R", b"D") if or_on_disk else (b"R",)
+    states = (b"R", b"D", b"U") if or_on_disk else (b"R",)
+    if not _LINUX:
+        listed = _states_from_ps(int(time.monotonic() / _FRESH))
+        return any(listed.get(pid) in states for pid in pids)
     for pid in pids:
-        with suppress(OSError, psutil.Error):
-            if sys.platform != "linux":
-                if psutil.Process(pid).status() == psutil.STATUS_RUNNING:
-                    return True
-                continue
+        with suppress(OSError):
             for thread in Path(f"/proc/{pid}/task").iterdir():
                 if (thread / "stat").read_bytes().rpartition(b")")[2][1:2] in states:
                     return True
     return False
+
+
+@lru_cache(maxsize=1)
+def _states_from_ps(_moment: int) -> dict[int, bytes]:
+    """On macOS, psutil calls every process running (giampaolo/psutil#2675)."""
+    command = ["/bin/ps", "-A", "-o", "pid=", "-o", "stat="]
+    listing = subprocess.run(command, capture_output=True, check=True, close_fds=False).stdout
+    return {int(pid): state[:1] for pid, state in map(bytes.split, listing.splitlines())}
