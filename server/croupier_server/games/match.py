@@ -36,12 +36,6 @@ def spec_of(terms: Terms, versions: Mapping[str, str], seed: int | None = None) 
     )
 
 
-class Conduct:
-    """Unused by Match. It goes when the runner no longer passes it."""
-
-    restarts = out = False
-
-
 class Match:
     """Plays a MatchSpec. Deals go out in order, as the bots have room for them.
 
@@ -57,7 +51,7 @@ class Match:
         secret: bytes,
         lanes: Mapping[str, Sequence[Lane]],
         on_deal: Callable[[int, list[GameRecord]], None],
-        conduct: object = None,
+        *,
         attempt: str = "0",
         on_out: Callable[[str, Offence], None] | None = None,
     ) -> None:

@@ -13,7 +13,6 @@ from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Fixture, Moves
 from croupier_server.launchers.base import Exit
 from croupier_server.program import Program
-from croupier_server.referee.launched_lane import LaunchedLane
 from croupier_server.referee.referee import Referee
 from croupier_server.terms import Terms
 
@@ -170,32 +169,6 @@ class _Watched(LiveGames):
             super()._advance(game)
         if not self._games:
             self._watcher.on_last_game()
-
-
-class Rehearsal(SelfPlay):
-    """The earlier interface, until `check` has moved to SelfPlay."""
-
-    def __init__(self, lane: LaunchedLane, pace: Pace) -> None:
-        self.lane = self._lane = lane
-        self.terms, self.most_at_once, self._pace = lane.terms, 0, pace
-        lane.games = self._games = _Watched(lane.terms, self)
-        lane.window.growth = _GROWTH
-        self._finding = self._error = self.finding = None
-        self._numbers, self._done = count(), asyncio.Event()
-        lane.join(self)
-
-    finding: Finding | None
-
-    def allow(self, seconds: float) -> None:
-        self._allow(seconds, False)
-
-    @property
-    def time_is_up(self) -> bool:
-        return self._time_is_up()
-
-    async def rehearse(self, games: int) -> None:
-        self._may_drop = games > 1
-        self.finding = await self._play_at_once(games)
 
 
 async def speed(referee: Referee, program: Program, terms: Terms) -> Speed | None:
