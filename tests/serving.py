@@ -177,12 +177,13 @@ class Player:
                 return turns
         return None
 
-    def answer(self, turns):
+    def answer(self, turns, **more):
         moves = Moves(
             games=[turn.game for turn in turns],
             faces=[turn.legal_faces[0] for turn in turns],
             counts=[turn.legal_counts[0] for turn in turns],
             stops=[turn.legal_stops[0] for turn in turns],
+            **more,
         )
         self.send(moves=moves)
 

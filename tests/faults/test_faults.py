@@ -1,12 +1,22 @@
+import asyncio
 from collections import Counter
+from dataclasses import replace
+from itertools import combinations
+from textwrap import dedent
 
 import psutil
 import pytest
 
-from croupier.dice import Deal
+from croupier import Rules
+from croupier.dice import Deal, new_secret
 from croupier.moves import LEGAL_MOVES, forfeit_move
+from croupier.proof import prove
+from croupier.record import to_json
 from croupier.wire import FAULT_KINDS
+from croupier_server.games.match import Match, spec_of
 from croupier_server.log import MAX_LOG
+from croupier_server.program import Program, house_program
+from croupier_server.referee.referee import Referee
 from helpers import (
     by_name,
     croupier,
@@ -18,6 +28,7 @@ from helpers import (
     start,
     write_tournament,
 )
+from refereeing import ONE_MOVE, RANDOM, bad, match, play_on, seated, terms
 
 GOOD = [house("greedy"), house("random")]
 QUICK = {"clock": {"move": 0.05, "bank": 0.2}, "limits": {"restarts": 1, "memory_mb": 150}}
@@ -30,7 +41,7 @@ def faults_of(games, name):
 
 @pytest.mark.slow
 def test_beside_every_kind_of_fault_good_bots_are_untouched(tmp_path):
-    kinds = {
+    wrongs = {
         "starts_once": "no_start",
         "crash": "crash",
         "exception": "exception",
@@ -39,26 +50,34 @@ def test_beside_every_kind_of_fault_good_bots_are_untouched(tmp_path):
         "protocol": "protocol_error",
         "hog": "resource_limit",
     }
-    assert set(kinds.values()) == set(FAULT_KINDS)
-    bad = [misbehaving(name, *["started"] * (name == "starts_once")) for name in kinds]
-    done = play(tmp_path, [*GOOD, *bad], *ONE, deals=2, **QUICK)
-    play(tmp_path / "alone", GOOD, deals=2, **QUICK)
-    games = export(tmp_path)
+    assert set(wrongs.values()) == set(FAULT_KINDS)
+    (tmp_path / "started").mkdir()
+    quick = terms(Rules(), move=0.05, bank=0.2, restarts=1, memory_mb=150)
+    good = [house_program(name, name) for name in ("greedy", "random")]
+
+    async def round_robin(bots):
+        async with Referee() as referee:
+            lanes = {bot.name: seated(referee, bot, quick) for bot in bots}
+            tables = [{name: lanes[name] for name in pair} for pair in combinations(lanes, 2)]
+            played = await asyncio.gather(*(play_on(table, 2) for table in tables))
+        return sorted((to_json(game) for games in played for game in games), key=str)
+
+    others = [bad(name, *[tmp_path / "started"] * (name == "starts_once")) for name in wrongs]
+    games = asyncio.run(round_robin(good + others))
     assert len(games) == 36 * 4
-    assert [g for g in games if set(g["seats"]) == {"greedy", "random"}] == export(
-        tmp_path / "alone"
-    )
+    among_good = [game for game in games if set(game["seats"]) == {"greedy", "random"}]
+    assert among_good == asyncio.run(round_robin(good))
     assert faults_of(games, "greedy") == faults_of(games, "random") == []
-    for name, kind in kinds.items():
+    for name, kind in wrongs.items():
         assert {fault["kind"] for fault in faults_of(games, name)} == {kind}
-        assert f'Faults of "{name}": {len(faults_of(games, name))} {kind}' in done.stderr
     for game in games:
         out = {fault["seat"] for fault in game["faults"]}
         assert all(game["money"][seat] == 0 for seat in out)
         assert not out or game["winners"] == sorted({0, 1} - out)
-    croupier("verify", cwd=tmp_path)
+        prove(game | {"stage": "main"}, new_secret(7))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "kind", "told"),
     [
@@ -69,8 +88,9 @@ def test_beside_every_kind_of_fault_good_bots_are_untouched(tmp_path):
     ],
 )
 def test_one_bad_position_costs_one_game_and_reaches_the_author(tmp_path, name, kind, told):
-    play(tmp_path, [GOOD[0], misbehaving(name, 16)], *ONE, deals=20, clock=QUICK["clock"])
+    done = play(tmp_path, [GOOD[0], misbehaving(name, 16)], *ONE, deals=20, clock=QUICK["clock"])
     games = export(tmp_path)
+    assert f'Faults of "{name}": {len(faults_of(games, name))} {kind}' in done.stderr
     seeds = [Deal(bytes.fromhex(g["key"])).seed(g["seats"].index(name)) for g in games]
     assert [bool(game["faults"]) for game in games] == [seed % 16 == 0 for seed in seeds]
     game = next(game for game in games if game["faults"])
@@ -89,27 +109,62 @@ def test_one_bad_position_costs_one_game_and_reaches_the_author(tmp_path, name, 
     assert not any(words in str(games) for words in told)
 
 
-def test_a_bot_that_always_hangs_is_restarted_only_so_often(tmp_path):
-    settings = QUICK | {"limits": {"restarts": 3}}
-    play(tmp_path, [GOOD[1], misbehaving("hang")], *ONE, deals=500, **settings)
-    assert by_name(standings(tmp_path))["hang"]["faults"] == 1000
-    log = croupier("logs", "hang", "--faults", 0, cwd=tmp_path).stdout
-    assert "forfeits the rest of the match" in log
-    assert 4 <= log.count("[croupier] the bot was silent") <= 10
+def test_a_bot_that_always_hangs_is_restarted_only_so_often():
+    played = match(bad("hang"), 500, terms(move=0.05, bank=0, restarts=2), shared=True)
+    assert played.kinds == ["timeout"] * 1000
+    assert "forfeits the rest of the match" in played.log
+    assert played.log.count("[croupier] the bot was silent") == 4
 
 
+@pytest.mark.parametrize("batch", [8, 1024])
+def test_rare_crashes_each_cost_one_game_however_many_they_are(batch):
+    code = """
+        for turn in map(json.loads, sys.stdin):
+            if turn["game"] and turn["seed"] % 40 == 0:
+                os._exit(1)
+            print(json.dumps(turn["legal"][0]))
+    """
+    bot = Program("bot", "1", ("python", "-S", "-c", f"import json, os, sys\n{dedent(code)}"))
+    played = match(replace(bot, protocol="stdio"), 200, terms(ONE_MOVE, batch, restarts=3))
+    asked = [game for game in played.records if game.seats[:].index("bot") in game.movers]
+    doomed = [Deal(game.key).seed(game.seats[:].index("bot")) % 40 == 0 for game in asked]
+    assert [bool(game.faults) for game in asked] == doomed and sum(doomed) > 6
+
+
+def test_a_match_that_is_stopped_when_a_bot_is_out_plays_only_what_was_dealt():
+    async def play():
+        async with Referee() as referee:
+            strict, numbers = terms(ONE_MOVE, restarts=0), []
+            lanes = {b.name: seated(referee, b, strict, True) for b in (bad("crash"), RANDOM)}
+            spec = spec_of(strict, dict.fromkeys(lanes, ""))
+            spec.deals = 1000
+            table = Match(
+                spec, b"", lanes, lambda n, _: numbers.append(n), on_out=lambda *_: table.stop()
+            )
+            await table.play()
+        return numbers, table.out
+
+    numbers, out = asyncio.run(play())
+    assert numbers == [0] and list(out) == ["crash"]
+    assert "exited with status 3" in out["crash"].message
+
+
+@pytest.mark.slow
 def test_a_bot_that_cannot_start_is_reported_before_play_and_not_rated(tmp_path):
-    bad = [misbehaving("no_start"), {"name": "typo", "command": "pyhton bot.py"}]
-    log = play(tmp_path, [*GOOD, *bad, misbehaving("never_ready")], clock={"startup": 1.5}).stderr
+    broken = [misbehaving("no_start"), {"name": "typo", "command": "pyhton bot.py"}]
+    log = play(
+        tmp_path, [*GOOD, *broken, misbehaving("never_ready")], clock={"startup": 1.5}
+    ).stderr
     before_play = log[: log.index("0 of 10 games")]
     for words in ("no module named 'model'", "pyhton: No such file", "did not send Ready"):
         assert words in before_play
     table = standings(tmp_path)
     assert (table["games"], set(table["excluded"])) == (10, {"no_start", "typo", "never_ready"})
-    file = write_tournament(tmp_path, [GOOD[0], bad[0]], name="too few")
+    file = write_tournament(tmp_path, [GOOD[0], broken[0]], name="too few")
     assert "need 2 bots, and 1 can play" in croupier("run", file, cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_mended_joins_in(tmp_path):
     bots = [*GOOD, misbehaving("starts_once", "later/folder")]
     play(tmp_path, bots, *ONE, deals=1)
@@ -118,7 +173,7 @@ def test_a_bot_that_is_mended_joins_in(tmp_path):
     assert (standings(tmp_path)["games"], standings(tmp_path)["excluded"]) == (6, {})
 
 
-def test_breaking_the_protocol_hurts_only_the_breaker(tmp_path):
+def test_breaking_the_protocol_hurts_only_the_breaker():
     ways = {
         "stray": "in which it has no open turn",
         "twice": "answered the same turn twice",
@@ -128,17 +183,28 @@ def test_breaking_the_protocol_hurts_only_the_breaker(tmp_path):
         "token": "token is wrong",
         "version": "this server speaks 1",
     }
-    bots = [GOOD[0], *(misbehaving("protocol", way) | {"name": way} for way in ways)]
-    settings = {"format": "gauntlet", "challengers": ["greedy"], "limits": {"restarts": 0}}
-    play(tmp_path, bots, *ONE, deals=1, **settings)
-    games = export(tmp_path)
-    assert Counter(f["kind"] for game in games for f in game["faults"]) == {"protocol_error": 10}
-    assert faults_of(games, "greedy") == []
-    assert set(standings(tmp_path)["excluded"]) == {"token", "version"}
+
+    async def gauntlet():
+        async with Referee() as referee:
+            strict = terms(ONE_MOVE, restarts=0)
+            good = seated(referee, RANDOM, strict, True)
+            bots = [replace(bad("protocol", way), name=way) for way in ways]
+            lanes = {bot.name: seated(referee, bot, strict, True) for bot in bots}
+            tables = [play_on({"random": good, way: lanes[way]}, 1) for way in ways]
+            return [
+                to_json(game) for games in await asyncio.gather(*tables) for game in games
+            ], lanes
+
+    games, lanes = asyncio.run(gauntlet())
+    assert faults_of(games, "random") == []
     for way, words in ways.items():
-        assert words in croupier("logs", way, cwd=tmp_path).stdout
+        assert len(faults_of(games, way)) == 2
+        assert words in lanes[way][0].log.take().text()
+    found = Counter(fault["kind"] for game in games for fault in game["faults"])
+    assert found == {"protocol_error": 12, "no_start": 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["flood", "huge"])
 def test_a_flood_is_held_back(tmp_path, way):
     bots = [misbehaving("thinker", 0.05), misbehaving("protocol", way)]
@@ -154,10 +220,11 @@ def test_a_flood_is_held_back(tmp_path, way):
             except psutil.Error:
                 continue
     assert 0 < peak < 120 << 20
-    rows = by_name(standings(tmp_path))
-    assert (rows["thinker"]["faults"], rows["protocol"]["faults"] > 0) == (0, True)
+    games = export(tmp_path, "--all")
+    assert faults_of(games, "protocol") and not faults_of(games, "thinker")
 
 
+@pytest.mark.slow
 def test_fifty_megabytes_of_noise_is_no_fault_and_safe_to_show(tmp_path):
     done = play(tmp_path, [GOOD[1], misbehaving("noisy")], *ONE)
     assert by_name(standings(tmp_path))["noisy"]["faults"] == 0

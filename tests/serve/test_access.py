@@ -120,6 +120,7 @@ def test_the_client_commands_dial_tls_with_the_token_from_a_file(guarded, tmp_pa
         (["--max-matches", "0"], None, "--max-matches: must be 1 to"),
     ],
 )
+@pytest.mark.slow
 def test_an_unsafe_or_mistaken_server_does_not_start(tmp_path, flags, token, words):
     tls = tls_flags(certificate(tmp_path))
     flags = [word for flag in flags for word in (tls if flag == "TLS" else [flag])]

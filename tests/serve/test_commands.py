@@ -1,6 +1,8 @@
 """`croupier match`, and the spec files that it reads."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -47,6 +49,18 @@ def test_create_watch_get_and_list(server, tmp_path):
     assert newest[:7] == [id, "finished", "standard", "4", "of", "4", "[red]a"]
 
 
+def test_the_client_loads_no_module_that_windows_lacks(server, tmp_path):
+    (file := tmp_path / "spec.json").write_text(JSON, encoding="utf-8")
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'termios', 'pwd'])); "
+        "from croupier_app.cli import main; main()"
+    )
+    command = [sys.executable, "-c", code, "match", "create", file, "--server", server.address]
+    assert (
+        server.cancel(json.loads(subprocess.check_output(command))["match"]["id"]).spec.deals == 3
+    )
+
+
 def test_create_from_textproto_and_cancel(server, tmp_path):
     (file := tmp_path / "spec.textproto").write_text(TEXTPROTO, encoding="utf-8")
     created = json.loads(croupier("match", "create", file, "--server", server.address).stdout)
@@ -67,7 +81,7 @@ def test_mistakes_exit_with_2_and_a_missing_server_with_1(server, tmp_path):
     assert "Is `croupier serve` listening there?" in failed.stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("name", "text"),

@@ -145,6 +145,7 @@ def test_another_protocol_version_does_not_spend_the_token(server):
     server.cancel(id)
 
 
+@pytest.mark.slow
 def test_watchers_that_do_not_read_cost_little_and_miss_nothing(tmp_path):
     rules = SHORT | {
         "deck": range(10**11, 10**11 + 500)

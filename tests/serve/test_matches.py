@@ -196,3 +196,15 @@ def test_a_bot_that_dials_in_never_meets_a_deal_twice(server):
     games, match = server.watch(id)
     assert len({game.key for game in games}) == match.games_played == 12
     assert sorted(list(game.seats).index("a") for game in games) == [0] * 4 + [1] * 4 + [2] * 4
+
+
+def test_a_long_match_stores_deals_as_it_goes_and_keeps_them_when_cancelled(server):
+    id, tokens = server.create("a", house("greedy"), deals=100_000, rules={"rounds": 1})
+    bot, answered = server.dial(tokens["a"]).ready(), 0
+    while answered < 100:  # enough for a few games, and not for a move in each of many
+        answered += len(turns := bot.turns())
+        bot.answer(turns, notes=[{"game": turn.game, "text": "private"} for turn in turns])
+    stored = wait_until(lambda: server.get(id).games_played)
+    assert server.cancel(id).games_played >= stored
+    games = server.watch(id)[0]
+    assert len(games) >= stored and not any(game.notes for game in games)
