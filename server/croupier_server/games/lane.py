@@ -69,6 +69,10 @@ class Lane(ABC):
     def busy(self) -> float:
         return self.window.busy
 
+    @property
+    def usual_batch(self) -> int:
+        return min(self.terms.batch, self.window.size // self.terms.rules.seats)
+
     def log_tail(self) -> str:
         return "" if self.out else self.log.tail()
 

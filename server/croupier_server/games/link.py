@@ -81,6 +81,9 @@ class Link:
     async def next_batch(self) -> tuple[list[int], list[bytes]] | None:
         """Games whose turn it is, and packed results. None when the stream is to end."""
         lane = self.lane
+        if len(lane.queue) < self.max_batch:
+            await asyncio.sleep(0)  # other lanes' replies may be in, to be judged with ours
+            lane.games.settle()
         while not self.failure.done():
             ids, results, others = lane.take(self.max_batch)
             if ids or results or others:
@@ -125,6 +128,7 @@ class Link:
     def end(self) -> list[int]:
         """Plays the answers in hand, and gives back the turns that are still open."""
         self._judge(may_wait=False)
+        self.lane.games.settle()
         unanswered, self.open = [id for id in self._batch if id in self.open], set()
         if unanswered:
             self.lane.window.busy += self._meter.waited()
@@ -172,6 +176,7 @@ class Link:
         if self.failure.done() or not (self._process or self.lane.remote):  # still being launched
             return
         self._ticks += 1
+        self.lane.games.settle()
         clock = self.lane.terms.clock
         if not self.ready:
             if self._overdue(clock.startup):

@@ -1,7 +1,6 @@
-"""The engine that plays one game at a time, on `State`."""
+"""The engine that plays one game at a time, on `State`: the quicker one for small batches."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
 
 from croupier.errors import IllegalMoveError, InvalidMoveError
 from croupier.game import Game
@@ -11,10 +10,8 @@ from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
 from croupier.v1.match_pb2 import Fault
 from croupier_server.games import packing
 from croupier_server.games.offence import Offence, timeout
-from croupier_server.games.seams import Fixture, Moves
+from croupier_server.games.seams import Fixture, Moves, new_id
 from croupier_server.terms import Terms
-
-_ids = count(1)
 
 
 class LiveGame(Game):
@@ -23,7 +20,7 @@ class LiveGame(Game):
     def __init__(self, terms: Terms, fixture: Fixture) -> None:
         super().__init__(terms.rules, fixture.deal)
         self.fixture, self.players = fixture, fixture.players
-        self.id = next(_ids) & 0x7FFF_FFFF
+        self.id = new_id()
         seats = range(terms.rules.seats)
         self.banks = [terms.clock.bank for _ in seats]
         self.seconds = [0.0 for _ in seats]
@@ -38,6 +35,7 @@ class LiveGames:
         self._terms, self._clock = terms, terms.clock
         self._packer = packing.Packer(terms.rules)
         self._games: dict[int, LiveGame] = {}
+        self.ids = self._games.keys()
 
     def start(self, fixtures: Sequence[Fixture]) -> None:
         for fixture in fixtures:
@@ -47,7 +45,7 @@ class LiveGames:
                 player.seat([game.id])
             self._advance(game)
 
-    def packed(self, ids: Sequence[int]) -> bytes:
+    def packed(self, ids: Sequence[int], columns: bool) -> bytes:
         packer, move, entries = self._packer, self._clock.move, []
         for game in self._each(ids):
             state = game.state
@@ -57,9 +55,11 @@ class LiveGames:
             entries.append(packer.turn_entry(state, of_seat, game.of_round))
         return b"".join(entries)
 
-    def turn(self, id: int) -> tuple[Turn, int]:
-        game = self._games[id]
-        return game.state.turn(self.time_left(id)), game.deal.seed(game.state.seat)
+    def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
+        return [
+            (game.state.turn(self.time_left(game.id)), game.deal.seed(game.state.seat))
+            for game in self._each(ids)
+        ]
 
     def time_left(self, id: int) -> float:
         game = self._games[id]
@@ -84,6 +84,9 @@ class LiveGames:
                 except (IllegalMoveError, InvalidMoveError) as error:
                     self._fault(game, Offence(FAULT_KIND_ILLEGAL_MOVE, str(error)))
             self._advance(game)
+
+    def settle(self) -> None:
+        """`play` leaves nothing to do."""
 
     def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None:
         for game in self._each(ids):

@@ -14,6 +14,7 @@ from croupier.wire import clock_from_proto, clock_to_proto, rules_from_proto, ru
 from croupier_server.games.lane import Lane
 from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Engine, Fixture
+from croupier_server.games.window import MAX_OPEN
 from croupier_server.terms import Limits, Terms
 
 _DEALS_AT_ONCE = 256  # then other bots' replies get their turn
@@ -81,7 +82,9 @@ class Match:
             await asyncio.sleep(0)  # so that matches which start together share the room
             while self._error is None:
                 self._wake.clear()
-                if self._undealt and (deals := self._room()) > 0:
+                # Dealing has a fixed cost, so it waits for room for more than a few.
+                if self._undealt and (deals := self._room()) > len(self._records) // 4:
+                    deals = min(deals, _DEALS_AT_ONCE)
                     numbers, self._undealt = self._undealt[:deals], self._undealt[deals:]
                     self._engine.start([game for number in numbers for game in self._deal(number)])
                     await asyncio.sleep(0)
@@ -116,7 +119,7 @@ class Match:
 
     def _room(self) -> int:
         """A deal takes its places in all lanes at once, so none that is out waits for room."""
-        deals = _DEALS_AT_ONCE
+        deals = MAX_OPEN
         for lane, games in self._games_a_deal.items():
             share = ceil(lane.window.size / games / len(lane.tables))
             deals = min(deals, share - len(self._records), lane.room(self, games))

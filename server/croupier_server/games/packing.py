@@ -1,4 +1,4 @@
-"""Writes Batch messages straight in the wire format: the referee's hot path.
+"""Writes Batch messages straight in the wire format, a turn at a time.
 
 Protobuf messages can be concatenated, so a Turn is joined from pieces that change once a game, once
 a round, or with the roll alone. Counts of dice and cards are under 128, so their bytes are their
@@ -15,17 +15,7 @@ from croupier.state import State
 from croupier.throws import Roll
 from croupier.v1.match_pb2 import Fault
 from croupier.v1.play_pb2 import Batch, PlayResponse, Result, Turn
-
-
-@lru_cache(maxsize=1 << 12)
-def _varint(number: int) -> bytes:
-    low, rest = number & 0x7F, number >> 7
-    return bytes([low | 0x80]) + _varint(rest) if rest else bytes([low])
-
-
-def _header(field: int, length: int) -> bytes:
-    """What comes before a message or a packed list of that many bytes."""
-    return _varint(field << 3 | 2) + _varint(length)
+from croupier.wire_format import VARINT, header, headers, tag, varint
 
 
 def _roll_piece(rule_set: str, roll: Roll) -> bytes:
@@ -35,14 +25,14 @@ def _roll_piece(rule_set: str, roll: Roll) -> bytes:
 
 
 _OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in LEGAL_MOVES}
-_ROUND = _varint(Turn.ROUND_FIELD_NUMBER << 3)
-_PRIZE_COUNTS = _header(Turn.PRIZE_COUNTS_FIELD_NUMBER, CASINOS)
+_ROUND = tag(Turn.ROUND_FIELD_NUMBER, VARINT)
+_PRIZE_COUNTS = header(Turn.PRIZE_COUNTS_FIELD_NUMBER, CASINOS)
 # Each is by length.
-_PRIZES = Memo(partial(_header, Turn.PRIZES_FIELD_NUMBER))
-_MONEY = Memo(partial(_header, Turn.MONEY_FIELD_NUMBER))
-_UNSEEN = Memo(partial(_header, Turn.UNSEEN_FIELD_NUMBER))
-_TURN = Memo(partial(_header, Batch.TURNS_FIELD_NUMBER))
-_RESULT = Memo(partial(_header, Batch.RESULTS_FIELD_NUMBER))
+_PRIZES = headers(Turn.PRIZES_FIELD_NUMBER)
+_MONEY = headers(Turn.MONEY_FIELD_NUMBER)
+_UNSEEN = headers(Turn.UNSEEN_FIELD_NUMBER)
+_TURN = headers(Batch.TURNS_FIELD_NUMBER)
+_RESULT = headers(Batch.RESULTS_FIELD_NUMBER)
 
 
 class Packer:
@@ -51,20 +41,20 @@ class Packer:
     def __init__(self, rules: Rules) -> None:
         self._neutral = rules.neutral_dice
         self._of_roll = _OF_ROLL[rules.name]
-        self._card = {card: _varint(card) for card in rules.deck}.__getitem__
-        self._cards_won = _header(Turn.CARDS_WON_FIELD_NUMBER, rules.seats)
-        self._board = _header(Turn.BOARD_FIELD_NUMBER, CASINOS * rules.colours)
-        self._held = _header(Turn.HELD_FIELD_NUMBER, rules.seats)
+        self._card = {card: varint(card) for card in rules.deck}.__getitem__
+        self._cards_won = header(Turn.CARDS_WON_FIELD_NUMBER, rules.seats)
+        self._board = header(Turn.BOARD_FIELD_NUMBER, CASINOS * rules.colours)
+        self._held = header(Turn.HELD_FIELD_NUMBER, rules.seats)
 
     def round_piece(self, state: State) -> bytes:
         """Ends with the board's header."""
         prizes = b"".join(map(self._card, sum(state.prizes, ())))
-        money = b"".join(map(_varint, state.money))
+        money = b"".join(map(varint, state.money))
         unseen = b"".join(map(self._card, state.unseen))
         returned = Turn(returned=state.returned).SerializeToString() if state.returned else b""
         return b"".join((
             returned,
-            _ROUND, _varint(state.round),
+            _ROUND, varint(state.round),
             _PRIZES[len(prizes)], prizes,
             _PRIZE_COUNTS, bytes(map(len, state.prizes)),
             _MONEY[len(money)], money,
@@ -106,4 +96,4 @@ def result_entries(
 
 def batch_response(entries: Iterable[bytes]) -> bytes:
     batch = b"".join(entries)
-    return _header(PlayResponse.BATCH_FIELD_NUMBER, len(batch)) + batch
+    return header(PlayResponse.BATCH_FIELD_NUMBER, len(batch)) + batch

@@ -1,6 +1,7 @@
 """What lanes, games and matches need of each other. A game goes by its id on the wire."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import NamedTuple, Protocol
 
 from croupier.dice import Deal
@@ -8,11 +9,21 @@ from croupier.turn import Turn
 from croupier.v1.match_pb2 import GameRecord
 from croupier_server.games.offence import Offence
 
+_ids = count(1)
+
+
+def new_id() -> int:
+    return next(_ids) & 0x7FFF_FFFF
+
 
 class Player(Protocol):
     """A lane, as its games see it."""
 
     name: str
+
+    @property
+    def usual_batch(self) -> int:
+        """About how many turns it will get at once."""
 
     def seat(self, ids: Sequence[int]) -> None:
         """It has a seat in these new games."""
@@ -49,18 +60,20 @@ class Moves(NamedTuple):
 class Games(Protocol):
     """Games in play, as a lane sees them. Every call is about the seat that is to move."""
 
-    def packed(self, ids: Sequence[int]) -> bytes:
-        """The turns, as fields of a Batch."""
+    def packed(self, ids: Sequence[int], columns: bool) -> bytes:
+        """The turns, as fields of a Batch. `columns` says whether the bot can read those."""
 
-    def turn(self, id: int) -> tuple[Turn, int]:
-        """The turn, and the seat's seed."""
+    def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
+        """Each with its seat's seed."""
 
     def time_left(self, id: int) -> float: ...
 
     def note(self, id: int, text: str) -> None: ...
 
     def play(self, moves: Moves, seconds: float) -> None:
-        """Judges moves that each took `seconds`, and offers the turns that follow."""
+        """Judges moves that each took `seconds`, and offers the turns that follow: by `settle`."""
+
+    def settle(self) -> None: ...
 
     def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None: ...
 

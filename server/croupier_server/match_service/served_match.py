@@ -8,6 +8,7 @@ from croupier.errors import CroupierError
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import GameRecord, MatchSpec
 from croupier.wire import fault_name
+from croupier_server.games.engines import Engines
 from croupier_server.games.lane import Lane
 from croupier_server.games.match import Match
 from croupier_server.games.offence import Offence
@@ -41,12 +42,17 @@ class ServedMatch:
         self._next_to_store = 0
         self._due = asyncio.Event()
         self._playing = False
-        self._remote = [referee.remote(p.name, order.terms) for p in order.programs if p.remote]
+        games = Engines(order.terms)  # its own, so that a cancelled match's games go with it
+        self._remote = [
+            referee.remote(p.name, order.terms, games) for p in order.programs if p.remote
+        ]
         self._lanes: dict[str, list[Lane]] = {lane.name: [lane] for lane in self._remote}
         for program in order.programs:
             if not program.remote:
                 seats = range(order.processes_each)
-                self._lanes[program.name] = [referee.launched(program, order.terms) for _ in seats]
+                self._lanes[program.name] = [
+                    referee.launched(program, order.terms, games) for _ in seats
+                ]
 
     @property
     def tokens(self) -> dict[str, str]:

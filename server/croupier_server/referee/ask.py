@@ -117,14 +117,14 @@ class _Question:
         self._reply: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         return self._reply
 
-    def packed(self, ids: Sequence[int]) -> bytes:
+    def packed(self, ids: Sequence[int], columns: bool) -> bytes:
         state, packer = self._state, self._packer
         of_seat = packing.seat_piece(self.game, state.seat, self._deal.seed(state.seat))
         of_seat += packing.time_piece(self._time_left)
         return packer.turn_entry(state, of_seat, packer.round_piece(state))
 
-    def turn(self, id: int) -> tuple[Turn, int]:
-        return self._state.turn(self._time_left), self._deal.seed(self._state.seat)
+    def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
+        return [(self._state.turn(self._time_left), self._deal.seed(self._state.seat))]
 
     def time_left(self, id: int) -> float:
         return self._time_left
@@ -134,6 +134,9 @@ class _Question:
 
     def play(self, moves: Moves, seconds: float) -> None:
         self._reply.set_result(Move(moves.faces[0], moves.counts[0], moves.stops[0]))
+
+    def settle(self) -> None:
+        """`play` leaves nothing to do."""
 
     def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None:
         self._reply.set_result(offence)

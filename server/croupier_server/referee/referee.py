@@ -4,11 +4,12 @@ import asyncio
 import resource
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from typing import Self
 from weakref import WeakValueDictionary
 
+from croupier_server.games.engines import Engines
 from croupier_server.games.lane import Lane
-from croupier_server.games.live_games import LiveGames
 from croupier_server.games.meter import TICK, RefereeTime
 from croupier_server.games.seams import Engine
 from croupier_server.launchers.base import Launcher
@@ -16,7 +17,7 @@ from croupier_server.launchers.choice import launcher_for
 from croupier_server.program import Program
 from croupier_server.referee.launched_lane import LaunchedLane
 from croupier_server.referee.remote_lane import Door, RemoteLane
-from croupier_server.terms import Terms
+from croupier_server.terms import Limits, Terms
 from croupier_server.transport.listen import socket_folder
 
 
@@ -56,9 +57,9 @@ class Referee:
         self._lanes.add(lane)
         return lane
 
-    def remote(self, name: str, terms: Terms) -> RemoteLane:
+    def remote(self, name: str, terms: Terms, games: Engine | None = None) -> RemoteLane:
         """The bot comes through `door`, with the lane's token."""
-        lane = RemoteLane(name, terms, self._engine(terms), self._time)
+        lane = RemoteLane(name, terms, games or self._engine(terms), self._time)
         self.door.add(lane)
         self._lanes.add(lane)
         return lane
@@ -71,9 +72,9 @@ class Referee:
                 self.door.remove(lane)
 
     def _engine(self, terms: Terms) -> Engine:
-        """Lanes on the same terms share one, which goes with the last of them."""
-        engine = self._engines.get(terms) or LiveGames(terms)
-        self._engines[terms] = engine
+        """Lanes that can meet share one, which goes with the last of them."""
+        key = replace(terms, limits=Limits())
+        engine = self._engines[key] = self._engines.get(key) or Engines(terms)
         return engine
 
     async def _watch(self) -> None:

@@ -159,7 +159,7 @@ class _Watched(LiveGames):
         super().play(moves, seconds)
 
     def _fault(self, game: LiveGame, offence: Offence) -> None:
-        self._watcher.on_fault(offence, self.turn(game.id)[0])
+        self._watcher.on_fault(offence, game.state.turn(self.time_left(game.id)))
 
     def _advance(self, game: LiveGame) -> None:
         if self._watcher.cut_short():

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import struct
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import grpc
 from google.protobuf.message import DecodeError
 
+from croupier.v1 import play_pb2
 from croupier.v1.game_pb2 import FAULT_KIND_CRASH, FAULT_KIND_EXCEPTION, FAULT_KIND_PROTOCOL_ERROR
 from croupier.v1.play_pb2 import Hello, PlayRequest, PlayResponse, Welcome
 from croupier.wire import PROTOCOL, clock_to_proto, rules_to_proto
@@ -20,6 +22,7 @@ from croupier_server.games.seams import Moves
 Admit = Callable[[Hello], tuple[Link, Welcome]]
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
+_ROW = 16  # bytes for a move in Moves.rows
 HUNG_UP = Offence(FAULT_KIND_CRASH, "lost its connection")
 
 
@@ -57,14 +60,14 @@ def play_service(admit: Admit, hello_seconds: float | None = None) -> grpc.Gener
             link.breach(message)
             await context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"the bot {message}")
         link.max_batch = min(link.max_batch, hello.max_batch or link.max_batch)
-        await _serve(link, welcome, context)
+        await _serve(link, welcome, hello.columns, context)
 
     handler: Any = grpc.stream_stream_rpc_method_handler(play)
     return grpc.method_handlers_generic_handler("croupier.v1.PlayService", {"Play": handler})
 
 
-async def _serve(link: Link, welcome: Welcome, context: Context) -> None:
-    conversation = asyncio.create_task(_converse(link, welcome, context))
+async def _serve(link: Link, welcome: Welcome, columns: bool, context: Context) -> None:
+    conversation = asyncio.create_task(_converse(link, welcome, columns, context))
     try:
         events: list[asyncio.Future[Any]] = [conversation, link.failure]
         await asyncio.wait(events, return_when="FIRST_COMPLETED")
@@ -80,9 +83,9 @@ async def _serve(link: Link, welcome: Welcome, context: Context) -> None:
         await context.abort(grpc.StatusCode.ABORTED, f"the bot {offence.message}")
 
 
-async def _converse(link: Link, welcome: Welcome, context: Context) -> None:
+async def _converse(link: Link, welcome: Welcome, columns: bool, context: Context) -> None:
     """Reads only while turns are open, so flow control holds back a bot that floods."""
-    terms = link.lane.terms
+    terms, welcome.rows = link.lane.terms, True
     welcome.rules.CopyFrom(rules_to_proto(terms.rules))
     welcome.clock.CopyFrom(clock_to_proto(terms.clock))
     with suppress(EOFError, grpc.aio.BaseError, asyncio.InvalidStateError):
@@ -92,10 +95,10 @@ async def _converse(link: Link, welcome: Welcome, context: Context) -> None:
             link.begin()
             while batch := await link.next_batch():
                 ids, results = batch
-                turns = link.lane.games.packed(ids) if ids else b""
+                turns = link.lane.games.packed(ids, columns) if ids else b""
                 await context.write(packing.batch_response([turns, *results]))
                 while link.open and not link.failure.done():
-                    _deliver(link, await _read(context, "moves"))
+                    _deliver(link, (await _read(context, "moves")).moves)
         except _BreachError as error:
             link.breach(str(error))
 
@@ -114,13 +117,25 @@ async def _read(context: Context, expected: str) -> PlayRequest:
     return request
 
 
-def _deliver(link: Link, request: PlayRequest) -> None:
-    sent, most = request.moves, link.max_batch + 1  # one too many shows a breach
-    moves = Moves(sent.games[:], sent.faces[:], sent.counts[:], sent.stops[:])
-    if not len(moves.ids) == len(moves.faces) == len(moves.counts) == len(moves.stops):
+def _moves(sent: play_pb2.Moves) -> Moves:
+    ids, faces, counts, stops = sent.games[:], sent.faces[:], sent.counts[:], sent.stops[:]
+    if not len(ids) == len(faces) == len(counts) == len(stops):
         raise _BreachError("sent Moves whose games, faces, counts and stops differ in length")
+    if rows := sent.rows:
+        if len(rows) % _ROW:
+            raise _BreachError(f"sent Moves whose rows are not a multiple of {_ROW} bytes")
+        numbers = struct.unpack(f"<{len(rows) // 4}i", rows)
+        ids += numbers[0::4]
+        faces += numbers[1::4]
+        counts += numbers[2::4]
+        stops += map(bool, numbers[3::4])
+    return Moves(ids, faces, counts, stops)
+
+
+def _deliver(link: Link, sent: play_pb2.Moves) -> None:
+    most = link.max_batch + 1  # one too many shows a breach
     failures = [
         (failure.game, Offence(FAULT_KIND_EXCEPTION, failure.message[-MAX_FAILURE:]))
         for failure in sent.failures[:most]
     ]
-    link.receive(moves, failures, [(note.game, note.text) for note in sent.notes[:most]])
+    link.receive(_moves(sent), failures, [(note.game, note.text) for note in sent.notes[:most]])

@@ -12,7 +12,7 @@ from croupier.dice import Deal, new_secret
 from croupier.game import Game
 from croupier.moves import Move
 from croupier.turn import Turn
-from croupier.v1.game_pb2 import FAULT_KIND_EXCEPTION
+from croupier.v1.game_pb2 import FAULT_KIND_EXCEPTION, FAULT_KIND_ILLEGAL_MOVE
 from croupier_server.games.link import Link
 from croupier_server.games.offence import MAX_FAILURE, Answer, Offence
 from croupier_server.games.seams import Moves
@@ -42,7 +42,8 @@ class Bridge:
             if ids := batch[0]:
                 self._answered.clear()
                 self._asked.extend(ids)
-                lines = [self._line(id, *link.lane.games.turn(id)) for id in ids]
+                turns = zip(ids, link.lane.games.turns(ids), strict=True)
+                lines = [self._line(id, turn, seed) for id, (turn, seed) in turns]
                 await process.write(b"".join(lines))
                 await self._answered.wait()
         process.close_stdin()
@@ -97,6 +98,8 @@ def _parse(line: bytes) -> tuple[Answer, str] | None:
     match reply:
         case {"face": int(face), "count": int(count)} if reply.get("stop", False) in (False, True):
             answer = Move(int(face), int(count), bool(reply.get("stop")))
+            if max(abs(face), abs(count)) >= 1 << 31:  # more than the protocol can carry
+                answer = Offence(FAULT_KIND_ILLEGAL_MOVE, f"{answer!r:.200} is not a move")
         case {"error": str(error)}:
             answer = Offence(FAULT_KIND_EXCEPTION, _text(error)[-MAX_FAILURE:])
         case _:
