@@ -13,7 +13,8 @@ from croupier_server.referee.ask import Consultant
 from croupier_server.terms import Terms
 
 def answers():
-    game, bot = Game(Rules(), Deal(b"")), Program("bot", "", ("python", "{MISBEHAVING}/exception.py"))
+    game = Game(Rules(), Deal(b""))
+    bot = Program("bot", "", ("python", "{MISBEHAVING}/exception.py"))
     with Consultant(bot, Terms(), game.deal, debug=True) as asked:
         yield asked.ask(game.state)
 

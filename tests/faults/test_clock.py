@@ -12,7 +12,7 @@ from croupier_server.games.meter import FREE_SLEEP, CpuMeter, SleepAllowance
 from croupier_server.launchers import usage
 from croupier_server.referee.referee import Referee
 from helpers import export, house, misbehaving, play, standings, start, write_tournament
-from refereeing import ONE_MOVE, RANDOM, bad, kinds, match, play_on, seated, terms, written
+from refereeing import ONE_MOVE, RANDOM, bad, match, play_on, seated, terms, written
 
 
 @pytest.mark.slow
@@ -145,7 +145,7 @@ def test_free_sleep_is_not_saved_up():
 
 
 def test_a_wait_that_cannot_be_interrupted_is_charged_as_sleep(tmp_path):
-    """posix_spawn holds its caller in state D until the child has opened a pipe that nobody does."""
+    """posix_spawn holds its caller in state D while the child waits to open a pipe."""
     code = """
         os.mkfifo(pipe := str(os.getpid()))
         class Blocked(First):
@@ -182,11 +182,11 @@ def test_cpu_time_between_matches_is_charged(tmp_path, thinking, bank):
             (tmp_path / "idle").touch()
             while lanes["bot"][0].link and not (tmp_path / "done").exists():
                 await asyncio.sleep(0.05)
-            return before, await play_on(lanes, 1, first=1)
+            return before, await play_on(lanes, 1, first=1), lanes["bot"][0].log.tail()
 
-    before, after = asyncio.run(asyncio.wait_for(play(), 120))
+    before, after, log = asyncio.run(asyncio.wait_for(play(), 120))
     assert charged(before) < 0.1 and charged(after) > 0.25
-    assert bool(kinds(after)) == (thinking > bank)
+    assert ("with no turn open" in log) == (thinking > bank)
 
 
 @pytest.mark.slow

@@ -42,7 +42,8 @@ def test_a_note_is_kept_with_its_move_and_out_of_the_export(protocol, batch):
     for record in records:
         own = [at for at, seat in enumerate(record.movers) if record.seats[seat] == "bot"]
         assert record.notes == {at: expected(record.rolls[6 * at : 6 * at + 6]) for at in own}
-        assert "é" not in str(line := to_json(record))
+        line = to_json(record)
+        assert "é" not in str(line)
         prove(line | {"stage": "main"}, new_secret(7))
 
 

@@ -35,6 +35,7 @@ def test_house_bots_play_each_deal_in_both_seatings(house_match):
         assert score.wins == sum(1 / len(g.winners) for g, seat in seats if seat in g.winners)
 
 
+@pytest.mark.slow
 def test_a_match_is_a_tournament_in_the_store(server, house_match):
     games, match = house_match
     folder, which = server.folder, ("--tournament", match.id)
@@ -48,6 +49,7 @@ def test_a_match_is_a_tournament_in_the_store(server, house_match):
     assert hashlib.sha256(secret).hexdigest() == match.commitment
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_games_that_a_run_plays(house_match, tmp_path):
     play(tmp_path, [GREEDY, RANDOM], "--workers", 1, deals=40, seed=7, clock=PATIENT)
     seals = [line["seal"] for line in export(tmp_path)]
