@@ -2,12 +2,17 @@
 
     python benchmarks/throughput.py PEER_PYTHON [--repeats N]
 
-`make bench` runs this. The cases take turns, so that a slow spell of the machine falls on all.
+`make bench` runs this, and arrays.py after it.
+The cases take turns, so that a slow spell of the machine falls on all.
 """
 
 import argparse
+import io
+import json
+import os
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,25 +20,44 @@ from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
+from unittest.mock import patch
 
-from common import judge, print_machine, print_table, scratch, standings, timed, write_tournament
+from common import judge, print_machine, print_table, scratch, standings, timed
 from croupier import Rules, State
 from croupier.wire import MAX_BATCH
 from croupier_tournaments.runner.pool import cores
+from scale import sixty_bots
 
 HERE = Path(__file__).parent
 SECONDS = 5
-BOTS = {"a": "random", "b": "random"}
+RELEASE = "573d2a5"
+RELEASE_FOLDERS = "core", "server", "tournaments", "app", "clients/python"
+ONE_AT_A_TIME = 'house = "random"'
+BATCH_BOT = f"command = {json.dumps([sys.executable, str(HERE / 'bots' / 'random_batch.py')])}"
 
 
-def end_to_end(batch: int, games: int) -> float:
-    """The whole command: starting, playing, storing and the standings."""
+def end_to_end(bot: str, batch: int, games: int) -> float:
+    """The whole command, for two copies of the bot: starting, playing, storing and standings."""
+    entries = [f'[[bots]]\nname = "{name}"\n{bot}' for name in "ab"]
     with scratch() as folder:
-        file = write_tournament(folder, BOTS, deals=games // 2, batch=batch)
-        seconds, table = timed(folder, "run", file), standings(folder)
+        text = "\n".join([f"deals = {games // 2}", f"batch = {batch}", *entries])
+        (folder / "bench.toml").write_text(text, encoding="utf-8")
+        seconds, table = timed(folder, "run", "bench.toml"), standings(folder)
     if table["games"] != games or any(row["faults"] for row in table["standings"]):
         sys.exit(f"The run did not play {games:,} games without a fault: {table}")
     return float(table["decisions"] / seconds)
+
+
+def sixty_bots_at_release() -> float:
+    """Seconds, with that commit's packages ahead of the installed ones."""
+    archive = subprocess.check_output(
+        ["git", "archive", RELEASE, *RELEASE_FOLDERS], cwd=HERE.parent
+    )
+    with scratch() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder)
+        path = os.pathsep.join(str(folder / name) for name in RELEASE_FOLDERS)
+        with patch.dict(os.environ, PYTHONPATH=path):
+            return sixty_bots()[0]
 
 
 def floor(batch: int) -> float:
@@ -81,9 +105,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     cases: dict[str, Callable[[], float]] = {
-        "Croupier, batched": partial(end_to_end, MAX_BATCH, 200_000),
+        "Croupier, batched": partial(end_to_end, ONE_AT_A_TIME, MAX_BATCH, 200_000),
+        "Croupier, batch bots": partial(end_to_end, BATCH_BOT, MAX_BATCH, 200_000),
         "gRPC echo, batched": partial(floor, MAX_BATCH),
-        "Croupier, `batch = 1`": partial(end_to_end, 1, 10_000),
+        "Croupier, `batch = 1`": partial(end_to_end, ONE_AT_A_TIME, 1, 10_000),
         "gRPC echo, one turn a message": partial(floor, 1),
         "kaggle-environments, connectx": partial(peer, options.peer_python),
         "The forward model, one core": forward_model,
@@ -99,17 +124,24 @@ def main() -> None:
             for case, each in rates.items()
         ],
     )
-    batched, batched_floor, single, single_floor, kaggle, model = map(median, rates.values())
-    print(
-        f"\nBatched: {batched / kaggle:.0f} times the peer, {batched / batched_floor:.0%} of floor."
-    )
-    print(f"`batch = 1`: {single / single_floor:.0%} of its floor.")
+    batched, many, batched_floor, single, single_floor, kaggle, model = map(median, rates.values())
+    print(f"\nBatched, Croupier is at {batched / batched_floor:.0%} of its floor.")
+    fields = [(sixty_bots_at_release(), sixty_bots()[0]) for _ in range(options.repeats)]
+    before, now = map(median, zip(*fields, strict=True))
+    print(f"The 60-bot round-robin takes {now:.0f} s, and took {before:.0f} s at {RELEASE}.")
+    ratios = {
+        "Two `random` bots, one `act` at a time, against the peer": (batched / kaggle, 150),
+        "Two random batch bots, against the peer": (many / kaggle, 250),
+        "`batch = 1`, against its floor": (single / single_floor, 0.8),
+        f"The 60-bot round-robin's speed, against {RELEASE}": (before / now, 2),
+    }
+    rows = [(case, f"{ratio:.2f}", target) for case, (ratio, target) in ratios.items()]
+    print_table("Ratios of the medians", ["Case", "Times", "Target"], rows)
+    arrays = subprocess.run([sys.executable, str(HERE / "arrays.py")], check=False)
     judge(
-        {
-            "batched at 100 times the peer": batched >= 100 * kaggle,
-            "batch = 1 at 80% of its floor": single >= 0.8 * single_floor,
-            "the forward model at 250,000 moves a second": model >= 250_000,
-        }
+        {case: ratio >= target for case, (ratio, target) in ratios.items()}
+        | {"the forward model at 250,000 moves a second": model >= 250_000}
+        | {"the targets for arrays, above": arrays.returncode == 0}
     )
 
 
