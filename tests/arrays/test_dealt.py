@@ -7,7 +7,7 @@ import pytest
 
 from arrays.cases import RULES, name_of
 from croupier import Rules, Turn
-from croupier.arrays.columns import read_columns, read_moves
+from croupier.arrays.columns import read_columns
 from croupier.arrays.dealt import DealtGames
 from croupier.arrays.rolls import Moves
 from croupier.arrays.turns import ARRAYS, Turns
@@ -103,19 +103,3 @@ def test_the_longest_game_fits(rules):
         games.play(slots, Moves(*map(np.array, zip(move, strict=True))))
         model.play(move)
     assert_same_records(games, slots, {0: model})
-
-
-def test_moves_are_read_from_lists_and_rows():
-    rows = np.array([[7, -1, 2**31 - 1, 2]], "<i4").tobytes()
-    message = play_pb2.Moves(games=[2**32 - 1], faces=[6], counts=[-3], stops=[False], rows=rows)
-    games, moves = read_moves(message)
-    assert [each.tolist() for each in (games, *moves)] == [
-        *([2**32 - 1, 7], [6, -1], [-3, 2**31 - 1], [False, True])
-    ]
-    assert len(read_moves(play_pb2.Moves())[0]) == 0
-
-
-@pytest.mark.parametrize("fields", [{"rows": bytes(17)}, {"faces": [1]}])
-def test_ragged_moves_are_refused(fields):
-    with pytest.raises(ValueError, match="sent Moves whose"):
-        read_moves(play_pb2.Moves(**fields))

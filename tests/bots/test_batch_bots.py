@@ -1,10 +1,11 @@
 """Bots that define `act_many`."""
 
+import struct
+
 import numpy as np
 import pytest
 
 from croupier import Move, Rules
-from croupier.arrays.columns import read_moves
 from croupier.arrays.dealt import DealtGames
 from croupier.clock import Clock
 from croupier.dice import Deal
@@ -60,8 +61,11 @@ def last_legal(self, turns):
 
 
 def answered(replies):
-    tables = [np.column_stack((games, *moves)) for games, moves in map(read_moves, replies)]
-    return np.concatenate(tables).tolist()
+    rows = []
+    for moves in replies:
+        rows += struct.iter_unpack("<4i", moves.rows)
+        rows += zip(moves.games, moves.faces, moves.counts, moves.stops, strict=True)
+    return rows
 
 
 def test_an_older_server_gets_the_same_moves_in_its_own_form():

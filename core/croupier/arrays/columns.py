@@ -1,7 +1,5 @@
 """Turns and moves as the protocol's arrays: `Batch.columns` and `Moves.rows`."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from croupier.arrays.rolls import Moves
@@ -11,7 +9,6 @@ from croupier.rules import CASINOS, Rules
 from croupier.v1 import play_pb2
 from croupier.wire_format import header
 
-_ROW = np.dtype(("<i4", 4))
 _TYPES = dict.fromkeys(ARRAYS, "u1") | {
     **dict.fromkeys(("game", "seed"), "<u4"),
     **dict.fromkeys(("prizes", "money", "returned"), "<i8"),
@@ -44,20 +41,4 @@ def read_columns(rules: Rules, columns: play_pb2.Columns) -> Turns:
 
 
 def pack_rows(games: Ints, moves: Moves) -> bytes:
-    return np.array((games, *moves), _ROW.base).T.tobytes()
-
-
-def read_moves(message: play_pb2.Moves) -> tuple[Ints, Moves]:
-    """The games and their moves, from the lists and `rows`. Ragged ones are a ValueError."""
-    rows = message.rows
-    if len(rows) % _ROW.itemsize:
-        raise ValueError(f"sent Moves whose rows are not a multiple of {_ROW.itemsize} bytes")
-    table = np.frombuffer(rows, _ROW).T.astype(np.int64, order="C")
-    lists: tuple[Sequence[int], ...]
-    lists = message.games[:], message.faces[:], message.counts[:], message.stops[:]
-    if any(lists):
-        if len({len(each) for each in lists}) > 1:
-            raise ValueError("sent Moves whose games, faces, counts and stops differ in length")
-        table = np.hstack([np.array(lists, np.int64), table])
-    games, faces, counts, stops = table
-    return games, Moves(faces, counts, stops != 0)
+    return np.array((games, *moves), "<i4").T.tobytes()

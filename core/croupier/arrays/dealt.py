@@ -13,7 +13,7 @@ from croupier.arrays.slots import Bools, BySlot, Floats, Ints, Vacancies
 from croupier.arrays.states import States
 from croupier.arrays.turns import turns_of
 from croupier.dice import Deal
-from croupier.record import _recorded_rules, checksum, seal
+from croupier.record import checksum, recorded_rules, seal
 from croupier.rules import Rules
 from croupier.turn import Turn
 from croupier.v1.match_pb2 import Fault, GameRecord
@@ -120,7 +120,7 @@ class DealtGames(BySlot):
                 forfeited[row, fault.seat] = True
         money, won = (each.tolist() for each in self.states.outcome(slots, forfeited))
         deals, times = self._dice.deals[self._deal_rows[slots]].tolist(), seconds.tolist()
-        rules, records = _recorded_rules(self.rules), []
+        rules, records = recorded_rules(self.rules), []
         for row, (packed, moves) in enumerate(self._history.packed(slots)):
             deal = deals[row]
             forfeits = [(fault.seat, fault.move, fault_name(fault.kind)) for fault in faults[row]]
