@@ -1,10 +1,11 @@
-"""The leaderboard of a full competition under load, while its ladder plays.
+"""The pages of a full competition under load, while its ladder plays.
 
     python benchmarks/leaderboard.py [--teams N] [--readers N] [--seconds S]
 
 Needs a Docker engine and `croupier images build python`. Each team signs up and uploads the Python
-kit, and the ladder is then filled to a million games. Each reader fetches the whole page again as
-soon as it has it, which is far more than a browser's look every 3 s.
+kit, and the ladder is then filled to a million games. First each reader fetches the leaderboard
+again as soon as it has it. Then every team browses: each 3 s, as often as an open page refreshes,
+it asks for the next of all public and team pages, about a random bot or game.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from common import judge, percentile, print_machine, print_table, running, scratch
@@ -32,6 +34,15 @@ invite_code = "benchmark"
 ladder = {{ house_bots = [], games_per_bot = {games} }}
 """
 PATIENCE = 1200  # seconds
+LOOK_SECONDS = 3
+PAGES = [
+    *("/", "/ladder/head-to-head", "/ladder/replays", "/ladder/dice", "/ladder/standings.json"),
+    *("/ladder/bots/{bot}", "/ladder/games/{game}", "/ladder/games?bot={bot}&page=500"),
+    "/ladder/games?bot={bot}&opponent={other}&result=loss&page=5",
+    "/ladder/games?bot={bot}&version=all&fault=any",
+    *("/final/", "/final/podium", "/rules", "/enter", "/turn", "/announcements", "/sign-in"),
+    *("/team", "{upload}"),
+]
 
 
 @contextmanager
@@ -64,14 +75,44 @@ def wait_until(condition: Callable[[], bool]) -> None:
         time.sleep(1)
 
 
-def enter(site: str, teams: int) -> None:
-    kit, form = ask(site, "/kits/python.zip"), "application/x-www-form-urlencoded"
+def enter(site: str, teams: int) -> dict[str, str]:
+    """Returns each team's cookie, by the address of its upload."""
+    kit, cookies = ask(site, "/kits/python.zip"), {}
     for number in range(teams):
-        fields = f"name=team-{number}&invite_code=benchmark".encode()
-        page = ask(site, "/sign-up", fields, Content_Type=form).decode()
-        [secret] = re.findall(r'id="secret">(\w+)', page)
-        ask(site, "/api/uploads", kit, Authorization=f"Bearer {secret}")
+        with closing(HTTPConnection(site, timeout=60)) as connection:
+            form = {"Content-Type": "application/x-www-form-urlencoded"}
+            connection.request(
+                "POST", "/sign-up", f"name=team-{number}&invite_code=benchmark", form
+            )
+            response = connection.getresponse()
+            [secret] = re.findall(r'id="secret">(\w+)', response.read().decode())
+        upload = json.loads(ask(site, "/api/uploads", kit, Authorization=f"Bearer {secret}"))
+        cookies[f"/uploads/{upload['id']}"] = response.headers["Set-Cookie"].partition(";")[0]
     wait_until(lambda: len(ladder(site)["standings"]) == teams)
+    return cookies
+
+
+def browse(site: str, cookies: dict[str, str], seconds: float) -> dict[str, list[float]]:
+    """The latencies of each page."""
+    bots = re.findall(r"/ladder/bots/(\w+)", ask(site, "/").decode())
+    games = re.findall(r"/ladder/games/([\w-]+)", ask(site, "/ladder/replays").decode())
+    latencies: dict[str, list[float]] = {page: [] for page in PAGES}
+    start = time.monotonic()
+
+    def visit(number: int, upload: str) -> None:
+        rng = Random(number)
+        for turn in range(int(seconds / LOOK_SECONDS)):
+            due = start + (turn + number / len(cookies)) * LOOK_SECONDS
+            time.sleep(max(0, due - time.monotonic()))
+            page, (bot, other) = PAGES[(number + turn) % len(PAGES)], rng.sample(bots, 2)
+            path = page.format(bot=bot, other=other, game=rng.choice(games), upload=upload)
+            began = time.perf_counter()
+            ask(site, path, Cookie=cookies[upload], Accept_Encoding="gzip")
+            latencies[page].append(time.perf_counter() - began)
+
+    with ThreadPoolExecutor(len(cookies)) as teams:
+        list(teams.map(visit, range(len(cookies)), cookies))
+    return latencies
 
 
 def read(site: str, teams: int, seconds: float) -> list[float]:
@@ -87,7 +128,7 @@ def read(site: str, teams: int, seconds: float) -> list[float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure the leaderboard under load.")
+    parser = argparse.ArgumentParser(description="Measure a competition's pages under load.")
     parser.add_argument("--teams", type=int, default=60)
     parser.add_argument("--readers", type=int, default=50)
     parser.add_argument("--seconds", type=float, default=60)
@@ -95,27 +136,37 @@ def main() -> None:
     print_machine()
     with scratch() as folder:
         with hosted(folder, games_per_bot=1) as site:
-            enter(site, options.teams)
+            cookies = enter(site, options.teams)
         with Store.open(folder / "croupier.db") as store:
             fill(store, store.tournament("Cup ladder"), STAGE)
         with hosted(folder, 1_000_000) as site, ThreadPoolExecutor(options.readers) as readers:
             stored = ladder(site)["games"]
             wait_until(lambda: ladder(site)["games"] > stored)
             before = ladder(site)["games"]
-            terms = site, options.teams, options.seconds
+            terms = site, options.teams, options.seconds / 3
             reading = [readers.submit(read, *terms) for _ in range(options.readers)]
             latencies = [latency for each in reading for latency in each.result()]
+            between = ladder(site)["games"]
+            pages = browse(site, cookies, options.seconds)
             after = ladder(site)
-    played, faults = after["games"] - before, sum(row["faults"] for row in after["standings"])
+    played, faults = between - before, sum(row["faults"] for row in after["standings"])
     figures = {
         "Games stored": f"{before:,}",
         "Played meanwhile": f"{played:,}",
         "Faults": faults,
-        "Pages a second": f"{len(latencies) / options.seconds:,.0f}",
+        "Pages a second": f"{len(latencies) / terms[2]:,.0f}",
         **{f"p{p}": f"{1e3 * percentile(latencies, p):.0f} ms" for p in (50, 95, 99)},
     }
     print_table(f"{options.readers} readers", list(figures), [list(figures.values())])
-    judge({"p95 under 200 ms": percentile(latencies, 95) < 0.2, "a ladder that plays": played > 0})
+    rows = [
+        [f"`{page}`", len(times), *(f"{1e3 * percentile(times, p):.0f} ms" for p in (50, 95))]
+        for page, times in pages.items()
+    ]
+    title = f"{options.teams} teams browsing, while {after['games'] - between:,} games were played"
+    print_table(title, ["Page", "Requests", "p50", "p95"], rows)
+    every = {"the leaderboard under load": latencies} | pages
+    targets = {f"p95 under 200 ms for {page}": percentile(t, 95) < 0.2 for page, t in every.items()}
+    judge(targets | {"a ladder that plays": before < between < after["games"]})
 
 
 if __name__ == "__main__":
