@@ -176,3 +176,27 @@ def test_kills_during_an_upload_a_build_and_the_final_lose_nothing(tmp_path):
         assert host.json("/api/competition")["secret"]
     verified = croupier("verify", "--tournament", "Cup final", cwd=tmp_path).stdout
     assert "8,000 games verified" in verified
+
+
+def test_a_bot_that_breaks_after_its_check_is_put_out_of_the_ladder_and_the_final(tmp_path):
+    """It passes under `standard`, and then the organiser changes the rules."""
+    with Host(tmp_path, docker=True, ladder={"house_bots": [], "games_per_bot": 40}) as host:
+        steady, brittle, organiser = host.team("steady"), host.team("brittle"), host.organiser()
+        act = "if turn.rules.classic: raise ValueError('a private reason')"
+        for team, id in (steady, steady.upload()), (brittle, brittle.upload(act=act)):
+            assert team.outcome(id)["status"] == "accepted"
+        host.restart(rules="classic", final={"deals": 20})
+        wait_until(lambda: "was put out of the ladder" in brittle.get("/team").text, 240)
+        assert "Put out" in organiser.get("/organiser").text
+        assert "a private reason" in brittle.get(f"/uploads/{id}").text
+        assert "private" not in steady.get("/").text + steady.get("/ladder/standings.json").text
+
+        host.restart(deadline=in_seconds(-1))
+        host.wait_for("finished")
+        rows = host.json("/final/standings.json")["standings"]
+        assert {row["name"] for row in rows[:2]} == {"steady", "random (house)"}
+        assert (rows[2]["name"], bool(rows[2]["out"]), rows[0]["games"]) == ("brittle", True, 40)
+        assert "was put out of the final" in brittle.get("/team").text
+        sheet = organiser.get("/organiser/grades.csv").text
+        assert "brittle,ranked," in sheet
+        assert "put out: " in sheet and "brittle" not in steady.get("/final/podium").text

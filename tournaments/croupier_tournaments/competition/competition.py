@@ -65,6 +65,8 @@ class Competition:
         self._frozen: float | None = row.frozen
         self._finished: float | None = row.finished
         self._played_field: int | None = None
+        if self._finished:  # the host may have been killed as it finished
+            self._reveal()
 
     @classmethod
     @contextmanager
@@ -221,10 +223,13 @@ class Competition:
                 self._finish("Published the results")
 
     def _finish(self, change: str) -> None:
-        self.ladder, self.final = map(self.store.reveal, (self.ladder, self.final))
         self._save(change, finished=(now := time.time()))
+        self._reveal()
         self._finished = now
         self.result_changes += 1
+
+    def _reveal(self) -> None:
+        self.ladder, self.final = map(self.store.reveal, (self.ladder, self.final))
 
     def _save(self, change: str, **values: object) -> None:
         with self.store.writing() as connection:

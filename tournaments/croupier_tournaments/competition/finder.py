@@ -29,7 +29,7 @@ class Search:
     fault: str = ""
     """A kind, or "any"."""
     version: str = ""
-    """Without one, the games between the versions that play now."""
+    """Without one, the games that count for the version that plays now."""
 
 
 class Found(NamedTuple):
@@ -86,13 +86,19 @@ def find(
         for match in sorted(every, key=lambda match: (opponents(match), -match.id)):
             if search.opponent and search.opponent not in [entry.name for entry in match.lineup]:
                 continue
-            if search.version or all(entry.current for entry in match.lineup):
+            if search.version or _as_in_the_standings(match):
                 count = _count(connection, match, search)
                 if total + count > skip and count and len(records) < PAGE:
                     first = max(0, skip - total)
                     records += _read(connection, match, search, first, PAGE - len(records))
                 total += count
     return Found(total, records)
+
+
+def _as_in_the_standings(match: BotMatch) -> bool:
+    """A bot that is out still has its games, though they do not count for its opponents."""
+    others = [entry for at, entry in enumerate(match.lineup) if at != match.position]
+    return all(entry.counts for entry in others)
 
 
 def _count(connection: Connection, match: BotMatch, search: Search) -> int:

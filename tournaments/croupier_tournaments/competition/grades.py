@@ -35,7 +35,7 @@ def grades(competition: Competition) -> Iterator[Grade]:
         if team.disqualified:
             status, note, row = "disqualified", "", None
         elif row:
-            status, note = "ranked", ""
+            status, note = "ranked", row.out and f"put out: {row.out}"
         elif table and team.name in table.excluded:
             status, note = "refused", f"in the final, it {table.excluded[team.name]}"
         elif team.name in playing or (upload and not upload.submission):
@@ -82,7 +82,9 @@ def _milestones(grade: Grade) -> Iterator[_Cell]:
 
 
 def _final(row: Standing | None) -> list[_Cell]:
-    return [round(getattr(row, column), 4) if row else None for column in _FINAL]
+    """A bot that was put out has a rank, and no figures that count."""
+    known = [column for column in _FINAL if row and (column.endswith("rank") or not row.out)]
+    return [round(getattr(row, column), 4) if column in known else None for column in _FINAL]
 
 
 def _distinct(ours: list[str], theirs: list[str]) -> Iterator[str]:

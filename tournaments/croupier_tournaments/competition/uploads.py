@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from croupier.errors import InputError
 from croupier.text import printable
-from croupier_tournaments.check.steps import Step
+from croupier_tournaments.check.step import Step
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.deadline import Deadline
 from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
@@ -26,9 +26,8 @@ from croupier_tournaments.store.schema.competition import (
     uploads,
 )
 from croupier_tournaments.store.schema.submissions import submissions
-from croupier_tournaments.submissions.pipeline import label_of
 from croupier_tournaments.submissions.submission import Submission
-from croupier_tournaments.submissions.unpack.reading import Upload
+from croupier_tournaments.submissions.unpack.reading import Upload, label_of
 
 MAX_WAITING = 3
 """For each team."""

@@ -28,7 +28,7 @@ def careers(store: Store, ladder: Tournament) -> dict[tuple[str, str], Career]:
         for entry, kinds in zip(match.lineup, match.tally.fault_kinds, strict=True):
             games[entry] += match.deals * len(match.lineup)
             faults[entry] += kinds.total()
-        if not any(entry.disqualified or entry.no_start for entry in match.lineup):
+        if not any(entry.disqualified or entry.no_start or entry.out for entry in match.lineup):
             table = tuple([rated.setdefault(entry, len(rated)) for entry in match.lineup])
             results += [DealResults(table, *each) for each in match.tally.outcomes.items()]
     ratings = dict(zip(rated, rate(len(rated), results) if rated else [], strict=True))

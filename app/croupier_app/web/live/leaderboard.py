@@ -44,7 +44,7 @@ class Board:
         pages = {
             "": self._cached("index", ResultPages.standings),
             "head-to-head": self._cached("head-to-head", ResultPages.head_to_head),
-            "replays": self._cached("replays", lambda p: p.replays(p.published.sample(_REPLAYS))),
+            "replays": self._cached("replays", _replays),
             "dice": self._dice,
             **({"podium": self._cached("podium", _podium)} if self._part == "final" else {}),
         }
@@ -110,6 +110,7 @@ class Board:
         published = PublicResults(context.competition.store, self._tournament)
         snapshot = Snapshot(ResultPages(published, surroundings))
         snapshot.make("index", ResultPages.standings)
+        snapshot.make("replays", _replays)  # it reads the matches, which every bot's page needs
         return snapshot
 
     def _cached(self, key: str, maker: Maker, kind: str = HTML) -> Endpoint:
@@ -168,9 +169,13 @@ class Board:
         return StreamingResponse(pieces, 200, saved_as(f"{self._part}.jsonl"), "application/jsonl")
 
 
+def _replays(pages: ResultPages) -> bytes:
+    return pages.replays(pages.published.sample(_REPLAYS))
+
+
 def _podium(pages: ResultPages) -> bytes:
     """For teams alone: a baseline or a house bot takes no place. Equals share one."""
-    rows = [row for row in pages.published.standings.rows if row.games and is_team(row.name)]
+    rows = [r for r in pages.published.standings.rows if r.games and not r.out and is_team(r.name)]
     places: dict[int, list[Standing]] = {}
     for row in rows:
         if (place := 1 + sum(other.rank < row.rank for other in rows)) > _PLACES:

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 from ipaddress import ip_address, ip_network
 from typing import Self
 
@@ -11,6 +12,7 @@ from starlette.types import ASGIApp
 from croupier.errors import CroupierError, InputError
 
 _STOP_SECONDS = 3
+_SWITCH_SECONDS = 0.0005
 
 
 class Listener:
@@ -52,6 +54,8 @@ class Listener:
             forwarded_allow_ips=self._proxies,
             timeout_graceful_shutdown=_STOP_SECONDS,
         )
+        # After each query, a request waits this long for a thread that is working out standings.
+        sys.setswitchinterval(_SWITCH_SECONDS)
         uvicorn.Server(config).run([self._socket])
 
     def __enter__(self) -> Self:

@@ -15,7 +15,6 @@ from starlette.responses import Response
 from croupier_app.web.results import ResultPages
 
 FRESH_SECONDS = 2.0
-_REST = 5  # times as long as it took to make, which leaves the games most of the processor
 
 T = TypeVar("T")
 Maker = Callable[[ResultPages], bytes]
@@ -52,19 +51,23 @@ class Snapshot:
 
 
 class Snapshots(Generic[T]):
-    """A snapshot lasts until `results` changes and it has had its time, or `state` changes. For
-    `stale_seconds` more, it is still served while the next is being made."""
+    """A snapshot lasts until `results` changes and it has had its time, or `state` changes.
+
+    Its time is `rest` times the CPU time that it took to make, which leaves requests and games most
+    of the processor. For `stale_seconds` more, it is still served while the next is being made.
+    """
 
     def __init__(
         self,
         take: Callable[[], T],
         results: Callable[[], object],
         state: Callable[[], object],
+        rest: int = 10,
         stale_seconds: float = 5.0,
     ) -> None:
         self._take, self._results, self._state = take, results, state
         self._latest: T | None = None
-        self._stale_seconds, self._fresh_until = stale_seconds, 0.0
+        self._rest, self._stale_seconds, self._fresh_until = rest, stale_seconds, 0.0
         self._of_results: object = None
         self._of_state: object = None
         self._taking: asyncio.Task[T] | None = None
@@ -81,8 +84,12 @@ class Snapshots(Generic[T]):
         return await asyncio.shield(self._taking)
 
     async def _renew(self) -> T:
-        began, results, state = time.monotonic(), self._results(), self._state()
-        self._latest = latest = await run_in_threadpool(self._take)
-        self._of_results, self._of_state, now = results, state, time.monotonic()
-        self._fresh_until = now + max(FRESH_SECONDS, _REST * (now - began))
+        results, state = self._results(), self._state()
+        latest, seconds = await run_in_threadpool(self._timed_take)
+        self._latest, self._of_results, self._of_state = latest, results, state
+        self._fresh_until = time.monotonic() + max(FRESH_SECONDS, self._rest * seconds)
         return latest
+
+    def _timed_take(self) -> tuple[T, float]:
+        began = time.thread_time()
+        return self._take(), time.thread_time() - began

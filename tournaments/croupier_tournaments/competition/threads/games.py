@@ -9,7 +9,8 @@ from croupier_tournaments.competition.final import play_final
 from croupier_tournaments.competition.ladder import Ladder
 from croupier_tournaments.competition.threads.loop import Loop, log
 from croupier_tournaments.runner.pool import LocalPool
-from croupier_tournaments.tournament.run import Observer
+from croupier_tournaments.runner.task import Wait
+from croupier_tournaments.tournament.observer import Observer
 
 _REST_SECONDS = 60.0  # then it looks again, in case a version that could not be built now can
 
@@ -58,9 +59,10 @@ class GamesLoop(Loop, Observer):
         self.activity, self._rest_until = "Playing the ladder", 0.0
         with LocalPool(self._workers) as pool:
             ladder = Ladder(self._competition, pool, self.note)
-            for _ in ladder.play():
-                self.progressed()
-                self.problem = "\n".join(ladder.problems)
+            for games in ladder.play():
+                if games:
+                    self.progressed()
+                self.problem, self.wait = "\n".join(ladder.problems), ladder.wait()
                 if self._must_stop() or not self._ladder_is_open():
                     return
         self.activity, self.problem = "Waiting for new versions", "\n".join(ladder.problems)
@@ -83,6 +85,9 @@ class GamesLoop(Loop, Observer):
             self.progressed()
         self.final_progress = done, total
         self._competition.result_changes += 1
+
+    def waiting(self, wait: Wait | None) -> None:
+        self.wait = wait
         if self._must_stop() or self._field_changes != self._competition.field_changes:
             raise _InterruptedError
 

@@ -7,7 +7,9 @@ from abc import ABC, abstractmethod
 
 from croupier.errors import CroupierError
 from croupier.text import printable
+from croupier_tournaments.runner.task import Wait
 
+STALL_SECONDS = 60
 _REST_SECONDS = 0.2
 _MOST_PATIENCE = 30.0
 
@@ -21,6 +23,8 @@ class Loop(ABC):
         self.activity = "Starting"
         self.problem = ""
         """For the organiser only. Empty while all is well."""
+        self.wait: Wait | None = None
+        """Of the deals that it has in play."""
         self.last_progress: float | None = None
         self.stopping = threading.Event()
         self._patience = 1.0
@@ -29,6 +33,11 @@ class Loop(ABC):
     @abstractmethod
     def step(self) -> None:
         """Does what there is to do. It is called again and again, also after it has raised."""
+
+    @property
+    def stall(self) -> Wait | None:
+        wait = self.wait
+        return wait if wait and time.time() > wait.since + STALL_SECONDS else None
 
     def progressed(self) -> None:
         self.last_progress = time.time()
@@ -42,10 +51,12 @@ class Loop(ABC):
             try:
                 self.step()
             except Exception as error:
+                self.wait = None
                 self._failed(error)
                 self.stopping.wait(self._patience)
                 self._patience = min(2 * self._patience, _MOST_PATIENCE)
             else:
+                self.wait = None
                 self.stopping.wait(_REST_SECONDS)
 
     def _failed(self, error: Exception) -> None:

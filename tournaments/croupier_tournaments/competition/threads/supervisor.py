@@ -31,7 +31,12 @@ class Supervisor:
 
     @property
     def healthy(self) -> bool:
-        return all(duty.thread.is_alive() and not duty.problem for duty in self.duties)
+        working = all(duty.thread.is_alive() and not duty.problem for duty in self.duties)
+        return working and not self.stalled
+
+    @property
+    def stalled(self) -> bool:
+        return any(duty.stall for duty in self.duties)
 
     def __enter__(self) -> Self:
         for duty in self.duties:
