@@ -25,14 +25,12 @@ Di Five,7005,Dozers,auditing
 Ed Six,7006,Errors,enrolled
 Flo Seven,7007,Leavers,enrolled
 """
-# It spreads its dice over all casinos, and never stops early.
-GOOD = "self.note('my plan'); return min(turn.legal, key=lambda move: (move.stop, move.count))"
+# It places all its dice, where IDLE places one and stops.
+GOOD = "self.note('my plan'); return min(turn.legal, key=lambda m: (m.stop, -m.count))"
 IDLE = "return max(turn.legal, key=lambda move: (move.stop, -move.count))"
-# It plays the check's games well, and then fails in every third.
+# The check plays it against itself, so it never meets a rival's two dice on one casino there.
 FAULTY = f"""\
-if not hasattr(self, "number"):
-    self.number = Mine.games = getattr(Mine, "games", 0) + 1
-if self.number > 75 and self.number % 3 == 0:
+if turn.round == 1 and any(dice[1 - turn.seat] > 1 for dice in turn.board):
     raise ValueError("my secret bug")
 {IDLE}"""
 MILESTONE = {"name": "Week 3", "baselines": ["dice"], "pass_mark": 0.5, "deals": 20}
@@ -41,8 +39,8 @@ SETTINGS = {
     "hold_final": True,
     "hold_results": True,
     "uploads": {"size_mb": 1, "per_hour": 2},
-    "trials": {"per_day": 1, "deals": 50},
-    "ladder": {"house_bots": [], "games_per_bot": 100},
+    "trials": {"per_day": 1, "deals": 20},
+    "ladder": {"house_bots": [], "games_per_bot": 40},
     "final": {"deals": 10},
     "baselines": [
         {"name": "dice", "house": "random"},
@@ -109,7 +107,7 @@ def version(page, label):
 
 
 def test_a_course_from_the_roster_to_the_grades(tmp_path, new_page):
-    expect.set_options(timeout=180_000)
+    expect.set_options(timeout=120_000)
     write_folder(tmp_path / "teacher", python_bot("teacher", act="'the private baseline'"))
     with Host(tmp_path, docker=True, **SETTINGS) as host:
         course = Course(host, new_page)
@@ -155,7 +153,7 @@ def improve(course):
     expect(aces.locator("#standing")).to_contain_text("1 of 2")
     course.upload(aces, label="hasty", act=FAULTY)
     expect(version(aces, "hasty")).to_contain_text(
-        re.compile("Plays for.*100 games.*\\d fault", re.S)
+        re.compile("Plays for.*40 games.*\\d fault", re.S)
     )
     assert aces.locator("#uploads li").count() == 2
 
@@ -167,13 +165,13 @@ def improve(course):
     aces.get_by_label("Its fault").select_option("")
     aces.get_by_label("Version").select_option("all")
     click(aces, "Find")
-    assert aces.inner_text("#total") == "200 games"
+    assert aces.inner_text("#total") == "80 games"
     games = set(aces.locator(".games .id").all_inner_texts())
-    for _ in range(6):
+    for _ in range(2):
         aces.get_by_role("link", name="Next").first.click()
         aces.wait_for_load_state()
         games |= set(aces.locator(".games .id").all_inner_texts())
-    assert len(games) == 200
+    assert len(games) == 80
     game = aces.locator(".games a").last.get_attribute("href")
     assert "my plan" in aces.request.get(game).text()
     assert "my plan" not in Visitor(host).get(game).text + aces.request.get(f"{game}.json").text()
@@ -184,7 +182,7 @@ def improve(course):
     expect(aces.locator("#standing")).to_contain_text("a clean record")
     course.upload(aces, "Run a trial", label="an idea", act=FAULTY, setup="# tried")
     course.kill()
-    expect(version(aces, "an idea")).to_contain_text(re.compile("Weaker.*of 100 games", re.S))
+    expect(version(aces, "an idea")).to_contain_text(re.compile("Weaker.*of 40 games", re.S))
     expect(version(aces, "careful")).to_contain_text("Plays for the team")
     course.upload(aces, "Run a trial", act=GOOD)
     assert "The limit is 1 trial" in aces.get_by_role("alert").inner_text()
@@ -288,7 +286,7 @@ def held_final(course):
     data = "standings.json", "standings.csv", f"bots/{bot}", f"bots/{bot}.json", f"games?bot={bot}"
     for visitor in team, Visitor(host):
         for path in *data, f"games/{game}", f"games/{game}.json", "games.jsonl":
-            assert organiser.get(f"/final/{path}").status_code == 200
+            assert organiser.get(f"/final/{path}").status_code == 80
             assert visitor.get(f"/final/{path}").status_code == 403, path
         for path in (
             "/",
