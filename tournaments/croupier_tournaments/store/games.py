@@ -111,7 +111,8 @@ class Games(Matches):
         if found[3]:
             query = query.where(games.c.match_id == int(found[3]))
         if tournament:
-            query = query.join(matches).where(matches.c.tournament_id == tournament.id)
+            its = select(matches.c.tournament_id).where(matches.c.id == games.c.match_id)
+            query = query.where(its.scalar_subquery() == tournament.id)  # a join forgoes the index
         with self.reading() as connection:
             rows = {m: GameRow._make(row) for m, *row in connection.execute(query.limit(_PAGE))}
             deals = set(connection.scalars(query.with_only_columns(games.c.deal).limit(_PAGE)))
