@@ -6,17 +6,23 @@ import re
 
 import pytest
 
+from croupier_app.web.links import slug
+from croupier_app.web.report import write_report
+from croupier_tournaments.results.public import PublicResults
+from croupier_tournaments.store import Store
+from entries import python_bot, write_folder
 from helpers import croupier, export, house, misbehaving, play, standings
 from hosting import MARKUP, PERSIAN
 
-NAMES = [MARKUP, PERSIAN, "=SUM(A1)", "illegal"]
+NAMES = [MARKUP, PERSIAN, "=SUM(A1)", "illegal", "exception"]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Three seats of classic with neutral dice have every kind of frame."""
+    """Three seats of classic with neutral dice have every kind of frame. One bot is put out."""
     folder = tmp_path_factory.mktemp("report")
-    bots = [*map(house, NAMES[:3], ["greedy", "blocker", "random"]), misbehaving("illegal")]
+    bots = [*map(house, NAMES[:3], ["greedy", "blocker", "random"]), misbehaving("illegal", 2)]
+    bots.append(misbehaving("exception"))
     play(folder, bots, "--workers", 1, deals=2, rules="classic", seats=3, neutral_dice=True)
     said = croupier("report", "--out", "my site", cwd=folder).stdout
     assert said == f"The report is at {(folder / 'my site' / 'index.html').as_uri()}\n"
@@ -49,8 +55,24 @@ def test_the_data_are_the_standings(folder, site):
     assert table["commitment"] in (site / "dice.html").read_text(encoding="utf-8")
 
 
+def test_a_bot_that_is_out_comes_last_with_its_faults_and_none_of_its_own_words(site):
+    *rated, out = json.loads((site / "standings.json").read_bytes())["standings"]
+    assert (out["name"], out["rank"], out["faults"]) == ("exception", 5, out["games"])
+    index = (site / "index.html").read_text("utf-8")
+    last = re.findall("<tr.*?</tr>", index, re.S)[-1]
+    reason = "faulted in more than 10 games in a row (exception)"
+    assert reason in last and f">{out['faults']}<" in last and "%" not in last
+    ticks = list(map(int, re.findall(r">(-?\d+)</text>", index)))
+    assert min(ticks) >= min(row["rating_low"] for row in rated)
+    own = (site / "bots" / f"{slug('exception')}.html").read_text("utf-8")
+    assert reason in own and f'Exception</th><td class="n">{out["faults"]}<' in own
+    assert slug("exception") not in (site / "head-to-head.html").read_text("utf-8")
+    assert not any(b"no idea" in file.read_bytes() for file in site.rglob("*.*") if file.is_file())
+
+
 def test_a_sample_is_of_whole_deals_says_so_and_replaces_the_last_report(folder, tmp_path):
-    croupier("report", "--out", tmp_path, cwd=folder)
+    with Store.open(str(folder / "croupier.db")) as store:
+        write_report(PublicResults(store, store.tournament(None)), tmp_path, 200)
     (tmp_path / "mine.txt").write_text("kept")
     croupier("report", "--out", tmp_path, "--replays", 8, cwd=folder)
     games = [page.stem for page in (tmp_path / "games").iterdir()]
@@ -85,9 +107,13 @@ def test_names_show_as_typed_and_no_page_overflows(site, new_page, width):
     assert all(url.startswith(site.as_uri()) for url in loaded)
 
 
+def has_a_forfeit_and_markup(game):
+    return game["faults"] and MARKUP in game["seats"] and "exception" not in game["seats"]
+
+
 @pytest.mark.browser
 def test_the_viewer_draws_the_record(folder, site, new_page):
-    game = next(game for game in export(folder) if {MARKUP, "illegal"} < set(game["seats"]))
+    game = next(game for game in export(folder) if has_a_forfeit_and_markup(game))
     page = new_page()
     page.goto((site / "games" / f"{game['game']}.html").as_uri())
     money, number = [0, 0, 0], 0
@@ -135,3 +161,14 @@ def test_the_viewers_controls_and_links(site, new_page):
     assert page.inner_text("#place") == paused
     page.keyboard.press("End")
     assert page.inner_text("#place") == "Round 4 · result"
+
+
+def test_a_report_shows_no_note(tmp_path):
+    write_folder(tmp_path / "ada", python_bot(act="self.note('our secret plan')"))
+    play(tmp_path, [house("random"), {"name": "ada", "path": "ada"}], "--workers", 1, deals=1)
+    with Store.open(str(tmp_path / "croupier.db")) as store:
+        published = PublicResults(store, store.tournament(None))
+        assert all("our secret plan" in game.notes.values() for game in published.sample(2))
+        site = write_report(published, tmp_path / "site", 2).parent
+    assert len(list(site.glob("games/*"))) == 2
+    assert not any(b"secret plan" in file.read_bytes() for file in site.rglob("*.*"))

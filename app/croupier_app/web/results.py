@@ -36,7 +36,8 @@ class ResultPages:
         return as_json(self.published.standings.to_json())
 
     def head_to_head(self) -> bytes:
-        return self._render("head_to_head", rows=self.published.standings.rows[:HEAT_MAP_BOTS])
+        rows = [row for row in self.published.standings.rows if not row.out]
+        return self._render("head_to_head", rows=rows[:HEAT_MAP_BOTS], bots=len(rows))
 
     def replays(self, games: Sequence[GameRecord]) -> bytes:
         return self._render("replays", games=games)

@@ -12,7 +12,7 @@ _MARGIN = 0.1  # of the span on each side, which leaves room for a tick's label
 
 class Scale:
     def __init__(self, rows: Sequence[Standing]) -> None:
-        played = [row for row in rows if row.games]
+        played = [row for row in rows if row.games and not row.out]
         low = min((row.rating_low for row in played), default=1400.0)
         high = max((row.rating_high for row in played), default=1600.0)
         span = max(high - low, 1.0)

@@ -28,7 +28,10 @@ class Profile:
     """By kind."""
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self.standing) | {
+        row = {
+            key: value for key, value in asdict(self.standing).items() if value not in (None, "")
+        }
+        return row | {
             "opponents": {name: meeting._asdict() for name, meeting in self.opponents.items()},
             "seat_win_shares": self.seat_win_shares,
             "fault_kinds": self.faults,
@@ -51,18 +54,18 @@ class PublicResults:
 
     @cached_property
     def _matches(self) -> dict[str, list[StoredMatch]]:
-        """By bot: the last stage first, and in it the strongest opponents."""
+        """By bot: the last stage first, and in it the strongest opponents. Only a bot that is out
+        has matches that do not count."""
         ranks, stages = {name: row.rank for name, row in self.rows.items()}, self.standings.stages
-        counted = [
-            match
-            for match in self.store.matches(self.tournament)
-            if match.counts and match.stage in stages and all(n in ranks for n in match.names)
-        ]
-        counted.sort(key=lambda m: (-stages.index(m.stage), sum(ranks[n] for n in m.names)))
+        out = {(row.name, row.version) for row in self.rows.values() if row.out}
+        matches = [m for m in self.store.matches(self.tournament) if m.stage in stages]
+        matches.sort(key=lambda m: (-stages.index(m.stage), sum(ranks.get(n, 0) for n in m.names)))
         by_bot = defaultdict(list)
-        for match in counted:
-            for name in match.names:
-                by_bot[name].append(match)
+        for match in matches:
+            counts = match.counts and all(name in ranks for name in match.names)
+            for entry in match.lineup:
+                if counts or (entry.name, entry.version) in out:
+                    by_bot[entry.name].append(match)
         return {name: by_bot[name] for name in ranks}
 
     def profile(self, name: str) -> Profile:
@@ -84,7 +87,8 @@ class PublicResults:
     def sample(self, most: int, bot: str | None = None) -> list[GameRecord]:
         """Whole deals, whatever their results: the latest of each table in turn, with the tables
         taken from each bot in turn, from the top of the standings."""
-        lists = [self._matches[bot]] if bot else self._matches.values()
+        names = [bot] if bot else [name for name, row in self.rows.items() if not row.out]
+        lists = [self._matches[name] for name in names]
         matches = {match.id: match for match in _in_turn(lists)}
         games: list[GameRecord] = []
         for match in _in_turn(map(_each_deal, matches.values())):
