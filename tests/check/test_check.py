@@ -68,10 +68,10 @@ def failure(program, clock=None, limits=None, rules=None):
         ("protocol garbage", "rules standard", "not a PlayRequest"),
         ("protocol flood", "rules standard", "protocol"),
         ("protocol ready", "rules standard", "Ready where Moves"),
-        ("hang", "timing", "silent"),
-        ("sleeper", "timing", "timeout"),
-        ("thinker", "timing", "left in the bank"),
-        ("lingerer", "clean exit", "did not exit"),
+        pytest.param("hang", "timing", "silent", marks=pytest.mark.slow),
+        pytest.param("sleeper", "timing", "timeout", marks=pytest.mark.slow),
+        pytest.param("thinker", "timing", "left in the bank", marks=pytest.mark.slow),
+        pytest.param("lingerer", "clean exit", "did not exit", marks=pytest.mark.slow),
     ],
 )
 def test_a_misbehaving_bot_fails_the_right_step(bot, step, said):
@@ -80,6 +80,7 @@ def test_a_misbehaving_bot_fails_the_right_step(bot, step, said):
     assert said in failed.detail
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_never_ready_fails_the_handshake():
     failed = failure(misbehaving("never_ready"), Clock(startup=2))
     assert failed.name == "handshake"
@@ -113,6 +114,7 @@ def test_a_noisy_bot_passes():
     assert all(step.passed for step in check(misbehaving("noisy"), Clock(move=5), rules=Rules()))
 
 
+@pytest.mark.slow
 def test_a_bot_that_answers_only_at_the_end_of_a_batch_fails_batches():
     failed = failure(script(ALL_AT_THE_END), rules=Rules("single-throw", rounds=1))
     assert failed.name == "batches"
@@ -132,6 +134,7 @@ def test_a_bad_exit_status_fails_clean_exit():
     assert "status 4" in failed.detail
 
 
+@pytest.mark.slow
 def test_one_rule_set_can_fail_alone_and_is_not_tried_unless_asked_for():
     bot = script(SDK_BOT.format("assert turn.rules.seats != 4 or not turn.rules.classic", ""))
     [failed] = [step for step in check(bot) if not step.passed]
@@ -182,6 +185,7 @@ def test_the_command_exits_with_1_on_a_finding():
     assert "failed: timing" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_folder_an_archive_or_a_stdio_command(tmp_path):
     croupier("new", "my bot", cwd=tmp_path)
     with zipfile.ZipFile(tmp_path / "bot.zip", "w") as archive:
@@ -203,5 +207,6 @@ def test_the_command_takes_a_folder_an_archive_or_a_stdio_command(tmp_path):
         (["."], "bot.toml"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_call_exits_with_2(tmp_path, args, said):
     assert said in croupier("check", *args, cwd=tmp_path, status=2).stderr

@@ -149,6 +149,7 @@ def test_a_students_archive_cannot_enter_others_names(tmp_path):
     assert entries(inbox / "eve.zip", name_from_file=True).keys() == {"eve"}
 
 
+@pytest.mark.slow
 def test_the_command_registers_the_class(tmp_path):
     files = {
         "Ada One_7001_assignsubmission_file/bot.zip": zipped(bot("ada")),

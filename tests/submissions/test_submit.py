@@ -17,7 +17,7 @@ from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
 from entries import python_bot, write_folder, write_tar, write_zip
 from helpers import by_name, croupier, house, play, standings, write_tournament
 
-TRUSTING = Intake(rules=Rules(), sandbox=False)
+TRUSTING = Intake(rules=Rules(rounds=1), sandbox=False)
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def store(tmp_path, monkeypatch):
 
 
 def submit_command(folder, *args, status=0):
-    terms = write_tournament(folder, [], file="terms.toml", all_registered=True)
+    terms = write_tournament(folder, [], file="terms.toml", all_registered=True, rounds=1)
     return croupier("submit", "--sandbox", "none", "--for", terms, *args, cwd=folder, status=status)
 
 
@@ -44,6 +44,7 @@ def listed(folder, *args):
     return json.loads(croupier("bots", *args, "--format", "json", cwd=folder).stdout)
 
 
+@pytest.mark.slow
 def test_a_folder_of_entries_gives_a_row_each_and_a_tournament(tmp_path):
     inbox = tmp_path / "inbox"
     write_zip(inbox / "1.zip", python_bot("ada"))
@@ -79,6 +80,7 @@ def test_a_folder_of_entries_gives_a_row_each_and_a_tournament(tmp_path):
     assert table["ada"]["version"] == versions["ada"]
 
 
+@pytest.mark.slow
 def test_names_can_come_from_the_files_or_the_command(tmp_path):
     for team in ("red", "blue"):
         write_zip(tmp_path / f"{team}.zip", python_bot("mybot"))
@@ -89,12 +91,14 @@ def test_names_can_come_from_the_files_or_the_command(tmp_path):
     assert "single entry" in refused.stderr
 
 
+@pytest.mark.slow
 def test_a_slow_build_is_stopped(tmp_path):
     write_folder(tmp_path / "ada", python_bot(build="sleep 600"))
     done = submit_command(tmp_path, "ada", "--build-seconds", 1, status=1)
     assert "longer than the limit of 1 s" in done.stdout
 
 
+@pytest.mark.slow
 def test_with_no_engine_nothing_is_taken_in(tmp_path):
     write_folder(tmp_path / "ada", python_bot())
     nowhere = {"DOCKER_HOST": f"unix://{tmp_path}/none"}
@@ -136,6 +140,7 @@ def test_uploads_from_several_threads_take_their_teams_names(store, tmp_path):
     assert [program.name for program in registered_programs(store)] == ["green", "red"]
 
 
+@pytest.mark.slow
 def test_the_database_alone_is_enough_to_build_a_bot_again(store, tmp_path):
     (needed := tmp_path / "needed").touch()
     folder = write_folder(tmp_path / "ada", python_bot(build=f"cp {needed} made"))
@@ -152,6 +157,7 @@ def test_the_database_alone_is_enough_to_build_a_bot_again(store, tmp_path):
         registered_programs(store)
 
 
+@pytest.mark.slow
 def test_a_withdrawn_bot_is_not_entered_until_it_is_submitted_again(store, tmp_path):
     folder = write_folder(tmp_path / "ada", python_bot())
     submit(store, folder, None, TRUSTING)

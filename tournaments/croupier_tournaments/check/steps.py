@@ -21,8 +21,6 @@ from croupier_tournaments.check.failures import (
 )
 from croupier_tournaments.check.step import Step
 
-__all__ = ["Step", "check"]
-
 _PROCESSES_AT_ONCE = 4
 # A quick bot plays all of these games. A slow one stops once it has used the seconds beside them.
 _GAMES_ALONE, _SECONDS_ALONE = 3, 0.2

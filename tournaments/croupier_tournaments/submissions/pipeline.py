@@ -21,8 +21,6 @@ from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
 from croupier_tournaments.submissions.unpack.reading import BotFiles, label_of, read_bot
 
-__all__ = ["Intake", "intake_for", "label_of", "submit"]
-
 
 @dataclass(frozen=True)
 class Intake:

@@ -18,6 +18,8 @@ OPEN_FILES = 4096
 _CPU_PERIOD = 100_000  # microseconds
 _RUNTIME_THREADS = 8  # the engine's own start-up runs inside the limit on processes
 _FILES_PER_MB = 64
+_PODMANS_WRITABLE = ("/run", "/var/tmp")  # even on a read-only root
+_PODMANS_TASKS = 32_768  # for all containers; unasked, it takes more than some machines allow
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Box:
             "Healthcheck": {"Test": ["NONE"]},
             "OpenStdin": self.stdin,
             "StdinOnce": self.stdin,
-            "HostConfig": self._confinement(volumes),
+            "HostConfig": self._confinement(volumes, is_podman(engine())),
         }
         if self.command:
             config |= {"Entrypoint": self.command[:1], "Cmd": self.command[1:]}
@@ -64,10 +66,12 @@ class Box:
             config["WorkingDir"] = BOT_FOLDER
         return config
 
-    def _confinement(self, volumes: Iterable[str]) -> dict[str, Any]:
+    def _confinement(self, volumes: Iterable[str], podman: bool) -> dict[str, Any]:
         memory = self.limits.memory_mb << 20
-        scratch = {place: _tmpfs(size) for place, size in self.scratch_mb.items()}
-        covered = {place: "ro,size=4k" for place in volumes if place not in self.mounts}
+        scratch = {place: _tmpfs(size, podman) for place, size in self.scratch_mb.items()}
+        writable = [*volumes, *(_PODMANS_WRITABLE if podman else ())]
+        covered = {place: "ro,size=4k" for place in writable if place not in self.mounts}
+        ulimits = {"nofile": OPEN_FILES, "core": 0} | ({"nproc": _PODMANS_TASKS} if podman else {})
         return {
             "NetworkMode": "none",
             "ReadonlyRootfs": True,
@@ -88,16 +92,13 @@ class Box:
             "PidsLimit": self.tasks,
             "CpuPeriod": _CPU_PERIOD,
             "CpuQuota": round(self.limits.cpus * _CPU_PERIOD),
-            "Ulimits": [
-                {"Name": "nofile", "Soft": OPEN_FILES, "Hard": OPEN_FILES},
-                {"Name": "core", "Soft": 0, "Hard": 0},
-            ],
+            "Ulimits": [{"Name": name, "Soft": n, "Hard": n} for name, n in ulimits.items()],
             "LogConfig": {"Type": "none"},
         }
 
 
-def _tmpfs(size_mb: int) -> str:
+def _tmpfs(size_mb: int, podman: bool) -> str:
     """Podman takes no owner or count of files. There, the memory limit bounds that count."""
-    if is_podman(engine()):
+    if podman:
         return f"exec,mode=1777,size={size_mb}m,notmpcopyup"
     return f"exec,uid={USER},gid={USER},size={size_mb}m,nr_inodes={size_mb * _FILES_PER_MB}"
