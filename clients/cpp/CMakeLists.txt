@@ -16,17 +16,23 @@ set(schemas ${PROJECT_SOURCE_DIR}/proto/croupier/v1/game.proto
             ${PROJECT_SOURCE_DIR}/proto/croupier/v1/play.proto)
 set(stubs croupier/v1/game.pb.cc croupier/v1/play.pb.cc croupier/v1/play.grpc.pb.cc)
 list(TRANSFORM stubs PREPEND ${PROJECT_BINARY_DIR}/)
+# protoc 3.12 to 3.14 need the flag for `optional`, and later ones ignore it.
 add_custom_command(
   OUTPUT ${stubs}
   COMMAND ${PROTOC} -I ${PROJECT_SOURCE_DIR}/proto --cpp_out=. --grpc_out=.
-          --plugin=protoc-gen-grpc=${GRPC_PLUGIN} ${schemas}
+          --plugin=protoc-gen-grpc=${GRPC_PLUGIN} --experimental_allow_proto3_optional ${schemas}
   DEPENDS ${schemas}
   VERBATIM)
 
-add_library(croupier STATIC croupier/client.cc croupier/games.cc ${stubs})
+add_library(croupier STATIC croupier/client.cc croupier/games.cc croupier/tools.cc ${stubs})
 target_include_directories(croupier PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(croupier PRIVATE PkgConfig::GRPC)
 
 add_executable(bot bot.cc)
 target_compile_options(bot PRIVATE -Wall)
 target_link_libraries(bot PRIVATE croupier)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/conformance)
+  add_executable(conformance EXCLUDE_FROM_ALL conformance/main.cc)
+  target_include_directories(conformance PRIVATE ${PROJECT_SOURCE_DIR})
+endif()

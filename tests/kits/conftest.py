@@ -4,19 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from croupier_tournaments.bots.programs import program_at
-from croupier_tournaments.kits.files import LANGUAGES
-from helpers import croupier
+from croupier_tournaments.bots.resolve import program_at
+from croupier_tournaments.kits.files import LANGUAGES, write_kit
+from kit_layout import AUTHORS_FILES, SEARCH_EXAMPLES
 
-AUTHORS_FILES = {
-    "python": "bot.py",
-    "typescript": "src/bot.ts",
-    "go": "bot.go",
-    "rust": "src/main.rs",
-    "java": "src/main/java/Mine.java",
-    "cpp": "bot.cc",
-    "perl": "bot.pl",
-}
 PROBES = Path(__file__).with_name("probes")
 
 
@@ -33,7 +24,7 @@ def folders(tmp_path_factory):
     """What `croupier new` writes, by language."""
     parent = tmp_path_factory.mktemp("my bots")
     for language in LANGUAGES:
-        croupier("new", language, "--language", language, cwd=parent)
+        write_kit(language, parent / language)
     return {language: parent / language for language in LANGUAGES}
 
 
@@ -43,20 +34,30 @@ def kits(folders):
     return _build(folders)
 
 
-@pytest.fixture(scope="session")
-def probes(folders, kits):
-    """Each kit with only the author's file changed. In the same folder, that is a quick build."""
-    files = {language: folders[language] / name for language, name in AUTHORS_FILES.items()}
+def _build_with(folders, texts):
+    """Those kits with only the author's file changed. In the same folder, that is a quick build."""
+    files = {language: folders[language] / AUTHORS_FILES[language] for language in texts}
     originals = {file: file.read_text() for file in files.values()}
     try:
         for language, file in files.items():
-            if language == "perl":
-                act = (PROBES / "act.pl").read_text()
-                head, tail = re.split(r"(?ms)^sub act.*?^}\n", originals[file])
-                file.write_text(head + act + tail)
-            else:
-                file.write_text((PROBES / file.name).read_text())
-        return _build(folders)
+            file.write_text(texts[language])
+        return _build({language: folders[language] for language in texts})
     finally:
         for file, text in originals.items():
             file.write_text(text)
+
+
+@pytest.fixture(scope="session")
+def probes(folders, kits):
+    head, tail = re.split(r"(?ms)^sub act.*?^}\n", (folders["perl"] / "bot.pl").read_text())
+    texts = {"perl": head + (PROBES / "act.pl").read_text() + tail}
+    for language in LANGUAGES:
+        if language != "perl":
+            texts[language] = (PROBES / Path(AUTHORS_FILES[language]).name).read_text()
+    return _build_with(folders, texts)
+
+
+@pytest.fixture(scope="session")
+def searchers(folders, kits):
+    texts = {name: (folders[name] / path).read_text() for name, path in SEARCH_EXAMPLES.items()}
+    return _build_with(folders, texts)

@@ -15,10 +15,10 @@ RUFF = f"'{sys.executable}' -m ruff"
 FORMAT_CHECKS = {
     "python": f"{RUFF} check --no-cache --select E,F . && {RUFF} format --no-cache --check .",
     "typescript": "npm run lint",
-    "go": '! gofmt -d bot.go croupier 2>&1 | grep ""',
+    "go": '! gofmt -d bot.go croupier conformance examples 2>&1 | grep ""',
     "rust": "cargo fmt --check",
-    "java": "mvn --batch-mode fmt:check",
-    "cpp": "clang-format --dry-run --Werror bot.cc croupier/*",
+    "java": "mvn --batch-mode fmt:check -DadditionalSourceDirectories=conformance,examples",
+    "cpp": "clang-format --dry-run --Werror bot.cc croupier/* conformance/* examples/*",
     "perl": "perltidy --noprofile --assert-tidy -st -se bot.pl",
 }
 

@@ -45,7 +45,7 @@ def test_a_wheel_writes_the_same_kits(tmp_path):
         wheel.extractall(installed)
     packages = {path.name for path in installed.iterdir() if path.suffix != ".dist-info"}
     assert packages == {"croupier"} | {
-        f"croupier_{part}" for part in ("app", "bot", "server", "tournaments")
+        f"croupier_{part}" for part in ("app", "bot", "server", "solver", "tournaments")
     }
     script = (
         "import pathlib, croupier_tournaments.kits.files as kits; print(kits.__file__)\n"

@@ -65,6 +65,8 @@ struct Turn {
   std::array<int, 6> neutral_roll;
   // How many of `held` are neutral.
   std::vector<int> neutral_held;
+  // The seconds that this move may take, bank included. See Elapsed in tools.h.
+  double time_left = 0;
 };
 
 // How a game ended.

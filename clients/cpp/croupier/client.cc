@@ -8,6 +8,7 @@
 #include <optional>
 #include <thread>
 
+#include "croupier/current.h"
 #include "croupier/games.h"
 #include "croupier/v1/play.grpc.pb.h"
 
@@ -80,6 +81,7 @@ class Session {
         welcome_ = response.welcome();
         lost_at_.reset();
         if (!games_) games_.emplace(setup_, new_bot_, welcome_);
+        current.Start(!welcome_.resume().empty());
         send(ready);
       } else if (response.has_batch() && games_) {
         games_->Answer(response.batch(), send);

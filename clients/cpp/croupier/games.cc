@@ -1,15 +1,20 @@
 #include "croupier/games.h"
 
 #include <algorithm>
+#include <bit>
+#include <chrono>
 #include <exception>
 #include <iostream>
+
+#include "croupier/current.h"
 
 namespace croupier {
 namespace {
 
 // These keep a reply under the server's limit on the size of a message.
-constexpr int kMaxFailures = 50;
+constexpr int kMaxTexts = 50;  // Failures and notes together.
 constexpr int kMaxMessage = 2000;
+constexpr int kMaxNote = 200;
 
 std::vector<int> Ints(const auto& field) { return {field.begin(), field.end()}; }
 
@@ -45,6 +50,7 @@ Turn Unpack(const Rules& rules, const v1::Turn& fields) {
       .returned = Amounts(fields.returned()),
       .neutral_roll = ByFace(fields.neutral_roll()),
       .neutral_held = Ints(fields.neutral_held()),
+      .time_left = fields.time_left(),
   };
   turn.neutral_held.resize(rules.seats);
   for (int i = 0; i < fields.legal_faces_size(); ++i) {
@@ -63,6 +69,32 @@ Turn Unpack(const Rules& rules, const v1::Turn& fields) {
   return turn;
 }
 
+// The length of the UTF-8 character that `text` begins with, or 0 if it begins with none.
+int CharacterSize(std::string_view text) {
+  const unsigned char first = text.front();
+  const int size = std::countl_one(first);
+  if (size == 0) return 1;
+  if (size == 1 || size > 4 || size > std::ssize(text)) return 0;
+  char32_t code = first & (0x7F >> size);
+  for (const unsigned char byte : text.substr(1, size - 1)) {
+    if (byte >> 6 != 2) return 0;
+    code = code << 6 | (byte & 0x3F);
+  }
+  const int shortest = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+  return size == shortest && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? size : 0;
+}
+
+// The first characters of `text`, as the valid UTF-8 that protobuf insists on.
+std::string Cut(std::string_view text, int characters) {
+  std::string kept;
+  while (characters-- > 0 && !text.empty()) {
+    const int size = CharacterSize(text);
+    kept += size ? text.substr(0, size) : "?";
+    text.remove_prefix(std::max(size, 1));
+  }
+  return kept;
+}
+
 // Prints the exception that is being handled, and returns it as text that protobuf can carry.
 std::string ReportException() {
   std::string message = "exception: ";
@@ -74,10 +106,7 @@ std::string ReportException() {
     message += "not a std::exception";
   }
   std::cerr << message << '\n';
-  // what() need not be UTF-8.
-  std::ranges::replace_if(
-      message, [](unsigned char byte) { return byte > 127; }, '?');
-  return message.substr(0, kMaxMessage);
+  return Cut(message, kMaxMessage);
 }
 
 }  // namespace
@@ -85,32 +114,24 @@ std::string ReportException() {
 Games::Games(const SetupHook& setup, BotFactory new_bot, const v1::Welcome& welcome)
     : new_bot_(std::move(new_bot)),
       rules_(Unpack(welcome.rules())),
-      reply_every_(std::min(0.01, welcome.clock().move() / 2)) {
-  const v1::Clock& clock = welcome.clock();
-  setup(rules_, {clock.startup(), clock.move(), clock.bank()});
+      clock_{welcome.clock().startup(), welcome.clock().move(), welcome.clock().bank()} {
+  setup(rules_, clock_);
 }
 
 void Games::Answer(const v1::Batch& batch,
                    const std::function<void(const v1::PlayRequest&)>& send) {
+  current.OnBatch();
+  const std::chrono::duration<double> reply_every(std::min(0.01, clock_.move / 2));
+  auto since = std::chrono::steady_clock::now();
   for (const v1::Result& result : batch.results()) Finish(result);
   v1::PlayRequest request;
   v1::Moves& reply = *request.mutable_moves();
-  auto since = std::chrono::steady_clock::now();
   int left = batch.turns_size();
   for (const v1::Turn& turn : batch.turns()) {
-    try {
-      const Move move = Act(turn);
-      reply.add_games(turn.game());
-      reply.add_faces(move.face);
-      reply.add_counts(move.count);
-      reply.add_stops(move.stop);
-    } catch (...) {
-      v1::Failure& failure = *reply.add_failures();
-      failure.set_game(turn.game());
-      failure.set_message(ReportException());
-    }
-    const bool due = std::chrono::steady_clock::now() - since >= reply_every_;
-    if (--left == 0 || due || reply.failures_size() >= kMaxFailures) {
+    AddAnswer(reply, turn);
+    const bool due = current.timed || std::chrono::steady_clock::now() - since >= reply_every;
+    if (--left == 0 || due || reply.failures_size() + reply.notes_size() >= kMaxTexts) {
+      current.Restart();
       send(request);
       reply.Clear();
       since = std::chrono::steady_clock::now();
@@ -118,10 +139,32 @@ void Games::Answer(const v1::Batch& batch,
   }
 }
 
-Move Games::Act(const v1::Turn& turn) {
-  std::unique_ptr<Bot>& bot = bots_[turn.game()];
-  if (!bot) bot = new_bot_(turn.seed());
-  return bot->Act(Unpack(rules_, turn));
+void Games::AddAnswer(v1::Moves& reply, const v1::Turn& turn) {
+  current.note.clear();
+  try {
+    const Move move = Act(turn);
+    reply.add_games(turn.game());
+    reply.add_faces(move.face);
+    reply.add_counts(move.count);
+    reply.add_stops(move.stop);
+  } catch (...) {
+    v1::Failure& failure = *reply.add_failures();
+    failure.set_game(turn.game());
+    failure.set_message(ReportException());
+  }
+  if (!current.note.empty()) {
+    v1::Note& note = *reply.add_notes();
+    note.set_game(turn.game());
+    note.set_text(Cut(current.note, kMaxNote));
+  }
+}
+
+Move Games::Act(const v1::Turn& fields) {
+  std::unique_ptr<Bot>& bot = bots_[fields.game()];
+  if (!bot) bot = new_bot_(fields.seed());
+  Turn turn = Unpack(rules_, fields);
+  if (turn.time_left == 0) turn.time_left = clock_.move + clock_.bank;  // An older server.
+  return bot->Act(turn);
 }
 
 void Games::Finish(const v1::Result& result) {

@@ -1,7 +1,6 @@
 // Turns a batch of many games' turns into calls of one Act at a time.
 #pragma once
 
-#include <chrono>
 #include <unordered_map>
 
 #include "croupier/bot.h"
@@ -19,12 +18,13 @@ class Games {
   void Answer(const v1::Batch& batch, const std::function<void(const v1::PlayRequest&)>& send);
 
  private:
+  void AddAnswer(v1::Moves& reply, const v1::Turn& turn);
   Move Act(const v1::Turn& turn);
   void Finish(const v1::Result& result);
 
   BotFactory new_bot_;
   Rules rules_;
-  std::chrono::duration<double> reply_every_;
+  Clock clock_;
   std::unordered_map<std::uint32_t, std::unique_ptr<Bot>> bots_;
 };
 

@@ -36,6 +36,7 @@ type Turn struct {
 	Returned    []int64    // The cards under the pile, in the order in which they follow Unseen.
 	NeutralRoll [6]int     // How many of Roll are neutral.
 	NeutralHeld []int      // How many of Held are neutral.
+	TimeLeft    float64    // The seconds that this move may take, bank included. See [Elapsed].
 }
 
 // Rules hold for every game that a process plays.

@@ -102,8 +102,7 @@ func (s *session) play(address string) error {
 			s.setUp(welcome)
 			send(&wire.PlayRequest{Kind: &wire.PlayRequest_Ready{Ready: &wire.Ready{}}})
 		} else if batch := response.GetBatch(); batch != nil && s.games != nil {
-			s.games.finish(batch.Results)
-			s.games.answer(batch.Turns, func(moves *wire.Moves) {
+			s.games.answer(batch, func(moves *wire.Moves) {
 				send(&wire.PlayRequest{Kind: &wire.PlayRequest_Moves{Moves: moves}})
 			})
 		}
@@ -117,4 +116,6 @@ func (s *session) setUp(welcome *wire.Welcome) {
 		s.setup(rules, clock)
 		s.games = newGames(s.newBot, rules, clock)
 	}
+	watch.remote = welcome.Resume != ""
+	watch.restart()
 }

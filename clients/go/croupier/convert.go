@@ -30,6 +30,7 @@ func newTurn(rules Rules, fields *wire.Turn) *Turn {
 		Unseen:      fields.Unseen,
 		Returned:    fields.Returned,
 		NeutralHeld: make([]int, rules.Seats),
+		TimeLeft:    fields.TimeLeft,
 	}
 	copy(turn.NeutralRoll[:], ints(fields.NeutralRoll))
 	copy(turn.NeutralHeld, ints(fields.NeutralHeld))

@@ -12,60 +12,78 @@ import (
 
 // These keep a reply under the server's limit on the size of a message.
 const (
-	maxFailures = 50
-	maxMessage  = 2000
+	maxTexts   = 50 // Failures and notes together.
+	maxMessage = 2000
+	maxNote    = 200
 )
 
 // games turns a batch of many games' turns into calls of one Act at a time.
 type games struct {
-	newBot     func(seed uint32) Bot
-	rules      Rules
-	replyEvery time.Duration
-	bots       map[uint32]Bot
+	newBot func(seed uint32) Bot
+	rules  Rules
+	clock  Clock
+	bots   map[uint32]Bot
 }
 
 func newGames(newBot func(uint32) Bot, rules Rules, clock Clock) *games {
-	replyEvery := time.Duration(min(0.01, clock.Move/2) * float64(time.Second))
-	return &games{newBot, rules, replyEvery, map[uint32]Bot{}}
+	return &games{newBot, rules, clock, map[uint32]Bot{}}
 }
 
-// answer passes on each reply as soon as it is due.
-func (g *games) answer(turns []*wire.Turn, send func(*wire.Moves)) {
+// answer drops the games that are over, then passes on each reply as soon as it is due.
+func (g *games) answer(batch *wire.Batch, send func(*wire.Moves)) {
+	if watch.remote {
+		watch.restart()
+	}
+	replyEvery := min(0.01, g.clock.Move/2)
 	reply, since := &wire.Moves{}, time.Now()
-	for i, turn := range turns {
-		var move Move
-		if trace := guard(func() { move = g.act(turn) }); trace != "" {
-			reply.Failures = append(reply.Failures, &wire.Failure{Game: turn.Game, Message: trace})
-		} else {
-			reply.Games = append(reply.Games, turn.Game)
-			reply.Faces = append(reply.Faces, int32(move.Face))
-			reply.Counts = append(reply.Counts, int32(move.Count))
-			reply.Stops = append(reply.Stops, move.Stop)
-		}
-		due := time.Since(since) >= g.replyEvery
-		if due || i == len(turns)-1 || len(reply.Failures) >= maxFailures {
+	for _, result := range batch.Results {
+		g.finish(result)
+	}
+	for i, turn := range batch.Turns {
+		g.addAnswer(reply, turn)
+		due := watch.consulted.Load() || time.Since(since).Seconds() >= replyEvery
+		if due || i == len(batch.Turns)-1 || len(reply.Failures)+len(reply.Notes) >= maxTexts {
+			watch.restart()
 			send(reply)
 			reply, since = &wire.Moves{}, time.Now()
 		}
 	}
 }
 
-func (g *games) finish(results []*wire.Result) {
-	for _, result := range results {
-		if bot, ok := g.bots[result.Game].(Ender); ok {
-			guard(func() { bot.End(newResult(result)) })
-		}
-		delete(g.bots, result.Game)
+func (g *games) addAnswer(reply *wire.Moves, turn *wire.Turn) {
+	note = ""
+	var move Move
+	if trace := guard(func() { move = g.act(turn) }); trace != "" {
+		reply.Failures = append(reply.Failures, &wire.Failure{Game: turn.Game, Message: trace})
+	} else {
+		reply.Games = append(reply.Games, turn.Game)
+		reply.Faces = append(reply.Faces, int32(move.Face))
+		reply.Counts = append(reply.Counts, int32(move.Count))
+		reply.Stops = append(reply.Stops, move.Stop)
+	}
+	if note != "" {
+		reply.Notes = append(reply.Notes, &wire.Note{Game: turn.Game, Text: cut(note, maxNote)})
 	}
 }
 
-func (g *games) act(turn *wire.Turn) Move {
-	bot, ok := g.bots[turn.Game]
-	if !ok {
-		bot = g.newBot(turn.Seed)
-		g.bots[turn.Game] = bot
+func (g *games) finish(result *wire.Result) {
+	if bot, ok := g.bots[result.Game].(Ender); ok {
+		guard(func() { bot.End(newResult(result)) })
 	}
-	return bot.Act(newTurn(g.rules, turn))
+	delete(g.bots, result.Game)
+}
+
+func (g *games) act(fields *wire.Turn) Move {
+	bot, ok := g.bots[fields.Game]
+	if !ok {
+		bot = g.newBot(fields.Seed)
+		g.bots[fields.Game] = bot
+	}
+	turn := newTurn(g.rules, fields)
+	if turn.TimeLeft == 0 { // An older server does not say.
+		turn.TimeLeft = g.clock.Move + g.clock.Bank
+	}
+	return bot.Act(turn)
 }
 
 // guard runs the author's code. If that panics, it prints the trace and returns its beginning.
@@ -74,9 +92,14 @@ func guard(call func()) (trace string) {
 		if cause := recover(); cause != nil {
 			trace = fmt.Sprintf("panic: %v\n%s", cause, debug.Stack())
 			fmt.Fprint(os.Stderr, trace)
-			trace = strings.ToValidUTF8(trace[:min(len(trace), maxMessage)], "?")
+			trace = cut(trace, maxMessage)
 		}
 	}()
 	call()
 	return ""
+}
+
+// cut returns the first characters of text, as the valid UTF-8 that protobuf insists on.
+func cut(text string, characters int) string {
+	return strings.ToValidUTF8(fmt.Sprintf("%.*s", characters, text), "?")
 }

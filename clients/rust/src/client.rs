@@ -12,7 +12,7 @@ use tonic::{Code, Status};
 use crate::games::Games;
 use crate::wire::play_service_client::PlayServiceClient;
 use crate::wire::{self, play_request::Kind as Request, play_response::Kind as Response};
-use crate::{Bot, dial};
+use crate::{Bot, dial, tools};
 
 const PROTOCOL: u32 = 1;
 const DIAL_EVERY: Duration = Duration::from_millis(250);
@@ -92,8 +92,8 @@ impl<B: Bot> Session<B> {
         send(Request::Hello(wire::Hello {
             token: self.token.clone(),
             protocol: PROTOCOL,
-            max_batch: 0,
             resume: self.welcome.resume.clone(),
+            ..Default::default()
         }));
         let mut responses = PlayServiceClient::new(endpoint.connect_lazy())
             .max_decoding_message_size(usize::MAX)
@@ -107,8 +107,7 @@ impl<B: Bot> Session<B> {
                     send(Request::Ready(wire::Ready {}));
                 }
                 (Some(Response::Batch(batch)), Some(games)) => {
-                    games.finish(batch.results);
-                    games.answer(batch.turns, |moves| send(Request::Moves(moves)));
+                    games.answer(batch, |moves| send(Request::Moves(moves)));
                 }
                 _ => {}
             }
@@ -121,6 +120,7 @@ impl<B: Bot> Session<B> {
             let rules = welcome.rules.clone().unwrap_or_default().into();
             Games::set_up(rules, welcome.clock.unwrap_or_default().into())
         });
+        tools::current().start(!welcome.resume.is_empty());
         (self.welcome, self.lost_at) = (welcome, None);
     }
 }

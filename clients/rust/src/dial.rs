@@ -52,9 +52,11 @@ impl Trusted {
             CertificateDer::pem_file_iter(path)?.collect::<Result<_, _>>()?;
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.iter().cloned());
+        let provider = rustls::crypto::ring::default_provider();
+        let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider.into());
         Ok(Self {
             certificates,
-            usual: WebPkiServerVerifier::builder(roots.into()).build()?,
+            usual: usual.build()?,
         })
     }
 }

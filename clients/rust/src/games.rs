@@ -4,64 +4,80 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use crate::tools::current;
 use crate::{Bot, Clock, Move, Rules, Turn, wire};
 
-/// These two keep a reply under the server's limit on the size of a message.
-const MAX_FAILURES: usize = 50;
+// These keep a reply under the server's limit on the size of a message.
+const MAX_TEXTS: usize = 50; // Failures and notes together.
 const MAX_MESSAGE: usize = 2000;
+const MAX_NOTE: usize = 200;
 
 /// The games that a process has open, with one bot each.
 pub struct Games<B> {
     rules: Rules,
-    reply_every: Duration,
+    clock: Clock,
     bots: HashMap<u32, B>,
 }
 
 impl<B: Bot> Games<B> {
     pub fn set_up(rules: Rules, clock: Clock) -> Self {
         B::setup(&rules, &clock);
-        Self {
-            rules,
-            reply_every: Duration::from_secs_f64((clock.per_move / 2.0).min(0.01)),
-            bots: HashMap::new(),
-        }
+        let bots = HashMap::new();
+        Self { rules, clock, bots }
     }
 
-    /// Passes on each reply as soon as it is due.
-    pub fn answer(&mut self, turns: Vec<wire::Turn>, send: impl Fn(wire::Moves)) {
+    /// Drops the games that are over, then passes on each reply as soon as it is due.
+    pub fn answer(&mut self, batch: wire::Batch, send: impl Fn(wire::Moves)) {
+        current().on_batch();
+        let reply_every = (self.clock.per_move / 2.0).min(0.01);
         let mut reply = wire::Moves::default();
         let mut since = Instant::now();
-        let mut turns = turns.into_iter();
+        for result in batch.results {
+            self.finish(result);
+        }
+        let mut turns = batch.turns.into_iter();
         while let Some(turn) = turns.next() {
-            let game = turn.game;
-            match catch_unwind(AssertUnwindSafe(|| self.act(turn))) {
-                Ok(chosen) => {
-                    reply.games.push(game);
-                    reply.faces.push(chosen.face.try_into().unwrap_or(-1));
-                    reply.counts.push(chosen.count.try_into().unwrap_or(-1));
-                    reply.stops.push(chosen.stop);
-                }
-                Err(panic) => {
-                    let message = describe(panic.as_ref());
-                    reply.failures.push(wire::Failure { game, message });
-                }
-            }
-            let due = since.elapsed() >= self.reply_every;
-            if due || turns.len() == 0 || reply.failures.len() >= MAX_FAILURES {
+            self.add_answer(&mut reply, turn);
+            let due = current().timed || since.elapsed().as_secs_f64() >= reply_every;
+            if due || turns.len() == 0 || reply.failures.len() + reply.notes.len() >= MAX_TEXTS {
+                current().restart();
                 send(take(&mut reply));
                 since = Instant::now();
             }
         }
     }
 
-    pub fn finish(&mut self, results: Vec<wire::Result>) {
-        for result in results {
-            if let Some(bot) = self.bots.remove(&result.game) {
-                // The panic hook has printed it, and there is no game left to forfeit.
-                let _ = catch_unwind(AssertUnwindSafe(|| bot.end(&result.into())));
+    fn add_answer(&mut self, reply: &mut wire::Moves, turn: wire::Turn) {
+        let game = turn.game;
+        current().note.clear();
+        current().time_left = match turn.time_left {
+            0.0 => self.clock.per_move + self.clock.bank, // An older server does not say.
+            seconds => seconds,
+        };
+        match catch_unwind(AssertUnwindSafe(|| self.act(turn))) {
+            Ok(chosen) => {
+                reply.games.push(game);
+                reply.faces.push(chosen.face.try_into().unwrap_or(-1));
+                reply.counts.push(chosen.count.try_into().unwrap_or(-1));
+                reply.stops.push(chosen.stop);
             }
+            Err(panic) => {
+                let message = describe(panic.as_ref());
+                reply.failures.push(wire::Failure { game, message });
+            }
+        }
+        let text: String = current().note.chars().take(MAX_NOTE).collect();
+        if !text.is_empty() {
+            reply.notes.push(wire::Note { game, text });
+        }
+    }
+
+    fn finish(&mut self, result: wire::Result) {
+        if let Some(bot) = self.bots.remove(&result.game) {
+            // The panic hook has printed it, and there is no game left to forfeit.
+            let _ = catch_unwind(AssertUnwindSafe(|| bot.end(&result.into())));
         }
     }
 

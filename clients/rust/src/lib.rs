@@ -1,8 +1,12 @@
 //! Write a Las Vegas bot: implement [`Bot`] and call [`run`].
 
 mod client;
+mod convert;
 mod dial;
 mod games;
+mod state;
+mod throws;
+mod tools;
 mod turn;
 
 #[allow(dead_code, clippy::all)]
@@ -11,6 +15,9 @@ mod wire {
 }
 
 pub use client::run;
+pub use state::{Moves, State};
+pub use throws::{Rng, Roll, throws};
+pub use tools::{elapsed, note, param};
 pub use turn::{Clock, GameResult, Move, Rules, Turn};
 
 /// One value plays one game.

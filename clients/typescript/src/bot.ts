@@ -1,4 +1,4 @@
-import { Bot, Clock, Move, Rules, Turn, run } from "./croupier";
+import { Bot, Clock, Move, Rules, TimedTurn, run } from "./croupier";
 
 /** One object plays one game. Draw random numbers from `this.seed` to play repeatably. */
 class Mine extends Bot {
@@ -6,7 +6,7 @@ class Mine extends Bot {
   static override async setup(rules: Rules, clock: Clock) {}
 
   /** Chooses one of `turn.legal`: here, the most dice on the best prize. */
-  act(turn: Turn): Move {
+  act(turn: TimedTurn): Move {
     const worth = (move: Move) => move.count * (turn.prizes[move.face - 1][0] ?? 0);
     return turn.legal
       .filter((move) => !move.stop)

@@ -4,6 +4,7 @@ import croupier.Clock;
 import croupier.Move;
 import croupier.Result;
 import croupier.Rules;
+import croupier.Tools;
 import croupier.Turn;
 import java.util.concurrent.locks.LockSupport;
 
@@ -24,6 +25,13 @@ public final class Mine implements Bot {
 
   Mine(long seed) {
     this.seed = seed;
+    lag();
+    System.err.println("new " + seed);
+  }
+
+  private static void lag() {
+    long until = System.nanoTime() + 1_000_000L * Tools.param("lag", 0);
+    while (System.nanoTime() < until) {}
   }
 
   private Mine mix(long... numbers) {
@@ -40,6 +48,13 @@ public final class Mine implements Bot {
   @Override
   public Move act(Turn turn) {
     LockSupport.parkNanos(PAUSE_NANOS);
+    double spend = Tools.param("spend", 0.0);
+    while (spend > 0 && Tools.elapsed() < spend * turn.timeLeft()) {}
+    if (Tools.param("noting", false)) {
+      Tools.note("replaced");
+      String times = Math.round(1000 * turn.timeLeft()) + " " + Math.round(1000 * Tools.elapsed());
+      Tools.note(times + " " + Tools.param("text", ""));
+    }
     if (++turns == 3 && seed % 4 == 0 && PAUSE_NANOS == 0) {
       throw new IllegalStateException("third turn");
     }
@@ -58,6 +73,7 @@ public final class Mine implements Bot {
 
   @Override
   public void end(Result result) {
+    lag();
     System.err.printf(
         "end %d %d %d %d%n",
         seed, result.money().get(0), result.winners().size(), result.fault().isEmpty() ? 0 : 1);

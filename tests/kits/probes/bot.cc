@@ -1,9 +1,18 @@
 #include "croupier/bot.h"
 
+#include <cmath>
 #include <cstdlib>
 #include <iostream>
 #include <stdexcept>
 #include <thread>
+
+#include "croupier/tools.h"
+
+void Lag() {
+  const std::chrono::milliseconds lag(croupier::Param("lag", 0));
+  const auto until = std::chrono::steady_clock::now() + lag;
+  while (std::chrono::steady_clock::now() < until) continue;
+}
 
 class Probe : public croupier::Bot {
  public:
@@ -15,11 +24,24 @@ class Probe : public croupier::Bot {
     std::cerr << "set up " << 1000 * clock.move << '\n';
   }
 
-  explicit Probe(std::uint32_t seed) : seed_(seed) {}
+  explicit Probe(std::uint32_t seed) : seed_(seed) {
+    Lag();
+    std::cerr << "new " << seed << '\n';
+  }
 
   croupier::Move Act(const croupier::Turn& turn) override {
     std::this_thread::sleep_for(pause_);
-    if (++turns_ == 3 && seed_ % 4 == 0 && !pause_.count()) throw std::runtime_error("third turn");
+    const double spend = croupier::Param("spend", 0.0);
+    while (spend > 0 && croupier::Elapsed() < spend * turn.time_left) continue;
+    if (croupier::Param("noting", false)) {
+      const auto shown = [](double seconds) { return std::to_string(std::lround(1000 * seconds)); };
+      const std::string times = shown(turn.time_left) + " " + shown(croupier::Elapsed());
+      croupier::Note("replaced");
+      croupier::Note(times + " " + croupier::Param("text", ""));
+    }
+    if (++turns_ == 3 && seed_ % 4 == 0 && !pause_.count()) {
+      throw std::runtime_error("third turn \xff\xed\xa0\x80\xc0\x80\xe2\x82");  // Not UTF-8.
+    }
     using Numbers = std::vector<std::int64_t>;
     total_ = 0;
     Mix(Numbers{seed_, std::ssize(rules_.name), rules_.seats, rules_.rounds}, rules_.deck);
@@ -33,6 +55,7 @@ class Probe : public croupier::Bot {
   }
 
   void End(const croupier::Result& result) override {
+    Lag();
     std::cerr << "end " << seed_ << ' ' << result.money[0] << ' ' << result.winners.size() << ' '
               << !result.fault.empty() << '\n';
   }

@@ -15,7 +15,19 @@ var (
 	pause time.Duration
 	rules croupier.Rules
 	bit   = map[bool]int{true: 1}
+
+	params struct {
+		Lag    int
+		Spend  float64
+		Noting bool
+		Text   string
+	}
 )
+
+func lag() {
+	for start := time.Now(); time.Since(start) < time.Duration(params.Lag)*time.Millisecond; {
+	}
+}
 
 type probe struct {
 	seed  uint32
@@ -27,6 +39,7 @@ func setup(given croupier.Rules, clock croupier.Clock) {
 	pause = time.Duration(milliseconds) * time.Millisecond
 	time.Sleep(50 * pause)
 	rules = given
+	croupier.Params(&params)
 	fmt.Fprintln(os.Stderr, "set up", math.Round(1000*clock.Move))
 }
 
@@ -39,6 +52,12 @@ func mix[N int | int64](total int64, numbers ...N) int64 {
 
 func (p *probe) Act(turn *croupier.Turn) croupier.Move {
 	time.Sleep(pause)
+	for params.Spend > 0 && croupier.Elapsed() < params.Spend*turn.TimeLeft {
+	}
+	if params.Noting {
+		croupier.Note("replaced")
+		croupier.Note(fmt.Sprintf("%.0f %.0f %s", 1000*turn.TimeLeft, 1000*croupier.Elapsed(), params.Text))
+	}
 	if p.turns++; p.turns == 3 && p.seed%4 == 0 && pause == 0 {
 		panic("third turn")
 	}
@@ -55,9 +74,14 @@ func (p *probe) Act(turn *croupier.Turn) croupier.Move {
 }
 
 func (p *probe) End(result croupier.Result) {
+	lag()
 	fmt.Fprintln(os.Stderr, "end", p.seed, result.Money[0], len(result.Winners), bit[result.Fault != ""])
 }
 
 func main() {
-	croupier.Run(setup, func(seed uint32) croupier.Bot { return &probe{seed: seed} })
+	croupier.Run(setup, func(seed uint32) croupier.Bot {
+		lag()
+		fmt.Fprintln(os.Stderr, "new", seed)
+		return &probe{seed: seed}
+	})
 }

@@ -9,6 +9,12 @@ from croupier_bot import Bot, run
 PAUSE = int(os.environ.get("PROBE_PAUSE_MS", "0")) / 1000
 
 
+def spin(milliseconds):
+    until = time.monotonic() + milliseconds / 1000
+    while time.monotonic() < until:
+        pass
+
+
 def digest(seed, rules, turn):
     numbers = [seed, len(rules.name), rules.seats, rules.rounds, *rules.deck]
     numbers += [rules.pass_leftovers, rules.neutral_dice, turn.seat, turn.round, *turn.roll]
@@ -30,14 +36,25 @@ class Probe(Bot):
         cls.rules = rules
         print("set up", round(1000 * clock.move), file=sys.stderr)
 
+    def __init__(self):
+        spin(self.params.get("lag", 0))
+        print("new", self.seed, file=sys.stderr)
+
     def act(self, turn):
         time.sleep(PAUSE)
+        while (spend := self.params.get("spend")) and self.elapsed() < spend * turn.time_left:
+            pass
+        if self.params.get("noting"):
+            self.note("replaced")
+            times = round(1000 * turn.time_left), round(1000 * self.elapsed())
+            self.note(f"{times[0]} {times[1]} {self.params['text']}")
         self.turns += 1
         if self.turns == 3 and self.seed % 4 == 0 and not PAUSE:
             raise ValueError("third turn")
         return turn.legal[digest(self.seed, self.rules, turn) % len(turn.legal)]
 
     def end(self, result):
+        spin(self.params.get("lag", 0))
         ending = result.money[0], len(result.winners), int(bool(result.fault))
         print("end", self.seed, *ending, file=sys.stderr)
 

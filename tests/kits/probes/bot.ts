@@ -1,7 +1,11 @@
-import { Bot, Clock, Move, Result, Rules, Turn, run } from "./croupier";
+import { Bot, Clock, Move, Result, Rules, TimedTurn, elapsed, note, param, run } from "./croupier";
 
 const PAUSE = Number(process.env.PROBE_PAUSE_MS ?? 0);
 let rules: Rules;
+
+function lag() {
+  for (const until = performance.now() + param("lag", 0); performance.now() < until; );
+}
 
 class Probe extends Bot {
   private turns = 0;
@@ -12,8 +16,21 @@ class Probe extends Bot {
     console.error(`set up ${Math.round(1000 * clock.move)}`);
   }
 
-  act(turn: Turn): Move {
+  constructor(seed: number) {
+    super(seed);
+    lag();
+    console.error(`new ${seed}`);
+  }
+
+  act(turn: TimedTurn): Move {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE); // Blocks, as thinking does.
+    const spend = param("spend", 0);
+    while (spend && elapsed() < spend * turn.timeLeft);
+    if (param("noting", false)) {
+      note("replaced");
+      const times = [turn.timeLeft, elapsed()].map((seconds) => Math.round(1000 * seconds));
+      note(`${times.join(" ")} ${param("text", "")}`);
+    }
     if (++this.turns === 3 && this.seed % 4 === 0 && !PAUSE) throw new Error("third turn");
     const digest = [
       [this.seed, rules.name.length, rules.seats, rules.rounds, ...rules.deck],
@@ -28,6 +45,7 @@ class Probe extends Bot {
   }
 
   override end({ money, winners, fault }: Result) {
+    lag();
     console.error(`end ${this.seed} ${money[0]} ${winners.length} ${fault ? 1 : 0}`);
   }
 }

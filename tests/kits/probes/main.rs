@@ -1,9 +1,9 @@
 use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use bot::{Bot, Clock, GameResult, Move, Rules, Turn};
+use bot::{Bot, Clock, GameResult, Move, Rules, Turn, elapsed, note, param};
 
 static SET_UP: OnceLock<(Rules, Duration)> = OnceLock::new();
 
@@ -17,6 +17,11 @@ fn mix<N: Copy + Into<i64>>(total: i64, numbers: &[N]) -> i64 {
     numbers.iter().fold(total, step)
 }
 
+fn lag() {
+    let until = Instant::now() + Duration::from_millis(param("lag", 0));
+    while Instant::now() < until {}
+}
+
 impl Bot for Probe {
     fn setup(rules: &Rules, clock: &Clock) {
         let milliseconds = std::env::var("PROBE_PAUSE_MS").map_or(0, |ms| ms.parse().unwrap());
@@ -27,12 +32,21 @@ impl Bot for Probe {
     }
 
     fn new(seed: u32) -> Self {
+        lag();
+        eprintln!("new {seed}");
         Self { seed, turns: 0 }
     }
 
     fn act(&mut self, turn: &Turn) -> Move {
         let (rules, pause) = SET_UP.get().unwrap();
         sleep(*pause);
+        let spend = param("spend", 0.0);
+        while spend > 0.0 && elapsed() < spend * turn.time_left() {}
+        if param("noting", false) {
+            note("replaced");
+            let (left, used) = (1000.0 * turn.time_left(), 1000.0 * elapsed());
+            note(format!("{left:.0} {used:.0} {}", param("text", String::new())));
+        }
         self.turns += 1;
         if self.turns == 3 && self.seed % 4 == 0 && pause.is_zero() {
             panic!("third turn");
@@ -51,6 +65,7 @@ impl Bot for Probe {
     }
 
     fn end(self, result: &GameResult) {
+        lag();
         let (money, winners) = (result.money[0], result.winners.len());
         let fault = u8::from(result.fault.is_some());
         eprintln!("end {} {money} {winners} {fault}", self.seed);

@@ -2,6 +2,7 @@
 
 import json
 import re
+from importlib.metadata import version
 from pathlib import Path
 
 from croupier.errors import InputError
@@ -9,19 +10,21 @@ from croupier.text import clean_name, not_one_of
 
 # What belongs to each kit. Naming it keeps out whatever a build or an editor left in a checkout.
 _SOURCES = {
-    "python": ("bot.py",),
-    "typescript": (
-        "package.json",
-        "package-lock.json",
-        "tsconfig.json",
-        "src/bot.ts",
-        "src/croupier/[a-z]*.ts",
-    ),
-    "go": ("go.mod", "go.sum", "generate.sh", "bot.go", "croupier/[a-z]*.go"),
-    "rust": ("Cargo.toml", "build.rs", "src/[a-z]*.rs"),
-    "java": ("pom.xml", "src/main/java/**/[A-Z]*.java"),
-    "cpp": ("CMakeLists.txt", ".clang-format", "bot.cc", "croupier/[a-z]*.cc", "croupier/[a-z]*.h"),
-    "perl": ("bot.pl",),
+    "python": "bot.py",
+    "typescript": """
+        package.json package-lock.json tsconfig.json src/bot.ts src/conformance.ts
+        src/croupier/[a-z]*.ts examples/search.ts
+    """,
+    "go": """
+        go.mod go.sum generate.sh bot.go croupier/[a-z]*.go conformance/main.go examples/search.go
+    """,
+    "rust": "Cargo.toml build.rs src/[a-z]*.rs examples/[a-z]*.rs",
+    "java": "pom.xml src/main/java/**/[A-Z]*.java conformance/Conformance.java examples/Mine.java",
+    "cpp": """
+        CMakeLists.txt .clang-format bot.cc croupier/[a-z]*.cc croupier/[a-z]*.h
+        conformance/main.cc examples/search.cc
+    """,
+    "perl": "bot.pl",
 }
 _IN_EVERY_KIT = ("bot.toml", "README.md", ".gitignore")
 _SCHEMAS = ("proto/croupier/v1/game.proto", "proto/croupier/v1/play.proto")
@@ -39,12 +42,13 @@ def kit_files(language: str, name: str) -> dict[str, bytes]:
     kit = root / "clients" / ("python/kit" if language == "python" else language)
     files = {
         path.relative_to(kit).as_posix(): path.read_bytes()
-        for pattern in _IN_EVERY_KIT + _SOURCES[language]
+        for pattern in (*_IN_EVERY_KIT, *_SOURCES[language].split())
         for path in sorted(kit.glob(pattern))
     }
     if language not in _WITHOUT_STUBS:
         files |= {schema: (root / schema).read_bytes() for schema in _SCHEMAS}
     files["bot.toml"] = _renamed(files["bot.toml"], clean_name(name))
+    files["README.md"] = files["README.md"].replace(b"VERSION", version("croupier").encode())
     return files
 
 

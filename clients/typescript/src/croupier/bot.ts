@@ -9,7 +9,7 @@ export abstract class Bot {
   static setup(rules: Rules, clock: Clock): void | Promise<void> {}
 
   /** Chooses one of `turn.legal`. An exception forfeits this game only. */
-  abstract act(turn: Turn): Move;
+  abstract act(turn: TimedTurn): Move;
 
   /** Runs when this object's game is over. */
   end(result: Result): void {}
@@ -53,6 +53,12 @@ export interface Turn {
   neutralRoll: number[];
   /** How many of `held` are neutral. */
   neutralHeld: number[];
+}
+
+/** What `act` is given. */
+export interface TimedTurn extends Turn {
+  /** The seconds that this move may take, bank included. See `elapsed`. */
+  timeLeft: number;
 }
 
 export interface Rules {

@@ -12,6 +12,7 @@ import type { Welcome__Output } from "../generated/croupier/v1/Welcome";
 import type { BotClass, Clock, Rules } from "./bot";
 import { dial } from "./dial";
 import { Games } from "./games";
+import { current } from "./tools";
 
 const PROTOCOL = 1;
 const DIAL_EVERY_MS = 250;
@@ -89,8 +90,7 @@ class Session {
         await this.setUp(welcome);
         await send({ ready: {} });
       } else if (batch && this.games) {
-        this.games.finish(batch.results);
-        for (const moves of this.games.answer(batch.turns)) {
+        for (const moves of this.games.answer(batch)) {
           await send({ moves });
           if (ending) break;
         }
@@ -109,5 +109,7 @@ class Session {
       await this.botClass.setup(rules, clock);
       this.games = new Games(this.botClass, rules, clock);
     }
+    current.remote = !!welcome.resume;
+    current.restart();
   }
 }

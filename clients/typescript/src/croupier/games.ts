@@ -2,48 +2,42 @@
 
 import { inspect } from "node:util";
 
+import type { Batch__Output } from "../generated/croupier/v1/Batch";
 import type { Moves } from "../generated/croupier/v1/Moves";
 import type { Result__Output } from "../generated/croupier/v1/Result";
 import type { Turn__Output } from "../generated/croupier/v1/Turn";
-import type { Bot, BotClass, Clock, Move, Rules, Turn } from "./bot";
+import type { Bot, BotClass, Clock, Move, Rules, TimedTurn } from "./bot";
+import { current } from "./tools";
 
 // These keep a reply under the server's limit on the size of a message.
-const MAX_FAILURES = 50;
+const MAX_TEXTS = 50; // Failures and notes together.
 const MAX_MESSAGE = 2000;
+const MAX_NOTE = 200;
+
+type Reply = Required<Pick<Moves, "games" | "faces" | "counts" | "stops" | "failures" | "notes">>;
 
 /** The games that a process has open, with one bot object each. */
 export class Games {
   private readonly bots = new Map<number, Bot>();
-  private readonly replyEveryMs: number;
 
   constructor(
     private readonly botClass: BotClass,
     private readonly rules: Rules,
-    clock: Clock,
-  ) {
-    this.replyEveryMs = Math.min(10, (clock.move * 1000) / 2);
-  }
+    private readonly clock: Clock,
+  ) {}
 
-  /** The replies to a batch, each as soon as it is due. */
-  *answer(turns: Turn__Output[]): Generator<Moves> {
+  /** Drops the games that are over, then yields each reply as soon as it is due. */
+  *answer({ results, turns }: Batch__Output): Generator<Moves> {
+    if (current.remote) current.restart();
+    const replyEveryMs = Math.min(10, (this.clock.move * 1000) / 2);
     let reply = emptyReply();
     let since = performance.now();
+    for (const result of results) this.finish(result);
     for (const turn of turns) {
-      try {
-        const move = this.act(turn);
-        reply.games.push(turn.game);
-        reply.faces.push(move.face);
-        reply.counts.push(move.count);
-        reply.stops.push(Boolean(move.stop));
-      } catch (error) {
-        const trace = inspect(error);
-        console.error(trace);
-        // The round trip mends a surrogate pair that the cut has split.
-        const message = Buffer.from(trace.slice(0, MAX_MESSAGE)).toString();
-        reply.failures.push({ game: turn.game, message });
-      }
-      const due = performance.now() - since >= this.replyEveryMs;
-      if (due || turn === turns.at(-1) || reply.failures.length >= MAX_FAILURES) {
+      this.addAnswer(reply, turn);
+      const due = current.timed || performance.now() - since >= replyEveryMs;
+      if (due || turn === turns.at(-1) || reply.failures.length + reply.notes.length >= MAX_TEXTS) {
+        current.restart();
         yield reply;
         reply = emptyReply();
         since = performance.now();
@@ -51,21 +45,35 @@ export class Games {
     }
   }
 
-  finish(results: Result__Output[]): void {
-    for (const { game, money, winners, faultMessage } of results) {
-      try {
-        this.bots.get(game)?.end({ money, winners, fault: faultMessage });
-      } catch (error) {
-        console.error(error);
-      }
-      this.bots.delete(game);
+  private addAnswer(reply: Reply, turn: Turn__Output): void {
+    current.note = "";
+    try {
+      const move = this.act(turn);
+      reply.games.push(turn.game);
+      reply.faces.push(move.face);
+      reply.counts.push(move.count);
+      reply.stops.push(Boolean(move.stop));
+    } catch (error) {
+      const trace = inspect(error);
+      console.error(trace);
+      reply.failures.push({ game: turn.game, message: cut(trace, MAX_MESSAGE) });
     }
+    if (current.note) reply.notes.push({ game: turn.game, text: cut(current.note, MAX_NOTE) });
+  }
+
+  private finish({ game, money, winners, faultMessage }: Result__Output): void {
+    try {
+      this.bots.get(game)?.end({ money, winners, fault: faultMessage });
+    } catch (error) {
+      console.error(error);
+    }
+    this.bots.delete(game);
   }
 
   private act(turn: Turn__Output): Move {
     const bot = this.bots.get(turn.game) ?? new this.botClass(turn.seed);
     this.bots.set(turn.game, bot);
-    const move = bot.act(unpack(this.rules, turn));
+    const move = bot.act(unpack(this.rules, this.clock, turn));
     if (!isInt32(move?.face) || !isInt32(move?.count)) {
       throw new TypeError(`act must return one of turn.legal, not ${inspect(move)}`);
     }
@@ -73,15 +81,21 @@ export class Games {
   }
 }
 
-function emptyReply(): Required<Moves> {
-  return { games: [], faces: [], counts: [], stops: [], failures: [] };
+function emptyReply(): Reply {
+  return { games: [], faces: [], counts: [], stops: [], failures: [], notes: [] };
+}
+
+/** The first characters of `text`. The round trip mends lone surrogates, which protobuf refuses. */
+function cut(text: string, characters: number): string {
+  const kept = [...text.slice(0, 2 * characters)].slice(0, characters);
+  return Buffer.from(kept.join("")).toString();
 }
 
 function isInt32(value: unknown): boolean {
   return typeof value === "number" && value === (value | 0);
 }
 
-function unpack(rules: Rules, turn: Turn__Output): Turn {
+function unpack(rules: Rules, clock: Clock, turn: Turn__Output): TimedTurn {
   const colours = turn.board.length / 6;
   const neutral = rules.neutralDice;
   return {
@@ -103,5 +117,6 @@ function unpack(rules: Rules, turn: Turn__Output): Turn {
     returned: turn.returned,
     neutralRoll: neutral ? turn.neutralRoll : turn.roll.map(() => 0),
     neutralHeld: neutral ? turn.neutralHeld : turn.held.map(() => 0),
+    timeLeft: turn.timeLeft || clock.move + clock.bank, // An older server does not say.
   };
 }

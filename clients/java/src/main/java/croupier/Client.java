@@ -61,7 +61,7 @@ public final class Client {
     System.exit(status.isOk() ? 0 : 1);
   }
 
-  private static String setting(String name) {
+  static String setting(String name) {
     return System.getenv().getOrDefault(name, "").strip();
   }
 
@@ -100,9 +100,8 @@ public final class Client {
         setUp(response.getWelcome());
         outbox.onNext(PlayRequest.newBuilder().setReady(Ready.getDefaultInstance()).build());
       } else if (response.hasBatch() && games != null) {
-        games.finish(response.getBatch().getResultsList());
         games.answer(
-            response.getBatch().getTurnsList(),
+            response.getBatch(),
             moves -> outbox.onNext(PlayRequest.newBuilder().setMoves(moves).build()));
       }
     }
@@ -119,6 +118,7 @@ public final class Client {
       setup.accept(rules, clock);
       games = new Games(newBot, rules, clock);
     }
+    Tools.watch = new Stopwatch(!terms.getResume().isEmpty());
   }
 
   /** Hands the responses, and then the stream's status, from the network's thread to the bot's. */

@@ -21,6 +21,7 @@ import java.util.List;
  * @param returned the cards under the pile, in the order in which they follow {@code unseen}
  * @param neutralRoll how many of {@code roll} are neutral
  * @param neutralHeld how many of {@code held} are neutral
+ * @param timeLeft the seconds that this move may take, bank included: see {@link Tools#elapsed}
  */
 public record Turn(
     Rules rules,
@@ -36,11 +37,46 @@ public record Turn(
     long[] unseen,
     long[] returned,
     int[] neutralRoll,
-    int[] neutralHeld) {
+    int[] neutralHeld,
+    double timeLeft) {
 
   private static final int CASINOS = 6;
 
-  static Turn of(Rules rules, croupier.v1.Turn turn) {
+  /** A turn with no limit on its time. */
+  public Turn(
+      Rules rules,
+      int seat,
+      int round,
+      int[] roll,
+      List<Move> legal,
+      int[][] board,
+      long[][] prizes,
+      int[] held,
+      long[] money,
+      int[] cardsWon,
+      long[] unseen,
+      long[] returned,
+      int[] neutralRoll,
+      int[] neutralHeld) {
+    this(
+        rules,
+        seat,
+        round,
+        roll,
+        legal,
+        board,
+        prizes,
+        held,
+        money,
+        cardsWon,
+        unseen,
+        returned,
+        neutralRoll,
+        neutralHeld,
+        Double.POSITIVE_INFINITY);
+  }
+
+  static Turn of(Rules rules, Clock clock, croupier.v1.Turn turn) {
     List<Move> legal = new ArrayList<>(turn.getLegalFacesCount());
     for (int i = 0; i < turn.getLegalFacesCount(); i++) {
       legal.add(new Move(turn.getLegalFaces(i), turn.getLegalCounts(i), turn.getLegalStops(i)));
@@ -68,7 +104,9 @@ public record Turn(
         longs(turn.getUnseenList()),
         longs(turn.getReturnedList()),
         Arrays.copyOf(ints(turn.getNeutralRollList()), CASINOS),
-        Arrays.copyOf(ints(turn.getNeutralHeldList()), rules.seats()));
+        Arrays.copyOf(ints(turn.getNeutralHeldList()), rules.seats()),
+        // An older server does not say.
+        turn.getTimeLeft() == 0 ? clock.move() + clock.bank() : turn.getTimeLeft());
   }
 
   private static int[] ints(List<Integer> numbers) {
