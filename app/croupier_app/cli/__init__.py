@@ -36,6 +36,7 @@ from croupier_app.cli import (
     submit,
     tournaments,
     tune,
+    vectors,
     verify,
 )
 
@@ -62,6 +63,7 @@ app.command()(logs.logs)
 app.command()(tournaments.tournaments)
 app.command()(new.new)
 app.command()(check.check)
+app.command()(vectors.vectors)
 app.command()(compare.compare)
 app.command()(tune.tune)
 app.command()(snapshot.snapshot)
