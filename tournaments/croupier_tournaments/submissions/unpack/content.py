@@ -5,12 +5,13 @@ import hashlib
 import io
 import zipfile
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Self
 
+from croupier.errors import InputError
+from croupier.text import decode
 from croupier_tournaments.submissions.unpack.manifest import MANIFEST, Manifest, parse_manifest
 
 VERSION_DIGITS = 12
@@ -32,10 +33,10 @@ def mended(name: str, data: bytes) -> bytes:
     script = data.startswith((b"#!", codecs.BOM_UTF8 + b"#!"))
     if not (script or file.name in _SOURCES or file.suffix.lower() in _SOURCES):
         return data
-    text = data.removeprefix(codecs.BOM_UTF8)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        with suppress(UnicodeError):
-            text = data.decode("utf-16").encode()
+    try:
+        text = decode(data).encode()
+    except InputError:  # in a legacy encoding, whose line ends can still be mended
+        text = data.removeprefix(codecs.BOM_UTF8)
     return data if b"\0" in text else text.replace(b"\r\n", b"\n")
 
 
