@@ -1,17 +1,26 @@
 """What grows with a tournament, and what must not: memory, the store, standings and schedules.
 
-python benchmarks/scale.py
+    python benchmarks/scale.py [--against OTHER_CROUPIER] [--field BOTS]
+
+With --against, that command plays the big field too, and this one must take half its time. With
+--field, only a round-robin of that many bots is played.
 """
 
+import argparse
+import os
+import resource
+import subprocess
 import sys
 import time
 from collections import Counter
 from contextlib import suppress
 from statistics import median
+from typing import NamedTuple
 
 import psutil
 
 from common import (
+    CROUPIER,
     croupier,
     judge,
     print_machine,
@@ -49,14 +58,49 @@ def footprint(games: int) -> tuple[float, float, float]:
     return peaks.pop(runner.pid) / 1e6, max(peaks.values()) / 1e6, stored / games
 
 
-def sixty_bots() -> tuple[float, float]:
-    """The seconds for their round-robin, and the bytes a game."""
+class Field(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    workers_cpu_seconds: float
+    processes: int
+    """Of bots, as seen by a look twice a second."""
+    bytes_a_game: float
+
+
+def big_field(command: str, bots: int) -> Field:
+    def spent() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
     with scratch() as folder:
-        seconds = timed(folder, "run", write_tournament(folder, SIXTY, deals=10))
-        table = standings(folder)
-        if table["games"] != 35_400 or any(row["faults"] for row in table["standings"]):
+        file = write_tournament(folder, dict(list(SIXTY.items())[:bots]), deals=10)
+        began, cpu, keepers, workers = time.perf_counter(), spent(), set(), {}
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with psutil.Popen([command, "run", file], cwd=folder, **quiet) as runner:
+            while True:
+                with suppress(psutil.Error):
+                    for worker in runner.children():
+                        workers[worker.pid] = sum(worker.cpu_times()[:2])
+                        keepers.update(keeper.pid for keeper in worker.children())
+                with suppress(psutil.TimeoutExpired):
+                    runner.wait(0.5)
+                    break
+        seconds, cpu = time.perf_counter() - began, spent() - cpu
+        size, table = (folder / "croupier.db").stat().st_size, standings(folder)
+        if table["games"] != bots * (bots - 1) * 10 or any(r["faults"] for r in table["standings"]):
             sys.exit(f"Games or faults are amiss:\n{croupier(folder, 'games', '--fault', 'any')}")
-        return seconds, (folder / "croupier.db").stat().st_size / table["games"]
+        return Field(seconds, cpu, sum(workers.values()), len(keepers), size / table["games"])
+
+
+def compare_fields(bots: int, other: str | None) -> tuple[Field, dict[str, bool]]:
+    fields = {command: big_field(command, bots) for command in filter(None, (CROUPIER, other))}
+    print_table(
+        f"A round-robin of {bots} bots, {bots * (bots - 1) * 10:,} games",
+        ["Command", "Seconds", "CPU seconds", "The workers' own", "Bot processes", "Bytes a game"],
+        [[command, *map(round, field)] for command, field in fields.items()],
+    )
+    ours = fields[CROUPIER]
+    halved = not other or ours.seconds <= fields[other].seconds / 2
+    return ours, {"the field under 3 minutes": ours.seconds < 180, "in half the time": halved}
 
 
 def standings_of_a_million() -> float:
@@ -78,7 +122,15 @@ def planning() -> tuple[float, int]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure what grows with a tournament.")
+    parser.add_argument("--against", type=os.path.abspath, metavar="OTHER_CROUPIER")
+    parser.add_argument("--field", type=int, choices=range(2, 61), metavar="BOTS")
+    options = parser.parse_args()
     print_machine()
+    field, targets = compare_fields(options.field or len(SIXTY), options.against)
+    if options.field:
+        judge(targets)
+        return
     small, large = footprint(20_000), footprint(200_000)
     print_table(
         "Two `random` bots",
@@ -87,13 +139,12 @@ def main() -> None:
     )
     with scratch() as folder:
         help_seconds = median(timed(folder, "--help") for _ in range(11))
-    (field, size), million, (plan, spread) = sixty_bots(), standings_of_a_million(), planning()
+    million, (plan, spread) = standings_of_a_million(), planning()
     print_table(
         "Times",
         ["What", "Seconds"],
         [
             ["`croupier --help`", f"{help_seconds:.2f}"],
-            [f"A round-robin of 60 bots, 35,400 games ({size:.0f} bytes a game)", f"{field:.0f}"],
             ["`croupier standings` for a million games among 60 bots", f"{million:.2f}"],
             [f"Planning five seats for 1,000 bots (tables differ by {spread})", f"{plan:.1f}"],
         ],
@@ -102,9 +153,9 @@ def main() -> None:
         {
             "memory within 20%": all(b < 1.2 * a for a, b in zip(small[:2], large, strict=False)),
             "memory under 300 MB": max(large[:2]) < 300,
-            "a stored game under 1 KB": max(large[2], size) < 1000,
+            "a stored game under 1 KB": max(large[2], field.bytes_a_game) < 1000,
             "--help under 0.3 s": help_seconds < 0.3,
-            "60 bots under 3 minutes": field < 180,
+            **targets,
             "standings under 5 s": million < 5,
             "planning under 10 s, and even": plan < 10 and spread <= 1,
         }
