@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from croupier.v1.game_pb2 import FAULT_KIND_TIMEOUT
-from helpers import by_name, croupier, export, house, standings, write_tournament
+from helpers import by_name, croupier, house, write_tournament
 from serving import (
     PATIENT,
     Command,
@@ -19,6 +19,7 @@ from serving import (
     refused,
     tls_flags,
 )
+from tournament.commands import export, standings
 
 GREEDY = house("greedy")
 
@@ -70,6 +71,7 @@ def test_remote_entrants_meet_everyone_with_a_fresh_deal_each_game(tmp_path):
     assert token.encode() not in run.stored() and token[::-1] not in run.stderr
 
 
+@pytest.mark.slow
 def test_a_resumed_run_has_a_new_token_and_new_deals(tmp_path):
     with Run(tmp_path, [remote("a"), GREEDY]) as run:
         _, old_token = run.invitation("a")
@@ -98,6 +100,7 @@ def test_a_run_that_waits_for_a_bot_can_be_stopped(tmp_path):
     assert "To go on: croupier run" in run.stderr
 
 
+@pytest.mark.slow
 def test_over_tls_a_bot_that_is_cut_off_loses_no_game(tmp_path):
     tls = certificate(tmp_path)
     with Run(tmp_path, [remote("a"), GREEDY], "--listen", "0.0.0.0:0", *tls_flags(tls)) as run:
@@ -116,6 +119,7 @@ def test_over_tls_a_bot_that_is_cut_off_loses_no_game(tmp_path):
     assert croupier("logs", "a", cwd=tmp_path).stdout.count("lost its connection") == 2
 
 
+@pytest.mark.slow
 def test_turns_that_were_cut_off_come_again_whole(tmp_path):
     """However often it is the same turns, and even for a new process that has only the token."""
     with Run(tmp_path, [remote("a"), GREEDY]) as run:
@@ -132,6 +136,7 @@ def test_turns_that_were_cut_off_come_again_whole(tmp_path):
         assert faults(run.games()) == []
 
 
+@pytest.mark.slow
 def test_wall_time_is_charged(tmp_path):
     """The bot only sleeps, and for less than a launched bot may sleep for nothing."""
     with Run(tmp_path, [remote("a"), GREEDY], deals=1, rules="single-throw", rounds=2) as run:
@@ -164,6 +169,7 @@ def test_time_away_is_not_charged_and_silence_is(tmp_path):
     assert [r.game for r in bot.results if r.fault == FAULT_KIND_TIMEOUT] == [turns[0].game]
 
 
+@pytest.mark.slow
 def test_a_bot_that_stays_away_is_put_out_and_the_run_ends(tmp_path):
     bots = [remote("a"), GREEDY, house("random")]
     with Run(tmp_path, bots, deals=20, limits={"grace": 0.3}) as run:
@@ -176,6 +182,7 @@ def test_a_bot_that_stays_away_is_put_out_and_the_run_ends(tmp_path):
     assert (last["name"], last["faults"] > 0, last["out"][-7:]) == ("a", True, "(crash)")
 
 
+@pytest.mark.slow
 def test_listening_beyond_loopback_needs_tls_or_a_flag(tmp_path):
     file = write_tournament(tmp_path, [remote("a"), GREEDY])
     done = croupier("run", file, "--listen", "0.0.0.0:0", cwd=tmp_path, status=2)

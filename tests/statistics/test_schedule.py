@@ -130,6 +130,7 @@ def test_balanced_finds_small_designs_in_which_every_pair_meets_once(bots, seats
     assert set(meetings(balanced(field(bots), seats, budget, KEY), field(bots))) == {1}
 
 
+@pytest.mark.slow
 def test_balanced_plans_five_seats_for_1000_bots():
     names = field(1000)
     tables = list(balanced(names, 5, 100, KEY))

@@ -32,7 +32,8 @@ from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.part import Part, unpack
 from croupier_tournaments.sums.tally import SUMS
 from croupier_tournaments.tournament.reveal import reveal
-from helpers import croupier, export, house, play
+from helpers import house
+from tournament.commands import croupier, export, play
 
 NAMES = ["Robert'); DROP TABLE games;--", "Zed", "ada %s", "آوا"]
 
@@ -174,7 +175,7 @@ def test_nothing_is_added_after_the_reveal(store):
         store.add(tournament, [part(tournament, NAMES[:2], range(1))])
 
 
-def test_a_competition_keeps_both_secrets_until_its_final_is_played(store):
+def test_a_competition_keeps_both_secrets_until_it_has_finished(store):
     ladder, final = (store.create_tournament(n, Rules(), Clock()) for n in ("ladder", "final"))
     row = {"name": "cup", "ladder_id": ladder.id, "final_id": final.id, "paused": False}
     for change in insert(competitions).values(row), update(competitions).values(frozen=1):
@@ -184,9 +185,10 @@ def test_a_competition_keeps_both_secrets_until_its_final_is_played(store):
             for attempt in store.reveal, lambda each: reveal(store, each, unfinished=True):
                 with pytest.raises(InputError, match='belongs to the competition "cup"'):
                     attempt(tournament)
-        store.save_stage(final, Stage("final", 0, "round-robin"))
+        store.save_stage(final, Stage("final", 0, "round-robin", finished=True))
     assert not any(tournament.revealed for tournament in store.tournaments())
-    store.save_stage(final, Stage("final", 0, "round-robin", finished=True))
+    with store.writing() as connection:
+        connection.execute(update(competitions).values(finished=2))
     assert reveal(store, final).revealed
 
 

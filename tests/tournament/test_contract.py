@@ -8,7 +8,9 @@ import sys
 
 import pytest
 
-from helpers import croupier, export, house, play, standings
+import helpers
+from helpers import house
+from tournament.commands import croupier, export, play, standings
 
 BOT = """\
 from croupier_bot import Bot, run
@@ -47,7 +49,7 @@ def friday(tmp_path_factory):
     (folder / "my files").mkdir()
     (folder / "my files" / "bot.py").write_text(BOT)
     (folder / "my files" / "friday.toml").write_text(FILE)
-    return folder, croupier("run", "my files/friday.toml", cwd=folder)
+    return folder, helpers.croupier("run", "my files/friday.toml", cwd=folder)
 
 
 def test_results_go_to_stdout_and_progress_to_stderr(friday):
@@ -143,6 +145,7 @@ def test_a_mistake_exits_2_with_its_cause_and_leaves_nothing(tmp_path, args, cau
 NAMES = ["=1+1", "[bold red]x[/]", 'a, "b" <i>', "کازینو", "骰子 :smile:"]
 
 
+@pytest.mark.slow
 def test_names_stay_text(tmp_path):
     (tmp_path / "a, b [x] $HOME.py").write_text(BOT + "print('[red]bye')")
     bots = [house(name, "random") for name in NAMES[1:]]

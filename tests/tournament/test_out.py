@@ -2,13 +2,17 @@
 
 import csv
 import io
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from croupier_tournaments import load_results, run_tournament
 from croupier_tournaments.store import Store
-from helpers import croupier, house, misbehaving
+from helpers import house, misbehaving, write_tournament
+from tournament.commands import croupier
 
 FIELD = [house("greedy"), house("blocker"), house("random"), house("random 2", "random")]
 FIGURES = "rank name games win_share mean_money rating rating_low rating_high stage"
@@ -92,6 +96,16 @@ def test_the_last_bot_left_is_first_and_a_new_version_comes_back(tmp_path):
     assert [(row["games"], "out" in row) for row in mended] == [(4, False)] * 2
 
 
+def test_a_run_says_what_went_wrong_with_each_bot(tmp_path):
+    (tmp_path / "typo.py").write_text("import nmupy")
+    bots = [FIELD[0], mortal(tmp_path, "raises", 0), {"name": "typo", "command": "python typo.py"}]
+    file = write_tournament(tmp_path, bots, deals=1, rounds=1)
+    done = croupier("run", file, "--workers", 1, cwd=tmp_path)
+    assert "left out (no_start): ModuleNotFoundError: No module named 'nmupy'" in done.stderr
+    assert "2 exception. See: croupier logs mortal\n  ValueError: a secret" in done.stderr
+    assert "a secret" not in done.stdout
+
+
 def test_a_run_that_ended_before_its_verdict_gives_it_when_resumed(tmp_path):
     bots = [FIELD[0], mortal(tmp_path, "raises", 3)]
     rows = play(tmp_path, bots, deals=2)
@@ -109,6 +123,19 @@ def test_a_rare_crash_costs_one_game_however_often_it_comes(tmp_path):
     rows = play(tmp_path, bots, deals=200, limits={"restarts": 0})
     assert [(row["games"], "out" in row) for row in rows] == [(400, False)] * 2
     assert 3 <= rows[1]["faults"] <= 15
+
+
+@pytest.mark.slow
+def test_a_database_of_the_first_release_is_corrected(tmp_path):
+    bots = [*FIELD[:2], mortal(tmp_path, "raises", 0)]
+    rows = play(tmp_path, bots, deals=6, limits={"restarts": 10})
+    with Store.open(tmp_path / "croupier.db") as store, store.writing() as connection:
+        connection.exec_driver_sql('ALTER TABLE entries DROP COLUMN "out"')
+        with Operations.context(MigrationContext.configure(connection)):
+            import_module("croupier_tournaments.store.migrations.versions.0006_out").upgrade()
+    corrected = load_results(tmp_path / "croupier.db").standings
+    assert figures(corrected) == figures(rows)
+    assert [row["out"] for row in corrected] == ["", "", "faulted in more than 10 games in a row"]
 
 
 def test_copies_share_a_rank_though_their_money_differs(tmp_path):

@@ -9,19 +9,8 @@ import psutil
 import pytest
 
 from croupier_tournaments.store import Store
-from helpers import (
-    CROUPIER,
-    by_name,
-    croupier,
-    export,
-    house,
-    misbehaving,
-    play,
-    standings,
-    start,
-    wait_until,
-    write_tournament,
-)
+from helpers import CROUPIER, by_name, house, misbehaving, start, wait_until, write_tournament
+from tournament.commands import croupier, export, play, standings
 
 PAIR = [house("random"), house("greedy")]
 BOT = "from croupier_bot import *\nclass B(Bot):\n    def act(self, t): return t.legal[%d]\nrun(B)"
@@ -38,6 +27,7 @@ def timeless(table):
     return table | {"standings": [row | {"seconds": 0} for row in table["standings"]]}
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_is_played(tmp_path):
     play(tmp_path, PAIR, deals=3)
     assert "nothing left to play" in play(tmp_path, PAIR, deals=3).stderr
@@ -68,6 +58,7 @@ def test_other_terms_are_refused_until_fresh(tmp_path):
     assert export(tmp_path, "--tournament", "test@1") == before
 
 
+@pytest.mark.slow
 def test_a_changed_bot_plays_again_and_its_old_games_are_kept(tmp_path):
     bots = [*PAIR, {"name": "mine", "command": "python bot.py"}]
     (tmp_path / "bot.py").write_text(BOT % 0)
@@ -82,8 +73,14 @@ def test_a_changed_bot_plays_again_and_its_old_games_are_kept(tmp_path):
     assert len({game["deal"] for game in old} & {game["deal"] for game in new}) == 5
     assert sum(not game.get("counted", True) for game in export(tmp_path, "--all")) == 20
     assert "50 games verified" in croupier("verify", cwd=tmp_path).stdout
+    (tmp_path / "bot.py").write_text(BOT % 0)
+    log = play(tmp_path, bots, seed=None).stderr
+    assert "whose games count again" in log
+    assert "played again" not in log
+    assert export(tmp_path) == old
 
 
+@pytest.mark.slow
 def test_disqualifying_is_like_never_entering_and_can_be_undone(tmp_path):
     play(tmp_path, [*PAIR, house("blocker")])
     play(tmp_path / "without", PAIR)
@@ -142,6 +139,7 @@ def test_twenty_kills_lose_and_repeat_nothing(tmp_path):
     assert timeless(standings(tmp_path)) == timeless(standings(tmp_path, "--db", "whole.db"))
 
 
+@pytest.mark.slow
 def test_killing_a_worker_does_not_end_the_run_or_blame_a_bot(tmp_path):
     file = write_tournament(tmp_path, PAIR, deals=2000, rounds=2)
     with start("run", file, "--workers", 2, cwd=tmp_path) as runner:
@@ -155,6 +153,7 @@ def test_killing_a_worker_does_not_end_the_run_or_blame_a_bot(tmp_path):
     assert [row["faults"] for row in table["standings"]] == [0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victims", ["nobody", "runner", "runner and workers"])
 def test_no_bot_or_child_of_one_outlives_the_runner(tmp_path, victims):
     marker = f"marker-{tmp_path}"
@@ -176,6 +175,7 @@ def test_no_bot_or_child_of_one_outlives_the_runner(tmp_path, victims):
     wait_until(lambda: not marked(), 30)
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_leaves_the_database_intact(tmp_path):
     file = write_tournament(tmp_path, PAIR, deals=1500)
     with start("run", file, cwd=tmp_path) as runner:

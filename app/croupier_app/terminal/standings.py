@@ -2,8 +2,11 @@
 
 import shlex
 from collections import Counter, defaultdict
+from itertools import islice
 
 from croupier_app.terminal.output import note, print_table, say
+from croupier_tournaments.check.advice import advice, headline
+from croupier_tournaments.results.fault_reports import fault_reports
 from croupier_tournaments.results.standings import Standing, Standings
 from croupier_tournaments.store import Store
 
@@ -68,7 +71,12 @@ def show_faults(store: Store, standings: Standings) -> None:
         for entry, more in zip(match.lineup, match.tally.fault_kinds, strict=True):
             if more and (match.counts or (entry.current and entry.name in out)):
                 kinds[entry.name] += more
+    entries = {e.name: e for e in store.entries(standings.tournament) if e.current}
     note("")
     for name, counts in sorted(kinds.items()):
         listed = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
         note(f'Faults of "{name}": {listed}. See: croupier logs {shlex.quote(name)}')
+        for first in islice(fault_reports(store, standings.tournament, entries[name], 1), 1):
+            note(f"  {headline(first.message, first.log_tail)}")
+            if fix := advice(first.message, first.log_tail):
+                note(f"  Fix: {fix}")

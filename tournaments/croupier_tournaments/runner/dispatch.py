@@ -15,7 +15,7 @@ from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.runner.backlog import Backlog
-from croupier_tournaments.runner.packing import Deals, Packer, is_slow
+from croupier_tournaments.runner.packing import Deals, Packer, Speed, speed_of
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Job, Report, Task, Wait, bot_of
 from croupier_tournaments.runner.usage import Pace, Usage
@@ -117,7 +117,7 @@ class Session:
 
     def slow(self, name: str) -> bool:
         """Whether one game takes it long, or it has yet to finish one."""
-        return is_slow(self._pace_of(name))
+        return speed_of([self._pace_of(name)]) is not Speed.QUICK
 
     def wait(self) -> Wait | None:
         playing = [each for each in self._flights if each.left or each.task.job is Job.TRIAL]
@@ -151,9 +151,10 @@ class Session:
         return bool(self._flights)
 
     def _deal(self, worker: int) -> bool:
-        playing = {name for flight in self._flights for table in flight.left for name in table}
         flights = self._flights_of(worker)
-        if (packer := Packer(self._pace_of, [each.left for each in flights], playing)).load > 1:
+        others = (each for each in self._flights if each.worker != worker)
+        elsewhere = {name for each in others for table in each.left for name in table}
+        if (packer := Packer(self._pace_of, [each.left for each in flights], elsewhere)).load > 1:
             return False
         held = set[str]().union(
             *(each.task.programs for each in flights if each.task.job is Job.PLAY)

@@ -1,11 +1,8 @@
-"""Chooses the deals of a worker's next task.
-
-A table is *slow* if one deal takes long by the wall clock, whatever the reason, or if one of its
-bots has not yet finished a game. A worker plays a few slow tables beside its other work.
-"""
+"""Chooses the deals of a worker's next task."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
 
 from croupier_tournaments.runner.backlog import Waiting
 from croupier_tournaments.runner.usage import Pace
@@ -17,23 +14,35 @@ _TASK_SECONDS = 2.0  # of the time that bots are charged
 _TASK_SEATS = 4096  # in a task's games together, which bounds a worker's memory
 _SLOW_SECONDS = 2.0  # of wall time, for a bot's game
 _BOT_SECONDS = 10.0  # of wall time: the most work that a bot has in hand in one worker
-_SLOW_TABLES = 3  # in a worker
-_NEW_TABLES = 4
 
 
-def is_slow(pace: Pace) -> bool:
-    return not pace.games or pace.seconds > _SLOW_SECONDS
+class Speed(Enum):
+    """Of a table. Only the quick ones are a worker's load: it plays a few others beside them."""
+
+    QUICK = auto()
+    UNKNOWN = auto()
+    """One of its bots has yet to finish a game."""
+    SLOW = auto()
+
+
+_MOST_TABLES = {Speed.UNKNOWN: 4, Speed.SLOW: 3}  # in a worker
+
+
+def speed_of(paces: Sequence[Pace]) -> Speed:
+    if any(pace.seconds > _SLOW_SECONDS for pace in paces):
+        return Speed.SLOW
+    return Speed.QUICK if all(pace.games for pace in paces) else Speed.UNKNOWN
 
 
 class Packer:
-    """For one task. `in_hand` is what the worker is playing, and `playing` the bots of all."""
+    """For one task. `in_hand` is what the worker is playing, and `elsewhere` the others' bots."""
 
     def __init__(
-        self, pace_of: Callable[[str], Pace], in_hand: Iterable[Deals], playing: set[str]
+        self, pace_of: Callable[[str], Pace], in_hand: Iterable[Deals], elsewhere: set[str]
     ) -> None:
-        self._pace_of, self._playing = pace_of, playing
+        self._pace_of, self._elsewhere = pace_of, elsewhere
         self._deals: Counter[str] = Counter()
-        self._slow_tables: Counter[bool] = Counter()  # by whether a bot is new
+        self._tables: defaultdict[Speed, list[Sequence[str]]] = defaultdict(list)
         self._full: set[str] = set()
         self.load = 0.0
         """In tasks."""
@@ -49,45 +58,45 @@ class Packer:
             table = waiting.table
             if not (waiting.numbers and self._full.isdisjoint(table)):
                 continue
-            paces = list(map(self._pace_of, table))
-            new, slow = not all(pace.games for pace in paces), any(map(is_slow, paces))
-            room = min(map(self._room, table, paces))
-            if slow and self._slow_tables[new] >= (_NEW_TABLES if new else _SLOW_TABLES):
-                room = 0
-            if room > 0 or new:  # it is next in the schedule, so its bots keep their places
+            speed = speed_of(paces := list(map(self._pace_of, table)))
+            room = self._room(table, paces, speed)
+            if room > 0 or speed is Speed.UNKNOWN:  # it is soon to play, so its bots keep places
                 bots.update(table)
             if len(bots) > resident:
                 break
             if room <= 0:
                 continue
-            if slow and taken and not new:  # a task of its own, since a cluster reports whole tasks
-                break
-            if not slow:
+            if speed is Speed.QUICK:
                 room = min(room, max(int((limit - self.load) / _share(paces)), not taken))
-            if not room:
+            if not room or (speed is Speed.SLOW and taken):
                 break
             numbers, waiting.numbers = waiting.numbers[:room], waiting.numbers[room:]
             taken[table].update(numbers)
             self._count(table, len(numbers))
-            self._playing.update(table)
-            if slow and not new:
+            if speed is Speed.SLOW:  # a task of its own, since a cluster reports only whole tasks
                 break
         return dict(taken)
 
-    def _room(self, name: str, pace: Pace) -> int:
-        """In deals. A new bot gets one, in one worker."""
-        if not pace.games:
-            return int(name not in self._playing)
-        if (room := max(1, int(_BOT_SECONDS / max(pace.seconds, 1e-6))) - self._deals[name]) <= 0:
-            self._full.add(name)
-        return room
+    def _room(self, table: Sequence[str], paces: Sequence[Pace], speed: Speed) -> int:
+        """In deals."""
+        if speed is not Speed.QUICK and len(self._tables[speed]) >= _MOST_TABLES[speed]:
+            return 0
+        if speed is Speed.UNKNOWN:  # one deal, and no one new bot at all of those tables
+            others, new = self._tables[speed], [n for n in table if not self._pace_of(n).games]
+            crowded = any(sum(n in each for each in others) == _MOST_TABLES[speed] - 1 for n in new)
+            return int(not crowded and table not in others and self._elsewhere.isdisjoint(new))
+        rooms = {}
+        for name, pace in zip(table, paces, strict=True):
+            most = int(_BOT_SECONDS / max(pace.seconds, 1e-6)) if pace.games else 1
+            rooms[name] = max(1, most) - self._deals[name]
+            if rooms[name] <= 0 and speed_of([pace]) is not Speed.UNKNOWN:
+                self._full.add(name)
+        return min(rooms.values())
 
     def _count(self, table: Sequence[str], deals: int) -> None:
         self._deals.update(dict.fromkeys(table, deals))
-        paces = list(map(self._pace_of, table))
-        if any(map(is_slow, paces)):
-            self._slow_tables[not all(pace.games for pace in paces)] += 1
-        else:
+        self._tables[speed := speed_of(paces := list(map(self._pace_of, table)))].append(table)
+        if speed is Speed.QUICK:
             self.load += deals * _share(paces)
 
 

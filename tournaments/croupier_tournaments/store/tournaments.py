@@ -119,20 +119,18 @@ class Tournaments(Database):
         return self._change(tournament, revealed=True)
 
     def refuse_open_competition(self, tournament: Tournament) -> None:
-        """A competition's secrets, the ladder's too, are kept until its final has been played."""
+        """A competition's secrets, the ladder's too, are kept until it has finished."""
         held = competitions.c
-        its = select(held.name, held.final_id, held.frozen, held.finished).where(
+        its = select(held.name, held.finished).where(
             (held.ladder_id == tournament.id) | (held.final_id == tournament.id)
         )
         with self.reading() as connection:
-            if (row := connection.execute(its).first()) is None or row.finished:
-                return
-            ended = select(stages.c.finished).where(stages.c.tournament_id == row.final_id)
-            if not (row.frozen and connection.scalar(ended)):
-                raise InputError(
-                    f'"{tournament.name}" belongs to the competition "{row.name}", which could not '
-                    "go on if the secret were known. It reveals its secrets when its final ends."
-                )
+            row = connection.execute(its).first()
+        if row and not row.finished:
+            raise InputError(
+                f'"{tournament.name}" belongs to the competition "{row.name}", which could not go '
+                "on if the secret were known. It reveals its secrets when it has finished."
+            )
 
     def has_games(self, tournament: Tournament, stage: str | None = None) -> bool:
         query = select(matches.c.id).where(matches.c.tournament_id == tournament.id)

@@ -12,7 +12,6 @@ from croupier.wire import fault_name
 
 WHOLE_WIN = 60  # splits evenly between up to five winners, so every sum is exact
 SUMS = ("wins", "money", "faults", "decisions", "microseconds")
-WINS, MONEY, FAULTS = range(3)
 _VERSION = 2  # of the stored sums. Version 1 had no names: it was a row of SUMS for each position.
 
 
@@ -36,10 +35,6 @@ class Tally:
             [[0] * seats for _ in bots],
             [Counter() for _ in bots],
         )
-
-    @property
-    def scores(self) -> list[tuple[int, ...]]:
-        return list(zip(*self.sums.values(), strict=True))
 
     def add_game(self, record: GameRecord, positions: Sequence[int]) -> tuple[int, int]:
         """`positions` is by seat. Returns the masks of those who won and of those who faulted."""

@@ -8,6 +8,7 @@ from itertools import chain
 from croupier.dice import keyed
 from croupier.errors import InputError
 from croupier_server.transport.listen import Endpoint
+from croupier_tournaments.check.advice import explained
 from croupier_tournaments.results.standings import standings
 from croupier_tournaments.runner.dispatch import Dispatcher, Session
 from croupier_tournaments.runner.pool import Pool
@@ -20,7 +21,7 @@ from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
 from croupier_tournaments.tournament.judge import Judge
-from croupier_tournaments.tournament.observer import Observer as Observer
+from croupier_tournaments.tournament.observer import Observer
 from croupier_tournaments.tournament.plan import Plan, StagePlan
 
 _MEASURED_BOTS = 4  # stand for the field's memory, where no others have been started
@@ -211,7 +212,9 @@ class _Run:
         for name in sorted(before | no_starts.keys()):
             store.set_no_start(tournament, name, no_starts.get(name, "").partition("\n")[0])
             if name in no_starts:
-                self._observer.note(f'"{name}" is left out (no_start): it {no_starts[name]}')
+                message, _, log = no_starts[name].partition("\n")
+                why = explained(f"It {message}\n{log}".strip(), log, self._plan.programs[name])
+                self._observer.note(f'"{name}" is left out (no_start): {why}')
         return before != no_starts.keys() or resident != self._local.resident
 
     def _shares(
