@@ -1,0 +1,87 @@
+"""How much the dice gave each seat.
+
+A throw's luck is the seats' chances after the best move that it allows, less the exact mean of that
+over all the throws that could have come. Nothing that follows the throw enters into it, the move
+that was made included. So its mean is zero whatever the bots do, and however wrong the chances are.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from croupier.arrays.slots import Bools, Floats, Ints
+from croupier.v1.match_pb2 import GameRecord
+from croupier_solver.evaluator.network import CHANCE, LEAD
+from croupier_solver.evaluator.positions import turned
+from croupier_solver.evaluator.replay import Replay
+from croupier_solver.evaluator.search import evaluator
+
+_GAMES = 256  # replayed at once
+_THROWS = 2048  # valued at once
+
+# Chosen on games of `blocker` against `greedy`, and of `expert`, to leave the least variance.
+_CARELESSNESS = 15
+_USUAL_WASTE, _USUAL_MOVES = 0.01, 3  # what is assumed before the first move, and its weight
+_MOST_WASTE = 0.1
+
+
+class Throws(NamedTuple):
+    """Each is `[row][real seat]`."""
+
+    chances: Floats
+    """Before the throw."""
+    luck: Floats
+
+
+def game_luck(records: Sequence[GameRecord]) -> Floats:
+    """`[game][seat]`, in wins, for one or more games with the same rules."""
+    luck = np.zeros((len(records), len(records[0].seats)))
+    for first in range(0, len(records), _GAMES):
+        replay = Replay.of(records[first : first + _GAMES])
+        np.add.at(luck, first + replay.game, throws(replay).luck)
+    return luck
+
+
+def throws(replay: Replay) -> Throws:
+    judge, after = evaluator(replay.before.rules), replay.after()
+    chances, luck = np.empty((2, *replay.out.shape))
+    waste = np.zeros(len(luck))
+    for first in range(0, len(luck), _THROWS):
+        rows = slice(first, first + _THROWS)
+        before, dice = replay.before.sliced(rows), (replay.own[rows], replay.neutral[rows])
+        options, out = judge.options(before), turned(replay.out[rows], before.seat)
+        # The referee plays for a seat that is out: neither its throws nor its moves count.
+        playing = ~out[:, :1]
+        best, move = options.best(*dice)
+        other = np.flatnonzero(
+            playing[:, 0] & (before.after(*move).codes != after.codes[rows]).any(1)
+        )
+        if other.size:
+            made = judge.values(after.take(first + other))
+            waste[first + other] = best[other, LEAD, 0] - made[:, LEAD, 0]
+        powers = _sureness(replay.game, waste)[rows, None, None].astype(np.float32)
+        options.values[:, :, CHANCE] = without(options.values[:, :, CHANCE] ** powers, out[:, None])
+        mean, thrown = options.expected()[:, CHANCE], options.best(*dice)[0][:, CHANCE]
+        chances[rows] = turned(mean, -before.seat)
+        luck[rows] = turned((thrown - mean) * playing, -before.seat)
+    return Throws(chances, luck)
+
+
+def _sureness(game: Ints, waste: Floats) -> Floats:
+    """A lead is less safe among careless seats, so chances are raised to this power of at most 1.
+
+    It follows from the money that the game's moves before each row have wasted, in average cards.
+    """
+    earlier, first = waste.cumsum() - waste, np.searchsorted(game, game)
+    moves = np.arange(len(game)) - first
+    a_move = (earlier - earlier[first] + _USUAL_WASTE * _USUAL_MOVES) / (moves + _USUAL_MOVES)
+    sureness: Floats = 1 / (1 + _CARELESSNESS * a_move.clip(0, _MOST_WASTE))
+    return sureness
+
+
+def without(chances: Floats, out: Bools) -> Floats:
+    """The chances once the seats that are out cannot win. If all are, nobody does."""
+    left = (chances + np.float32(1e-9)) * ~out
+    shares: Floats = left / np.maximum(np.einsum("...s->...", left)[..., None], 1e-12)
+    return shares

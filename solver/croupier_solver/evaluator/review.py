@@ -1,0 +1,90 @@
+"""A recorded game in terms of winning chances: what each throw brought, and each move cost."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from croupier import Move, Turn
+from croupier.arrays.slots import Bools, Floats
+from croupier.record import forced_moves
+from croupier.replay import positions
+from croupier.v1.match_pb2 import GameRecord
+from croupier_solver.evaluator.advice import Adviser
+from croupier_solver.evaluator.luck import throws, without
+from croupier_solver.evaluator.network import CHANCE
+from croupier_solver.evaluator.replay import Replay
+
+COSTLY = 0.02
+LUCKY = 0.05
+"""A move that loses this much chance, or a throw that moves it this far, is worth pointing out."""
+
+
+class Choice(NamedTuple):
+    number: int
+    """Which of the game's moves this is, from 1."""
+    turn: Turn
+    played: Move
+    best: Move
+    loss: float
+    doubt: float
+    """How far the network alone, with no search, puts the loss from `loss`."""
+
+
+class Moment(NamedTuple):
+    """One move of a game."""
+
+    chances: list[float]
+    """By seat, after the move."""
+    luck: float
+    """What the throw did to the mover's chance."""
+    loss: float
+    better: Move | None
+    """Set if the move was `COSTLY`."""
+
+
+def decisions(record: GameRecord, seat: int) -> Iterator[tuple[int, Turn, Move]]:
+    """The seat's moves with their numbers, less those with no alternative and those made for it
+    after a forfeit.
+    """
+    moves = zip(positions(record), forced_moves(record), strict=True)
+    for number, ((turn, move), forced) in enumerate(moves, 1):
+        if turn.seat == seat and len(turn.legal) > 1 and not forced:
+            yield number, turn, move
+
+
+def choices(record: GameRecord, seat: int) -> Iterator[Choice]:
+    seats, adviser, out = len(record.seats), Adviser(), None
+    for number, turn, played in decisions(record, seat):
+        gone = [(fault.seat - seat) % seats for fault in record.faults if fault.move < number]
+        if gone != out:
+            adviser, out = Adviser(partial(_own_chance, np.isin(range(seats), gone))), gone
+        searched, glanced = adviser.searched(turn), adviser.glanced(turn)
+        made = turn.legal.index(played)
+        # A stop that only seems best is the network's error more often than not.
+        rivals = [made, *(at for at, move in enumerate(turn.legal) if not move.stop)]
+        best = rivals[int(searched[rivals].argmax())]
+        loss, rough = (float(each[rivals].max() - each[made]) for each in (searched, glanced))
+        yield Choice(number, turn, played, turn.legal[best], loss, abs(rough - loss))
+
+
+def moments(record: GameRecord) -> tuple[list[float], list[Moment]]:
+    """The seats' chances before the first throw, and a Moment for each move."""
+    seats, (chances, luck) = range(len(record.seats)), throws(Replay.of([record]))
+    result = [(seat in record.winners) / max(len(record.winners), 1) for seat in seats]
+    first, later = chances[0].tolist(), [*chances[1:].tolist(), result]
+    found = [
+        Moment(after, float(thrown[mover]), 0.0, None)
+        for after, thrown, mover in zip(later, luck, record.movers, strict=True)
+    ]
+    for choice in (choice for seat in seats for choice in choices(record, seat)):
+        better = choice.best if choice.loss >= COSTLY else None
+        found[choice.number - 1] = found[choice.number - 1]._replace(
+            loss=choice.loss, better=better
+        )
+    return first, found
+
+
+def _own_chance(out: Bools, values: Floats) -> Floats:
+    return without(values[:, CHANCE], out)[:, 0]

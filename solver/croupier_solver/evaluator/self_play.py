@@ -1,0 +1,72 @@
+"""Games of the evaluator against itself, and the values that they teach."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier import Rules
+from croupier.arrays.rolls import Moves, by_face, random_moves
+from croupier.arrays.states import States
+from croupier.arrays.turns import turns_of
+from croupier_solver.chance import Ints
+from croupier_solver.evaluator.casino import Singles
+from croupier_solver.evaluator.network import CHANCE, LEAD
+from croupier_solver.evaluator.positions import Positions, turned
+from croupier_solver.evaluator.search import Evaluator, is_ending
+
+_EXPLORING = 0.08  # the share of moves that are random, so that bad moves get true values too
+_TRACE = 0.7  # how much of the next position's error is passed back: the lambda of TD(lambda)
+
+
+class Lessons(NamedTuple):
+    after: Positions
+    targets: Singles
+    error: float
+    """The squared error in a seat's chance between one move and the next, summed over a game."""
+
+
+class _Step(NamedTuple):
+    slots: Ints
+    after: Positions
+    expected: Singles
+    value: Singles
+    """Of the best move. Like `expected`, by real seat."""
+    best: NDArray[np.bool_]
+    """Whether that move was made."""
+
+
+def self_play(evaluator: Evaluator, rules: Rules, games: int, rng: np.random.Generator) -> Lessons:
+    """A target is the exact mean over the next throw, so it has none of that throw's luck."""
+    steps = _play(evaluator, rules, games, rng)
+    exact, traced = np.zeros((2, games, 2, rules.seats), np.float32)
+    afters, targets, error = [], [], 0.0
+    for slots, after, expected, value, best in reversed(steps):
+        target, paid = traced[slots], after.dice_left == 0
+        target[paid, LEAD] = value[paid, LEAD]
+        going = ~is_ending(after)
+        error += float(((exact[slots] - value)[best & going, CHANCE] ** 2).sum())
+        exact[slots] = expected
+        traced[slots] = expected + _TRACE * (target - value) * (best & going)[:, None, None]
+        afters.append(after.take(going))
+        targets.append(turned(target, after.seat)[going])
+    return Lessons(Positions.joined(afters), np.concatenate(targets), error / games / rules.seats)
+
+
+def _play(evaluator: Evaluator, rules: Rules, games: int, rng: np.random.Generator) -> list[_Step]:
+    states, slots, steps = States(rules, games), np.arange(games), []
+    states.start_random(slots, rng)
+    while len(slots := slots[~states.over[slots]]):
+        states.throw_random(slots, rng)
+        before, rolls = Positions.of(turns_of(states, slots)), states.rolls[slots]
+        options, neutral_rolls = evaluator.options(before), by_face(states.neutral_rolls[slots])
+        value, (casinos, own, neutral) = options.best(by_face(rolls) - neutral_rolls, neutral_rolls)
+        best, other = rng.random(len(slots)) >= _EXPLORING, random_moves(rules, rolls, rng)
+        casinos = np.where(best, casinos, other.face - 1)
+        moves = Moves(casinos + 1, np.where(best, own + neutral, other.count), other.stop & ~best)
+        neutral = neutral_rolls[np.arange(len(slots)), casinos]
+        after = before.after(casinos, moves.count - neutral, neutral, moves.stop)
+        states.apply(slots, moves)
+        expected, value = (turned(each, -before.seat) for each in (options.expected(), value))
+        steps.append(_Step(slots, after, expected, value, best))
+    return steps

@@ -1,0 +1,84 @@
+"""Trains the weights by self-play: `python -m croupier_solver.evaluator.training [FILE...]`.
+
+Each file has a seed and a number of games of its own, so any of them can be made again alone.
+"""
+
+import argparse
+import zlib
+from collections import deque
+from pathlib import Path
+from statistics import fmean
+from time import process_time
+
+import numpy as np
+
+from croupier import Rules
+from croupier.arrays.states import States
+from croupier.arrays.turns import turns_of
+from croupier.rules import CLASSIC, SINGLE_THROW, STANDARD
+from croupier_solver.chance import reuse_memory
+from croupier_solver.evaluator.learning import Soap, gradients, random_weights
+from croupier_solver.evaluator.network import WEIGHTS, Weights, weights_file
+from croupier_solver.evaluator.positions import Positions
+from croupier_solver.evaluator.search import Evaluator
+from croupier_solver.evaluator.self_play import Lessons, self_play
+
+GENERATIONS = {
+    **{Rules(STANDARD, seats): each for seats, each in {2: 250, 3: 24, 4: 80, 5: 18}.items()},
+    **{Rules(CLASSIC, seats): each for seats, each in {2: 160, 3: 24, 4: 80, 5: 18}.items()},
+    **{Rules(SINGLE_THROW, seats): 60 for seats in range(2, 6)},
+    **{Rules(STANDARD, seats, pass_leftovers=True): 40 for seats in range(2, 6)},
+    **{Rules(CLASSIC, seats, neutral_dice=True): 10 for seats in range(2, 5)},
+}
+"""Most go to the tables that are played most."""
+
+_GAMES = 80  # a generation
+_GENERATIONS_KEPT = 8
+_USES = 4  # of a position, on average
+_BATCH = 384
+_RATE = 0.006
+
+
+def train(rules: Rules, generations: int, games: int = _GAMES) -> tuple[Weights, list[float]]:
+    """The weights, and each generation's `Lessons.error`."""
+    rng = np.random.default_rng(zlib.crc32(weights_file(rules).encode()))
+    states, slot = States(rules, 1), np.arange(1)
+    states.start_random(slot, rng)
+    weights = random_weights(Positions.of(turns_of(states, slot)), rng)
+    evaluator, steppers, errors = Evaluator(weights), list(map(Soap, weights)), []
+    kept: deque[Lessons] = deque(maxlen=_GENERATIONS_KEPT)
+    for generation in range(generations):
+        kept.append(latest := self_play(evaluator, rules, games, rng))
+        errors.append(latest.error)
+        after = Positions.joined([lessons.after for lessons in kept])
+        targets = np.concatenate([lessons.targets for lessons in kept])
+        rate = _RATE * min(1, 1.5 * (1 - generation / generations))
+        for rows in rng.integers(
+            len(targets), size=(_USES * len(latest.targets) // _BATCH, _BATCH)
+        ):
+            slopes = gradients(weights, after.take(rows), targets[rows])
+            for stepper, slope in zip(steppers, slopes, strict=True):
+                stepper.step(slope, rate)
+    return weights, errors
+
+
+def main() -> None:
+    tables = {weights_file(rules): rules for rules in GENERATIONS}
+    parser = argparse.ArgumentParser(description="Train the evaluator's weights by self-play.")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="such as classic-2.npz; or all")
+    parser.add_argument("--into", type=Path, default=WEIGHTS, help="by default, the shipped ones")
+    options = parser.parse_args()
+    if unknown := set(options.files) - tables.keys():
+        parser.error(f"no such file: {min(unknown)}. They are {', '.join(tables)}")
+    reuse_memory()
+    options.into.mkdir(parents=True, exist_ok=True)
+    for file in options.files or tables:
+        began = process_time()
+        weights, errors = train(tables[file], GENERATIONS[tables[file]])
+        weights.save(options.into / file)
+        seconds = process_time() - began
+        print(f"{file}: squared error {fmean(errors[-3:]):.4f} a game, {seconds:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()

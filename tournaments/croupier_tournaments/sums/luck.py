@@ -1,0 +1,88 @@
+"""Sums of a match's wins with the dice's luck taken out. docs/ratings.md has the method."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from math import sqrt
+from operator import add
+from typing import NamedTuple, Self
+
+from croupier.v1.match_pb2 import GameRecord
+from croupier_solver.evaluator import VERSION
+
+ONE_WIN = 6_000_000  # whole numbers sum alike in any order
+
+# Another machine rounds the network differently. That seldom shows, but where two moves are all but
+# equal for the mover it may pick the other, which can be worth a little more to some rival.
+_TOLERANCE = 0.02  # wins, in a deal
+_DEALS_AT_ONCE = 128
+
+
+class Luck(NamedTuple):
+    """Bots are numbered by position, as in a Tally."""
+
+    evaluator: int
+    """Its version."""
+    deals: int
+    wins: list[int]
+    """Each deal's wins less its luck, summed."""
+    products: list[int]
+    """`[a * seats + b]`: those of a times those of b, summed, from which come the intervals."""
+
+    @classmethod
+    def of(cls, deals: Sequence[Sequence[int]]) -> Self:
+        """From one or more deals' `adjusted_wins`."""
+        bots = list(zip(*deals, strict=True))
+        products = [sum(map(int.__mul__, a, b)) for a in bots for b in bots]
+        return cls(VERSION, len(deals), list(map(sum, bots)), products)
+
+    def covers(self, deals: int) -> bool:
+        """Whether it stands for a match of so many deals, by today's evaluator."""
+        return (self.evaluator, self.deals) == (VERSION, deals)
+
+    def fits(self, deals: Iterable[Sequence[GameRecord]]) -> bool:
+        """Whether these deals give the same, as nearly as they must on any two machines."""
+        other, waiting = None, iter(deals)
+        while batch := list(islice(waiting, _DEALS_AT_ONCE)):
+            other = merged(other, Luck.of(adjusted_wins(batch)))
+        slack = _TOLERANCE * sqrt(self.deals) * ONE_WIN
+        most = {"wins": slack, "products": 2 * len(self.wins) * ONE_WIN * slack}
+        return all(
+            len(mine := getattr(self, name)) == len(theirs := getattr(other, name))
+            and all(abs(a - b) <= most[name] for a, b in zip(mine, theirs, strict=True))
+            for name in most
+        )
+
+
+def merged(earlier: Luck | None, later: Luck | None) -> Luck | None:
+    if not (earlier and later and earlier.evaluator == later.evaluator):
+        return later or earlier
+    wins = list(map(add, earlier.wins, later.wins))
+    products = list(map(add, earlier.products, later.products))
+    return Luck(later.evaluator, earlier.deals + later.deals, wins, products)
+
+
+def adjusted_wins(deals: Sequence[Sequence[GameRecord]]) -> list[list[int]]:
+    """`[deal][position]`, in units of ONE_WIN. The games must have the same rules.
+
+    The first call loads the evaluator. It keeps to one core, as a worker must.
+    """
+    from threadpoolctl import threadpool_limits
+
+    from croupier_solver.chance import reuse_memory
+    from croupier_solver.evaluator.luck import game_luck
+
+    if not deals:
+        return []
+    reuse_memory()
+    with threadpool_limits(1):
+        lucks = iter(game_luck([record for deal in deals for record in deal]).tolist())
+    totals = []
+    for deal in deals:
+        wins = dict.fromkeys(sorted(deal[0].seats), 0)
+        for record in deal:
+            for name, luck in zip(record.seats, next(lucks), strict=True):
+                wins[name] -= round(luck * ONE_WIN)
+            for seat in record.winners:
+                wins[record.seats[seat]] += ONE_WIN // len(record.winners)
+        totals.append(list(wins.values()))
+    return totals
