@@ -1,4 +1,7 @@
+from functools import cache
+
 import pytest
+from threadpoolctl import threadpool_limits
 
 from croupier import State
 from croupier.dice import Deal, keyed
@@ -7,14 +10,23 @@ from croupier_bot import Clock
 from croupier_bot.bot import new_bot
 
 
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """On a busy machine, NumPy's threads spend most of their time waiting for each other."""
+    with threadpool_limits(1):
+        yield
+
+
 @pytest.fixture(scope="session")
 def play_game():
     """Plays deal `number` in this process, with one bot class for each seat."""
 
+    set_up = cache(lambda bot_class, rules: bot_class.setup(rules, Clock()))
+
     def play(rules, classes, number):
         deal = Deal(keyed(b"house bots", str(number)))
-        for bot_class in set(classes):
-            bot_class.setup(rules, Clock())
+        for bot_class in classes:
+            set_up(bot_class, rules)
         game = Game(rules, deal)
         bots = [new_bot(bot_class, deal.seed(seat)) for seat, bot_class in enumerate(classes)]
         while not game.state.over:

@@ -3,7 +3,11 @@ from random import Random
 
 import pytest
 
-from croupier_tournaments.results.analysis import mean_interval
+from croupier.errors import InputError
+from croupier_tournaments.results import analysis
+from croupier_tournaments.results.analysis import Measure, mean_interval
+from croupier_tournaments.results.student import standard_errors
+from croupier_tournaments.store import Store
 from helpers import by_name, croupier, export, house, play, standings
 
 QUITTER = """
@@ -19,8 +23,14 @@ run(Quitter)
 """
 
 
-def analyze(folder, *args):
-    return json.loads(croupier("analyze", *args, "--format", "json", cwd=folder).stdout)
+def analyze(folder, bot, games=None, measure=None):
+    """What `--format json` prints."""
+    with Store.open(str(folder / "croupier.db")) as store:
+        tournament = store.tournament()
+        chosen = analysis.select(store, tournament, bot, games)
+    measure = analysis.measure_for(tournament.rules, measure)
+    found = analysis.analyze(chosen.records, chosen.bot, 5, tournament.rules, measure)
+    return json.loads(json.dumps(chosen.to_json() | found.to_json()))
 
 
 def choices(game, name, rounds=None):
@@ -86,12 +96,30 @@ def test_an_unknown_bot_is_refused(folder):
     assert 'Did you mean "greedy"' in croupier("analyze", "gredy", cwd=folder, status=2).stderr
 
 
-def test_other_rules_are_refused(tmp_path):
-    play(tmp_path, [house("greedy"), house("random")], "--workers", 1, rules="classic", deals=1)
-    refusal = croupier("analyze", "greedy", cwd=tmp_path, status=2).stderr
-    assert 'these games are "classic" with 2 seats' in refusal
+def test_two_seat_standard_keeps_its_keys_and_can_be_had_in_chance(folder, found):
+    keys = "tournament bot stored_games games decisions mistakes loss_per_decision loss_low"
+    keys += " loss_high confidence loss_per_game worst not_modelled"
+    assert list(found["greedy"]) == keys.split()
+    flags = "--measure", "Chance", "--games", 4, "--format", "json"
+    greedy = json.loads(croupier("analyze", "greedy", *flags, cwd=folder).stdout)
+    assert list(greedy) == [*keys.split(), "measure", "doubt"]
+    expert = analyze(folder, "expert", 4, Measure.CHANCE)
+    assert expert["loss_per_decision"] < greedy["loss_per_decision"] / 5
+    assert 0 < greedy["doubt"] < greedy["loss_per_decision"] < greedy["worst"][0]["loss"] < 1
 
 
+@pytest.mark.slow
+def test_other_rules_are_reviewed_in_winning_chance(tmp_path):
+    settings = {"rules": "classic", "seats": 3, "neutral_dice": True, "rounds": 1, "deals": 1}
+    play(tmp_path, [house("greedy"), house("blocker"), house("random")], "--workers", 1, **settings)
+    shown = " ".join(croupier("analyze", "random", "--worst", 1, cwd=tmp_path).stdout.split())
+    for words in "Chance lost:", "points a decision", "Doubt:", "(own)", "Neutral", "less sharp":
+        assert words in shown
+    with pytest.raises(InputError, match='these games are "classic" with 3 seats'):
+        analyze(tmp_path, "greedy", measure=Measure.MONEY)
+
+
+@pytest.mark.slow
 def test_moves_made_after_a_forfeit_are_left_out(tmp_path):
     bots = [
         {"name": name, "command": ["python", "-c", QUITTER.format(round=round)]}
@@ -101,6 +129,11 @@ def test_moves_made_after_a_forfeit_are_left_out(tmp_path):
     made = sum(len(choices(game, "[b]late", rounds=1)) for game in export(tmp_path))
     assert analyze(tmp_path, "[b]late")["decisions"] == made > 0
     assert "after a forfeit" in croupier("analyze", "early", cwd=tmp_path).stdout
+
+
+def test_intervals_have_the_widths_of_the_printed_t_table():
+    table = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 9: 2.262, 30: 2.042, 100_000: 1.960}
+    assert {freedom: round(standard_errors(freedom), 3) for freedom in table} == table
 
 
 def test_the_interval_holds_the_mean_although_a_deals_losses_go_together():

@@ -1,14 +1,18 @@
+from collections import Counter
 from dataclasses import replace
+from itertools import product
+from random import Random
 
 import pytest
 
-from croupier import Move, Rules
+from croupier import Move, Rules, State, throws
 from croupier.dice import Deal
 from croupier.game import Game
 from croupier_bot.bot import new_bot
 from croupier_bot.house.blocker import Blocker
 from croupier_bot.house.expert import Expert
 from croupier_bot.house.greedy import Greedy
+from croupier_bot.house.master import Master
 from croupier_bot.house.random import RandomBot
 from croupier_bot.house.rollout import Rollout
 from croupier_server.program import HOUSE_BOTS
@@ -19,6 +23,7 @@ BOTS = {
     "blocker": Blocker,
     "rollout": Rollout,
     "expert": Expert,
+    "master": Master,
 }
 EVERY_TABLE = [
     *(
@@ -37,7 +42,7 @@ def label(rules):
 
 
 def test_every_house_bot_is_tested():
-    assert BOTS.keys() == HOUSE_BOTS.keys()
+    assert BOTS.keys() >= HOUSE_BOTS.keys()
 
 
 @pytest.mark.parametrize("name", BOTS)
@@ -70,13 +75,14 @@ def test_expert_plays_interleaved_games_as_it_plays_them_alone(play_game, rules)
     assert [game.moves for game in games] == [game.moves for game in alone]
 
 
+@pytest.mark.parametrize("bot", [Expert, Master])
 @pytest.mark.parametrize("seats", [2, 4])
-def test_an_expert_that_starts_in_mid_turn_chooses_the_same(play_game, seats):
+def test_a_search_that_starts_in_mid_turn_chooses_the_same(play_game, seats, bot):
     rules = Rules(seats=seats, rounds=1)
-    played = play_game(rules, [Expert] * seats, 3)
+    played = play_game(rules, [bot] * seats, 3)
     game = Game(rules, played.deal)
     for move in zip(*[iter(played.moves)] * 3, strict=True):
-        assert new_bot(Expert, 0).act(game.state.turn()) == move
+        assert new_bot(bot, 0).act(game.state.turn()) == move
         game.play(move)
 
 
@@ -97,7 +103,7 @@ def test_random_reaches_every_legal_move(position):
     assert {bot.act(turn) for _ in range(300)} == set(turn.legal)
 
 
-@pytest.mark.parametrize("bot", [Rollout, Expert])
+@pytest.mark.parametrize("bot", [Rollout, Expert, Master])
 def test_a_search_takes_the_only_move_that_wins(position, bot):
     # The last move of the game: anything less than both sixes leaves 100,000 unwon.
     rival = [((0, 0, 0, 0, 0, 8), Move(6, 1))]
@@ -105,16 +111,47 @@ def test_a_search_takes_the_only_move_that_wins(position, bot):
     assert new_bot(bot, 0).act(turn) == Move(6, 2)
 
 
+@pytest.mark.slow
+def test_master_plays_for_the_win_where_expert_plays_for_money():
+    cards = (10, 20, 30, 40, 50, 100)
+    rules, turns = Rules(rounds=1, deck=cards), []
+    rng = Random(1)
+    while len(turns) < 100:
+        state = State(rules, cards)
+        while not state.over:
+            state.throw_random(rng)
+            turns += [state.turn()] * (state.seat == 1 and state.held[1] == 2)
+            state.apply(rng.choice([move for move in state.legal if not move.stop]))
+
+    def chance(state, move):
+        (state := state.copy()).apply(move)
+        if state.over:
+            return (1 in state.outcome().winners) / len(state.outcome().winners)
+        total = 0
+        for roll, odds in throws(1):
+            (thrown := state.copy()).throw(roll)
+            total += odds * chance(thrown, thrown.legal[0])
+        return total
+
+    missed = Counter()
+    for turn, bot in product(turns, [Master, Expert]):
+        chances = {move: chance(State.from_turn(turn), move) for move in turn.legal}
+        missed[bot] += chances[new_bot(bot, 0).act(turn)] < max(chances.values()) - 1e-9
+    assert missed[Master] == 0 < missed[Expert]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rules", "rival", "least"),
     [(Rules(), Blocker, 0.75), (Rules(seats=4), Blocker, 0.5), (Rules("classic"), Greedy, 0.65)],
     ids=["standard-2", "standard-4", "classic-2"],
 )
-def test_expert_is_stronger(play_game, rules, rival, least):
+@pytest.mark.parametrize("bot", [Expert, Master])
+def test_the_searching_bots_are_stronger(play_game, rules, rival, least, bot):
     """Only wide gaps show in ten deals. benchmarks/strength.py measures the narrow ones."""
     wins = 0
     for number in range(10):
         for seat in range(rules.seats):
-            table = [Expert if other == seat else rival for other in range(rules.seats)]
+            table = [bot if other == seat else rival for other in range(rules.seats)]
             wins += play_game(rules, table, number).outcome().winners == (seat,)
     assert wins / (10 * rules.seats) >= least

@@ -1,4 +1,4 @@
-"""`croupier analyze`: review a bot's stored games against the exact solver."""
+"""`croupier analyze`: review a bot's stored games move by move."""
 
 from typing import Annotated
 
@@ -24,13 +24,16 @@ def analyze(
     format: Annotated[
         Format, one_of(Format.TABLE, Format.JSON, help="For a reader, or for a script.")
     ] = Format.TABLE,
+    measure: Annotated[
+        str | None,
+        one_of("chance", "money", help="What a move loses. By default money, where it is solved."),
+    ] = None,
     db: Db = DEFAULT_DB,
     tournament: TournamentName = None,
 ) -> None:
-    """Find the money that a bot's moves lost against exact play, in two-seat standard.
+    """Find the moves that cost a bot most, each with the better one.
 
-    The solver plays one round for the expected difference in money. It does not model later rounds
-    or the chance of winning the game.
+    Losses are in the chance of winning, or in two-seat standard in money against exact play.
     """
     from rich.progress import track
 
@@ -40,12 +43,14 @@ def analyze(
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:
-        chosen = analysis.select(store, store.tournament(tournament), bot, games or None)
+        stored = store.tournament(tournament)
+        lost = analysis.measure_for(stored.rules, analysis.Measure(measure) if measure else None)
+        chosen = analysis.select(store, stored, bot, games or None)
     stderr = console(stderr=True)
     records = track(
-        chosen.records, "Solving", console=stderr, transient=True, disable=not stderr.is_terminal
+        chosen.records, "Reviewing", console=stderr, transient=True, disable=not stderr.is_terminal
     )
-    found = analysis.analyze(records, chosen.bot, worst)
+    found = analysis.analyze(records, chosen.bot, worst, stored.rules, lost)
     if format is Format.JSON:
         print_json(chosen.to_json() | found.to_json())
     else:

@@ -2,15 +2,11 @@
 
 from textwrap import fill
 
+from croupier import Turn
 from croupier.throws import FACES
 from croupier_app.terminal.output import print_table, say
 from croupier_app.terminal.words import counted, money, placing, throw
-from croupier_tournaments.results.analysis import (
-    NOT_MODELLED,
-    Analysis,
-    ReviewedMove,
-    Selection,
-)
+from croupier_tournaments.results.analysis import SLIGHT, Analysis, Measure, Mistake, Selection
 from croupier_tournaments.results.student import CONFIDENCE
 
 
@@ -22,37 +18,53 @@ def print_review(chosen: Selection, found: Analysis) -> None:
     if found.loss_per_decision is None:
         say("Every move was made by the referee after a forfeit, or had no alternative.")
         return
-    interval = "too few deals for an interval"
+    exact = found.measure is Measure.MONEY
+    amount, interval = _expected if exact else _points, "too few deals for an interval"
     if found.interval:
-        interval = f"{CONFIDENCE:.0%} interval {' to '.join(map(_expected, found.interval))}"
-    say(f"Expected loss: {_expected(found.loss_per_decision)} a decision ({interval})")
-    say(f"               {_expected(found.loss_per_game)} a game")
-    say(f"Best move:     {1 - found.mistakes / found.decisions:.1%} of decisions")
-    for decision in found.worst:
-        _print_mistake(decision)
+        interval = f"{CONFIDENCE:.0%} interval {' to '.join(map(amount, found.interval))}"
+    label = "Expected loss:" if exact else "Chance lost:  "
+    near = "" if exact else f", or within {_points(SLIGHT)} of it"
+    say(f"{label} {amount(found.loss_per_decision)} a decision ({interval})")
+    say(f"               {amount(found.loss_per_game)} a game")
+    say(f"Best move:     {1 - found.mistakes / found.decisions:.1%} of decisions{near}")
+    if not exact:
+        say(f"Doubt:         {_points(found.doubt)} a decision, between two depths of search")
+    for mistake in found.worst:
+        _print_mistake(mistake, amount(mistake.choice.loss), exact)
     if found.worst:
-        first = found.worst[0]
-        say(f"\nTo see one in its game: croupier replay {first.game} --move {first.number}")
-    say("\n" + fill(NOT_MODELLED, 80))
+        game, choice = found.worst[0]
+        say(f"\nTo see one in its game: croupier replay {game} --move {choice.number}")
+    say("\n" + fill(found.not_modelled, 80))
 
 
-def _print_mistake(decision: ReviewedMove) -> None:
-    turn = decision.turn
-    order = "first" if turn.seat == (turn.round - 1) % 2 else "second"
+def _print_mistake(mistake: Mistake, lost: str, exact: bool) -> None:
+    choice, turn = mistake.choice, mistake.choice.turn
+    order = "moving first" if turn.seat == (turn.round - 1) % 2 else "moving second"
     say(
-        f"\nGame {decision.game}, move {decision.number} (round {turn.round}, moving {order}): "
-        f"lost {_expected(decision.loss)}\n"
-        f"Threw {throw(turn)}. Played: {placing(decision.played)}. "
-        f"Better: {placing(decision.best)}."
+        f"\nGame {mistake.game}, move {choice.number} "
+        f"(round {turn.round}, {order if exact else f'seat {turn.seat}'}): lost {lost}\n"
+        f"Threw {throw(turn)}. Played: {placing(choice.played)}. Better: {placing(choice.best)}."
     )
-    print_table(
-        ["Casino", *(f">{face}" for face in FACES)],
-        [
-            ["Card", *(money(cards[0]) if cards else "-" for cards in turn.prizes)],
-            ["Own dice", *(dice[turn.seat] or "." for dice in turn.board)],
-            ["Rival's", *(dice[1 - turn.seat] or "." for dice in turn.board)],
-        ],
-    )
+    columns = ["Casino", *(f">{face}" for face in FACES)]
+    prizes = ["+".join(map(money, cards)) or "-" for cards in turn.prizes]
+    if exact:
+        rows = [["Own dice", *_dice(turn, turn.seat)], ["Rival's", *_dice(turn, 1 - turn.seat)]]
+        print_table(columns, [["Card", *prizes], *rows])
+        return
+    rows = [
+        [f"Seat {seat}" + " (own)" * (seat == turn.seat), *_dice(turn, seat), str(held), money(won)]
+        for seat, (held, won) in enumerate(zip(turn.held, turn.money, strict=True))
+    ]
+    rows += [["Neutral", *_dice(turn, -1), "", ""]] * turn.rules.neutral_dice
+    print_table([*columns, ">Holds", ">Money"], [["Cards", *prizes, "", ""], *rows])
+
+
+def _dice(turn: Turn, colour: int) -> list[str]:
+    return [str(dice[colour] or ".") for dice in turn.board]
+
+
+def _points(chance: float) -> str:
+    return f"{100 * chance:.{2 if chance < 0.1 else 1}f} points"
 
 
 def _expected(amount: float) -> str:

@@ -1,29 +1,50 @@
-"""Reviews a bot's stored games against the exact solver, which tells skill from luck."""
+"""Reviews a bot's stored games move by move, which tells skill from luck."""
 
 import heapq
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from math import sqrt
 from typing import Any, NamedTuple
 
-from croupier import Move, Rules, Turn
-from croupier.errors import InputError
-from croupier.record import forced_moves, game_id
-from croupier.replay import positions
+from threadpoolctl import threadpool_limits
+
+from croupier import Rules
+from croupier.errors import InputError, option
+from croupier.record import game_id
+from croupier.rules import ROUNDS
 from croupier.v1.match_pb2 import GameRecord
+from croupier_solver.evaluator import review
+from croupier_solver.evaluator.review import Choice
 from croupier_solver.round import shared_solver, solvable
 from croupier_solver.strategy import Strategy
 from croupier_tournaments.results.student import CONFIDENCE, standard_errors
 from croupier_tournaments.store import Store, Tournament
 
-NOT_MODELLED = (
+SLIGHT = 0.005
+"""A smaller loss of winning chance is no mistake: the evaluator is not that sure."""
+
+_SOLVER_LIMITS = (
     "The solver plays one round for the expected difference in money, against a rival that plays "
     "its best. It does not model later rounds (a card that nobody wins stays on the table), the "
     "chance of winning the game, or a rival's weaknesses. A move that is right for one of those "
     "reasons counts as a loss here."
 )
+_EVALUATOR_LIMITS = (
+    "These chances are estimates, by a network that learnt from playing itself, and they suppose "
+    "that every seat plays strongly from there on. Trust large losses and the means, not the order "
+    "of two close moves. A move that is right against a weak rival counts as a loss here."
+)
+_UNUSUAL_RULES = " It learnt on the usual deck and four rounds, so it is less sharp in these games."
+
+
+class Measure(StrEnum):
+    MONEY = auto()
+    """Expected money, own less the rival's, by the exact solver."""
+    CHANCE = auto()
+    """The chance of winning the game, by the evaluator."""
 
 
 class Selection(NamedTuple):
@@ -37,36 +58,42 @@ class Selection(NamedTuple):
         return {"tournament": self.tournament, "bot": self.bot, "stored_games": self.stored}
 
 
-class ReviewedMove(NamedTuple):
+class Mistake(NamedTuple):
     game: str
-    number: int
-    """Which of the game's moves this is, from 1."""
-    turn: Turn
-    played: Move
-    best: Move
-    loss: float
+    choice: Choice
 
     def to_json(self) -> dict[str, Any]:
         shown = ("round", "seat", "roll", "board", "prizes", "money")
         return {
             "game": self.game,
-            "move": self.number,
-            "loss": self.loss,
-            "played": self.played._asdict(),
-            "better": self.best._asdict(),
-            "position": {name: getattr(self.turn, name) for name in shown},
+            "move": self.choice.number,
+            "loss": self.choice.loss,
+            "played": self.choice.played._asdict(),
+            "better": self.choice.best._asdict(),
+            "position": {name: getattr(self.choice.turn, name) for name in shown},
         }
 
 
 @dataclass(frozen=True)
 class Analysis:
+    rules: Rules
+    measure: Measure
     games: int
     decisions: int
     mistakes: int
     total_loss: float
     interval: tuple[float, float] | None
     """For `loss_per_decision`. None with fewer than two deals."""
-    worst: list[ReviewedMove]
+    worst: list[Mistake]
+    doubt: float
+    """The mean of `Choice.doubt`."""
+
+    @property
+    def not_modelled(self) -> str:
+        if self.measure is Measure.MONEY:
+            return _SOLVER_LIMITS
+        unusual = self.rules.custom_deck or self.rules.rounds != ROUNDS
+        return _EVALUATOR_LIMITS + _UNUSUAL_RULES * unusual
 
     @property
     def loss_per_decision(self) -> float | None:
@@ -78,6 +105,7 @@ class Analysis:
 
     def to_json(self) -> dict[str, Any]:
         low, high = self.interval or (None, None)
+        estimated = {"measure": self.measure.value, "doubt": self.doubt}
         return {
             "games": self.games,
             "decisions": self.decisions,
@@ -87,17 +115,20 @@ class Analysis:
             "loss_high": high,
             "confidence": CONFIDENCE,
             "loss_per_game": self.loss_per_game,
-            "worst": [decision.to_json() for decision in self.worst],
-            "not_modelled": NOT_MODELLED,
+            "worst": [mistake.to_json() for mistake in self.worst],
+            "not_modelled": self.not_modelled,
+            **(estimated if self.measure is Measure.CHANCE else {}),
         }
 
 
-def _require_solvable(rules: Rules) -> None:
-    if not solvable(rules):
+def measure_for(rules: Rules, asked: Measure | None = None) -> Measure:
+    """By default, money where that is solved exactly."""
+    if asked is Measure.MONEY and not solvable(rules):
         raise InputError(
-            'only "standard" with 2 seats can be analyzed, because only that is solved exactly; '
-            f'these games are "{rules.name}" with {rules.seats} seats'
+            f'{option("measure")} can be money only for "standard" with 2 seats, which alone is '
+            f'solved exactly; these games are "{rules.name}" with {rules.seats} seats'
         )
+    return asked or (Measure.MONEY if solvable(rules) else Measure.CHANCE)
 
 
 def select(store: Store, tournament: Tournament, bot: str, most: int | None) -> Selection:
@@ -105,7 +136,6 @@ def select(store: Store, tournament: Tournament, bot: str, most: int | None) -> 
 
     A deal's id is a hash, so the lowest ids are a fair and repeatable draw from all opponents.
     """
-    _require_solvable(tournament.rules)
     bot = store.bot_name(tournament, bot)
     stored = 0
 
@@ -121,34 +151,44 @@ def select(store: Store, tournament: Tournament, bot: str, most: int | None) -> 
     return Selection(tournament.name, bot, records, stored)
 
 
-def decisions(record: GameRecord, bot: str) -> Iterator[ReviewedMove]:
-    """The bot's moves, less those with no alternative and those made for it after a forfeit."""
-    solver, seat = shared_solver(record.rules.pass_leftovers), record.seats[:].index(bot)
+def _solved_choices(record: GameRecord, seat: int) -> Iterator[Choice]:
+    """As `review.choices`, in money."""
+    solver = shared_solver(record.rules.pass_leftovers)
     strategies: dict[int, Strategy] = {}
-    moves = zip(positions(record), forced_moves(record), strict=True)
-    for number, ((turn, move), forced) in enumerate(moves, 1):
-        if turn.seat == seat and len(turn.legal) > 1 and not forced:
-            if turn.round not in strategies:
-                strategies[turn.round] = solver.strategy(turn)
-            loss, best = solver.loss(turn, move, strategies[turn.round])
-            yield ReviewedMove(game_id(record), number, turn, move, best, loss)
+    for number, turn, move in review.decisions(record, seat):
+        if turn.round not in strategies:
+            strategies[turn.round] = solver.strategy(turn)
+        loss, best = solver.loss(turn, move, strategies[turn.round])
+        yield Choice(number, turn, move, best, loss, doubt=0)
 
 
-def analyze(records: Iterable[GameRecord], bot: str, worst: int) -> Analysis:
+def analyze(
+    records: Iterable[GameRecord], bot: str, worst: int, rules: Rules, measure: Measure
+) -> Analysis:
     """Reviews one or more games from `select`, and keeps its `worst` mistakes."""
-    games, mistakes = 0, 0
+    choices, slight = (_solved_choices, 0) if measure is Measure.MONEY else (review.choices, SLIGHT)
+    games, mistakes, doubt = 0, 0, 0.0
     losses: dict[str, list[float]] = defaultdict(list)
-    costliest: list[ReviewedMove] = []
-    for record in records:
-        games += 1
-        reviewed = list(decisions(record, bot))
-        wrong = [decision for decision in reviewed if decision.loss]
-        mistakes += len(wrong)
-        costliest = heapq.nlargest(worst, costliest + wrong, key=lambda decision: decision.loss)
-        losses[record.deal] += [decision.loss for decision in reviewed]
+    costliest: list[Mistake] = []
+    with threadpool_limits(1):
+        for record in records:
+            games += 1
+            made = list(choices(record, record.seats[:].index(bot)))
+            wrong = [Mistake(game_id(record), choice) for choice in made if choice.loss > slight]
+            mistakes += len(wrong)
+            doubt += sum(choice.doubt for choice in made)
+            costliest = heapq.nlargest(worst, costliest + wrong, key=lambda m: m.choice.loss)
+            losses[record.deal] += [choice.loss for choice in made]
     deals = [deal for deal in losses.values() if deal]
-    total = float(sum(map(sum, deals)))
-    return Analysis(games, sum(map(len, deals)), mistakes, total, mean_interval(deals), costliest)
+    total, decisions = float(sum(map(sum, deals))), sum(map(len, deals))
+    interval, doubt = mean_interval(deals), doubt / max(decisions, 1)
+    return Analysis(rules, measure, games, decisions, mistakes, total, interval, costliest, doubt)
+
+
+def moments(record: GameRecord) -> tuple[list[float], list[review.Moment]]:
+    """The seats' chances before the first throw, and a Moment for each move."""
+    with threadpool_limits(1):
+        return review.moments(record)
 
 
 def mean_interval(deals: Sequence[Sequence[float]]) -> tuple[float, float] | None:
