@@ -88,12 +88,26 @@ class Schedule(Settings):
         return self
 
 
+class Scoring(Settings):
+    """The keys that say whether the dice's luck is taken out of the results."""
+
+    luck: bool | None = None
+    """None keeps what `croupier luck` or an earlier run has added."""
+    rank_by: Annotated[Literal["real", "adjusted"], Keyword] = "real"
+
+    @model_validator(mode="after")
+    def _ranks_have_their_luck(self) -> Self:
+        if self.rank_by == "adjusted" and self.luck is False:
+            raise SettingError("rank_by", 'cannot be "adjusted" with luck = false')
+        return self
+
+
 class LaterStage(Schedule):
     name: Name = "final"
     top: Annotated[int, Field(ge=2, le=MAX_BOTS)]
 
 
-class TournamentFile(Schedule, GameSettings):
+class TournamentFile(Scoring, Schedule, GameSettings):
     name: Name | None = None
     seed: Annotated[int, Field(ge=-(1 << 63), lt=1 << 63)] | None = None
     sandbox: Sandbox | None = None
