@@ -12,6 +12,7 @@ from croupier.record import game_id
 from croupier.wire import fault_name, rules_to_json
 from croupier_server.program import Program
 from croupier_server.terms import Terms
+from croupier_tournaments.check.advice import explained
 from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
 from croupier_tournaments.compare.result import ComparisonResult
 from croupier_tournaments.compare.sprt import Sprt
@@ -187,4 +188,4 @@ def require_start(dispatcher: Dispatcher, side: Side) -> None:
     ):
         for name, reason in report.no_starts.items():
             who = f"the {side.roles[name]} bot" if name in side.roles else f'"{name}"'
-            raise BotStartError(f"{who} {reason}")
+            raise BotStartError(explained(f"{who} {reason}", program=side.programs[name]))
