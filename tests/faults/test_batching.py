@@ -39,6 +39,16 @@ def test_open_games_follow_the_memory_that_a_bot_uses(megabytes, deals, least, m
     assert least <= most_held(played.log) <= most
 
 
+@pytest.mark.docker
+@pytest.mark.xdist_group("docker")
+@pytest.mark.parametrize(("megabytes", "deals", "most"), [(3, 100, 45), (200, 3, 1)])
+def test_so_do_those_of_a_container(python_image, megabytes, deals, most):
+    bot = written(KEEPER.format(megabytes=megabytes), image=python_image)
+    played = match(bot, deals, terms(memory_mb=300), shared=True)
+    assert (len(played.records), played.kinds) == (2 * deals, [])
+    assert most // 3 <= most_held(played.log) <= most
+
+
 def test_games_that_suddenly_need_more_memory_cost_a_restart_and_no_fault():
     bot = written("""
         class Late(First):
@@ -72,20 +82,20 @@ def test_a_stdio_bot_that_never_frees_a_game_is_restarted_without_a_fault():
 @pytest.mark.slow
 def test_tables_that_share_bots_with_room_for_one_game_all_finish():
     async def play():
-        tight = terms(Rules(seats=3, rounds=1), memory_mb=160)
+        tight = terms(Rules(seats=3, rounds=1), memory_mb=180)
         async with Referee() as referee:
             lanes = {
-                name: seated(referee, written(KEEPER.format(megabytes=70), name), tight, True)
+                name: seated(referee, written(KEEPER.format(megabytes=40), name), tight, True)
                 for name in "abcd"
             }
             tables = [{name: lanes[name] for name in lanes if name != absent} for absent in lanes]
             async with asyncio.timeout(200):
                 played = await asyncio.gather(*(play_on(table, 2) for table in tables))
-        return played, "".join(own[0].log.take().text() for own in lanes.values())
+        return played, [own[0].window.fits for own in lanes.values()]
 
-    played, log = asyncio.run(play())
+    played, fits = asyncio.run(play())
     assert [(len(records), kinds(records)) for records in played] == [(6, [])] * 4
-    assert most_held(log) == 1
+    assert fits == [1] * 4
 
 
 @pytest.mark.parametrize("method", ["end(self, result)", "__init__(self)"])

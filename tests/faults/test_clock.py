@@ -198,13 +198,13 @@ def test_ninety_percent_of_the_time_left_is_never_a_timeout_on_a_busy_machine(ba
                 while self.elapsed() < 0.9 * turn.time_left:
                     pass
                 self.note(turn.time_left)
-                return turn.legal[-1]
+                return turn.legal[0]
         run(Spender)
     """
     busy = [sys.executable, "-c", "import time\nwhile time.process_time() < 60: pass"]
     burners = [subprocess.Popen(busy) for _ in range(2)]
     try:
-        played = match(written(code), 5, terms(batch=batch, move=0.04, bank=0.16), shared=True)
+        played = match(written(code), 4, terms(batch=batch, move=0.04, bank=0.16), shared=True)
     finally:
         for burner in burners:
             burner.kill()

@@ -130,7 +130,7 @@ class ArrayGames:
                     move = tuple(column[row].item() for column in moves)
                     error = refusal(move, self._games.turn(slot).roll, self._rules.name)
                     self._fault(slot, Offence(FAULT_KIND_ILLEGAL_MOVE, str(error)))
-            slots, moves = slots[good], rolls.Moves(*(column[good] for column in moves))
+            slots, moves = slots[good], rolls.Moves._make(column[good] for column in moves)
         if len(slots):
             self._games.play(slots, moves)
 

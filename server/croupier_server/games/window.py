@@ -56,8 +56,8 @@ class Window:
         self.growth, self._finished, self._process = 2, 0, None
 
     def widen(self) -> None:
-        """By one game, if memory allows."""
-        self._measure(self.size + 1)
+        """By one game, if memory allows. Before the bot has held any, to two at most."""
+        self._measure(self.size + 1 if self._most_held else 2)
         self.size = min(self.fits, self.size + 1)
 
     def _measure(self, grown: int) -> None:
