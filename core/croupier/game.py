@@ -1,7 +1,7 @@
 """A game played on a deal's dice, with its history."""
 
 from croupier.dice import SPARE, Deal
-from croupier.moves import LEGAL_MOVES, Move, forfeit_move
+from croupier.moves import Move, forfeit_move
 from croupier.rules import Rules
 from croupier.state import Outcome, State
 from croupier.throws import NO_DICE
@@ -12,11 +12,6 @@ class Game:
 
     Its history is kept in flat lists, much as a record has it.
     """
-
-    __slots__ = (
-        *("_legal", "_neutral", "_round", "_thrown", "deal", "forfeits", "movers", "moves"),
-        *("neutral_rolls", "prizes", "purses", "rolls", "round_starts", "state"),
-    )
 
     def __init__(self, rules: Rules, deal: Deal) -> None:
         self.deal = deal
@@ -34,7 +29,6 @@ class Game:
         """Each seat's money as a round starts, round after round."""
         self.forfeits: dict[int, int] = {}
         """By seat: the index of the first move that was made for it."""
-        self._legal, self._neutral = LEGAL_MOVES[rules.name], rules.neutral_dice
         self._round = 0
         self._thrown: list[int] = []
         self._throw()
@@ -68,18 +62,13 @@ class Game:
         seat = state.seat
         number = self._thrown[seat]
         self._thrown[seat] = number + 1
-        if self._neutral:
-            own, neutral = state.to_throw
-            state.throw(
-                self.deal.roll(self._round, seat, number, own),
-                self.deal.roll(self._round, seat, number, neutral, neutral=True),
-            )
-            self.rolls += state.roll or ()
+        own, neutral = state.to_throw
+        throw = self._round, seat, number
+        neutral_roll = self.deal.roll(*throw, neutral, neutral=True) if neutral else NO_DICE
+        state.throw(self.deal.roll(*throw, own), neutral_roll)
+        self.rolls += state.roll or ()
+        if state.rules.neutral_dice:
             self.neutral_rolls += state.neutral_roll
-        else:  # as `state.throw` does, less the checks that a deal's throw does not need
-            state.roll = roll = self.deal.roll(self._round, seat, number, state.held[seat])
-            state.legal = self._legal[roll]
-            self.rolls += roll
 
     def _start_round(self) -> None:
         state = self.state

@@ -66,7 +66,8 @@ class Packer:
     def turn_entry(self, state: State, of_seat: bytes, of_round: bytes) -> bytes:
         """An element of Batch.turns."""
         of_roll = self._of_roll[state.roll or ()]
-        turn = b"".join((of_seat, of_round, state.cells, self._held, state.held, of_roll))
+        board, held = bytes(sum(state.board, ())), bytes(state.held)
+        turn = b"".join((of_seat, of_round, board, self._held, held, of_roll))
         if self._neutral:
             neutral = Turn(neutral_roll=state.neutral_roll, neutral_held=list(state.neutral_held))
             turn += neutral.SerializeToString()
