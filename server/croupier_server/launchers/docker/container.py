@@ -26,7 +26,8 @@ T = TypeVar("T")
 
 _FRESH = 0.05  # seconds for which a look at the limits is reused
 _FRAME = struct.Struct(">BxxxL")  # before each piece of output: its stream and its length
-_NOT_RUN = re.compile(rb"\[FATAL tini \(\d+\)\] exec (.*) failed: (.*)")
+# From Docker's init process, or Podman's.
+_NOT_RUN = re.compile(rb"(?:FATAL tini \(\d+\)\] exec .* failed|failed to exec pid1): (.*)")
 _NO_TASK = re.compile(rb"(?i)resource temporarily unavailable|can(no|')t (fork|start new thread)")
 
 _calls = ThreadPoolExecutor(CALLS_AT_ONCE, "croupier-docker")
@@ -104,6 +105,7 @@ class _Container:
                     self._last_words = (self._last_words + data)[-1024:]
                 if sink := self._sinks.get(stream):
                     sink(data)
+        self._look()  # while its control group lasts: Podman does not record a lack of memory
 
     def _on_alarm(self, alarm: "select.epoll") -> None:
         alarm.poll(0)
@@ -181,7 +183,8 @@ class _Container:
         if excess := self._out_of_memory() if state["OOMKilled"] else self._excess:
             return Exit(excess, over_limit=True)
         if status in (1, 126, 127) and (found := _NOT_RUN.search(self._last_words)):
-            command, reason = (part.decode(errors="replace") for part in found.groups())
+            command = self._box.command[0] if self._box.command else "its command"
+            reason = found[1].decode(errors="replace")
             return Exit(f"could not run {command} in its image ({reason})")
         # The init process reports a signal as a shell does.
         ended = exit_of(128 - status if 128 < status < 128 + signal.NSIG else status)
