@@ -24,9 +24,6 @@ def recorded_rules(rules: Rules) -> bytes:
     return GameRecord(rules=message).SerializeToString()
 
 
-_recorded_rules = recorded_rules
-
-
 def make_record(
     game: Game,
     *,

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from croupier import Rules
+from croupier_server.games import window
 from croupier_server.referee.referee import Referee
 from refereeing import ONE_MOVE, RANDOM, kinds, match, play_on, seated, terms, written
 
@@ -23,6 +24,12 @@ KEEPER = """
 """
 
 
+@pytest.fixture
+def only_memory_counts(monkeypatch):
+    """On a busy machine, windows would otherwise stay small so that games finish in time."""
+    monkeypatch.setattr(window, "GAME_SECONDS", 1e6)
+
+
 def most_held(log):
     held = re.findall(r"held (\d+) left 0", log)
     assert held and "[croupier]" not in log, log
@@ -32,7 +39,9 @@ def most_held(log):
 @pytest.mark.parametrize(
     ("megabytes", "deals", "least", "most"), [(0, 700, 256, 2048), (3, 100, 8, 30), (70, 4, 1, 1)]
 )
-def test_open_games_follow_the_memory_that_a_bot_uses(megabytes, deals, least, most):
+def test_open_games_follow_the_memory_that_a_bot_uses(
+    only_memory_counts, megabytes, deals, least, most
+):
     bot = written(KEEPER.format(megabytes=megabytes))
     played = match(bot, deals, terms(memory_mb=160), shared=True)
     assert (len(played.records), played.kinds) == (2 * deals, [])
@@ -41,8 +50,8 @@ def test_open_games_follow_the_memory_that_a_bot_uses(megabytes, deals, least, m
 
 @pytest.mark.docker
 @pytest.mark.xdist_group("docker")
-@pytest.mark.parametrize(("megabytes", "deals", "most"), [(3, 100, 45), (200, 3, 1)])
-def test_so_do_those_of_a_container(python_image, megabytes, deals, most):
+@pytest.mark.parametrize(("megabytes", "deals", "most"), [(3, 100, 60), (200, 3, 1)])
+def test_so_do_those_of_a_container(only_memory_counts, python_image, megabytes, deals, most):
     bot = written(KEEPER.format(megabytes=megabytes), image=python_image)
     played = match(bot, deals, terms(memory_mb=300), shared=True)
     assert (len(played.records), played.kinds) == (2 * deals, [])

@@ -232,7 +232,10 @@ def test_on_macos_sleep_is_charged(macos):
     assert played.kinds == ["timeout"] * 2
 
 
-def test_on_macos_children_that_have_ended_are_charged(macos):
+@pytest.mark.parametrize("system", ["linux", "macos"])
+def test_children_that_have_ended_are_charged(request, system):
+    if system == "macos":
+        request.getfixturevalue("macos")
     code = """
         import subprocess
         class Parent(First):

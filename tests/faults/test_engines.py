@@ -3,7 +3,7 @@
 import pytest
 
 from croupier import Rules
-from croupier_server.games import engines
+from croupier_server.games import engines, window
 from croupier_server.games.array_games import ArrayGames
 from refereeing import match, terms, written
 
@@ -50,6 +50,7 @@ def test_games_are_the_same_on_either_engine_and_on_both_at_once(monkeypatch, ru
         records = match(written(FALLIBLE), 60, terms(rules, move=5), shared=True).records
         return comparable(records), len(on_arrays)
 
+    monkeypatch.setattr(window, "GAME_SECONDS", 1e6)  # however busy the machine, batches grow
     monkeypatch.setattr(ArrayGames, "start", counted)
     (live, none), (arrays, every), (mixed, some) = map(played, (10_000, 0, 12))
     assert none == 0 < some < every == 120

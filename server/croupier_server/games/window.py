@@ -7,7 +7,7 @@ from croupier_server.launchers.base import Process
 
 MAX_OPEN = 2048
 """Games in one lane."""
-GAME_SECONDS = 2.0
+GAME_SECONDS = 4.0
 """How much longer a game may take among the lane's others than it does alone."""
 
 

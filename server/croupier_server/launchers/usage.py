@@ -1,5 +1,6 @@
 """What a bot's processes use: CPU time, memory, and whether any of them wants a core."""
 
+import os
 import subprocess
 import sys
 import time
@@ -80,17 +81,18 @@ class Family:
             return
         self._surveyed = time.monotonic()
         self._census.update(force)
-        reaped, memory = 0.0, 0
-        for process in (self._keeper, *self._members.values()):
-            with suppress(psutil.Error):
-                times = process.cpu_times()
-                reaped += times.children_user + times.children_system
-                if process is not self._keeper:
-                    self._last_seen[process.pid] = times.user + times.system
-                    memory += process.memory_info().rss
-        ended = sum(map(self._last_seen.pop, self._last_seen.keys() - self._members.keys()))
+        if _LINUX:
+            figures = [_reaped_and_resident(pid) for pid in (self._keeper.pid, *self._members)]
+            self._reaped = sum(reaped for reaped, _ in figures)
+            self.memory = sum(resident for _, resident in figures[1:])
+            return
         # macOS tells nothing of ended children, so each counts as it was last seen.
-        self._reaped, self.memory = reaped if _LINUX else self._reaped + ended, memory
+        self._reaped += sum(map(self._last_seen.pop, self._last_seen.keys() - self._members.keys()))
+        self.memory = 0
+        for pid, process in self._members.items():
+            with suppress(psutil.Error):
+                self._last_seen[pid] = _own_cpu(process)
+                self.memory += process.memory_info().rss
 
     def cpu_seconds(self) -> float:
         self.survey()
@@ -116,6 +118,17 @@ class Family:
 
     def close(self) -> None:
         self._census.remove(self._keeper.pid)
+
+
+def _reaped_and_resident(pid: int) -> tuple[float, int]:
+    """Its ended children's CPU seconds, and its bytes: from one file, where psutil reads two."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:  # noqa: PTH123  (quicker)
+            fields = stat.read(1024).rpartition(b")")[2].split()
+    except OSError:
+        return 0.0, 0
+    ticks, pages = int(fields[13]) + int(fields[14]), int(fields[21])
+    return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE")
 
 
 def _own_cpu(process: psutil.Process) -> float:
