@@ -173,10 +173,14 @@ class Lane(ABC):
         results, self._results = self._results[:told], self._results[told:]
         others, self._other_results = self._other_results, []
         self._begun.update(ids)
-        self.window.holds(len(self._begun))
         if results:
             self._use_room()
         return ids, results, others
+
+    def on_batch_answered(self, results: int, seconds: float) -> None:
+        self.window.holds(len(self._begun))
+        if results:
+            self.ration.learn(results, seconds)
 
     def on_answered(self) -> None:
         self._on_trial, self._failures_in_a_row = None, 0

@@ -121,8 +121,8 @@ class Link:
         self._seconds += seconds
         self._batch_seconds += seconds
         self._overdue_ticks = self._idle_ticks = 0
-        if self.last_results and not self.open:
-            lane.ration.learn(self.last_results, self._batch_seconds)
+        if not self.open:
+            lane.on_batch_answered(self.last_results, self._batch_seconds)
         self._judge(may_wait=bool(self.open))
 
     def end(self) -> list[int]:

@@ -41,10 +41,15 @@ class Window:
         self._most_open = max(self._most_open, open)
 
     def holds(self, games: int) -> None:
-        self._most_held = max(self._most_held, games)
+        """It has answered a whole batch, and has begun that many of its open games."""
+        if games > self._most_held:
+            self._most_held = games
+            self._look()
 
     def finished(self, games: int, open: int) -> None:
         """Call it before the bot is told, while it still holds those games."""
+        if not self._finished:  # games that began together are now at their largest
+            self._look()
         self._finished += games
         if self._finished >= self._most_open:
             self._resize(self.growth * self._most_open)
@@ -60,9 +65,13 @@ class Window:
         self._measure(self.size + 1 if self._most_held else 2)
         self.size = min(self.fits, self.size + 1)
 
-    def _measure(self, grown: int) -> None:
+    def _look(self) -> None:
         if self._process:
             self.memory = max(self.memory, self._process.memory())
+
+    def _measure(self, grown: int) -> None:
+        if self._process:
+            self._look()
             a_game = max(1, self.memory - self._when_ready) / max(1, self._most_held)
             # Half is kept spare, for games that need more than those seen so far.
             fitting = int((self._limit - self._when_ready) / 2 / a_game)
