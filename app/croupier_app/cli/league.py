@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from croupier.errors import InputError
 from croupier_app.cli import game_options
 from croupier_app.cli.options import DEFAULT_DB, Db, Workers
 
@@ -51,6 +52,8 @@ def league(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     chosen = game_options.rules_of(rules, seats, rounds, deck, pass_leftovers, neutral_dice)
     terms = Terms(chosen, Clock(startup, move, bank))
+    if not Store.exists(db):
+        raise InputError("there is no database here, so no snapshot: croupier snapshot takes one")
     try:
         with Store.open(db) as store:
             plan = league_plan(bot, against or [], terms, deals, store, sandbox, seed)
