@@ -11,6 +11,7 @@ from croupier import Move, Rules, State, throws
 from croupier.arrays.turns import Turns
 from croupier.replay import positions
 from croupier_solver.evaluator import learning, network
+from croupier_solver.evaluator.last_turn import Solving
 from croupier_solver.evaluator.network import CHANCE, LEAD, WEIGHTS, Weights, weights_file
 from croupier_solver.evaluator.positions import Positions, turned
 from croupier_solver.evaluator.replay import Replay
@@ -108,6 +109,18 @@ def test_a_games_last_dice_are_valued_exactly():
     options = evaluator(state.rules).options(Positions.of(Turns.gather([state.turn()])))
     assert 0.5 < exact < 1
     assert options.expected()[0, CHANCE, 0] == pytest.approx(exact, abs=1e-6)
+
+
+def test_the_last_turn_is_solved_as_a_search_to_its_end_solves_it(recorded, monkeypatch):
+    rules = Rules(seats=3, rounds=1)
+    before = Replay.of([recorded(rules, number, slips=0.1) for number in range(12)]).before
+    before = before.take((before.starter == 1) & (before.own[:, 0] <= 3))
+    solved = Solving(evaluator(rules).weights).options(before).expected()[:, CHANCE]
+    monkeypatch.setattr("croupier_solver.evaluator.search.is_ending", lambda a: a.dice_left <= 3)
+    searched = evaluator(rules).options(before).expected()[:, CHANCE]
+    assert ((searched[:, 0] > 0.05) & (searched[:, 0] < 0.95)).any()
+    assert solved[:, 0] == pytest.approx(searched[:, 0], abs=0.002)
+    assert np.abs(solved - searched).mean() < 0.01  # a mover that cannot win may favour any rival
 
 
 def test_the_gradients_are_the_slopes_of_the_loss(recorded):

@@ -12,6 +12,7 @@ import numpy as np
 
 from croupier.arrays.slots import Bools, Floats, Ints
 from croupier.v1.match_pb2 import GameRecord
+from croupier_solver.evaluator.last_turn import Solving
 from croupier_solver.evaluator.network import CHANCE, LEAD
 from croupier_solver.evaluator.positions import turned
 from croupier_solver.evaluator.replay import Replay
@@ -44,7 +45,7 @@ def game_luck(records: Sequence[GameRecord]) -> Floats:
 
 
 def throws(replay: Replay) -> Throws:
-    judge, after = evaluator(replay.before.rules), replay.after()
+    judge, after = Solving(evaluator(replay.before.rules).weights), replay.after()
     chances, luck = np.empty((2, *replay.out.shape))
     waste = np.zeros(len(luck))
     for first in range(0, len(luck), _THROWS):

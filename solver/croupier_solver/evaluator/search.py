@@ -15,7 +15,7 @@ from croupier_solver.evaluator.network import CHANCE, LEAD, Weights
 from croupier_solver.evaluator.positions import Positions, average_card, turned
 from croupier_solver.evaluator.throws import rank_chances
 
-_LEAD_BONUS = 0.002  # a card's worth, so that money decides once a game is as good as over
+LEAD_BONUS = 0.002  # a card's worth, so that money decides once a game is as good as over
 _MOST_VALUED = {STANDARD: 4, CLASSIC: 5, SINGLE_THROW: DICE}
 """Of a seat's own dice in one move. More seldom show, and are valued as so many, to save time."""
 _ROWS = 192  # worked on at once, so that they stay in the CPU's cache
@@ -23,7 +23,7 @@ _ROWS = 192  # worked on at once, so that they stay in the CPU's cache
 
 def merit(values: Singles) -> Singles:
     """What the mover makes as large as it can."""
-    return values[..., CHANCE, 0] + np.float32(_LEAD_BONUS) * values[..., LEAD, 0]
+    return values[..., CHANCE, 0] + np.float32(LEAD_BONUS) * values[..., LEAD, 0]
 
 
 class Options(NamedTuple):
@@ -65,7 +65,7 @@ class Evaluator:
         valued = possible & (owns <= most)
         values = np.zeros((*possible.shape, CASINOS, 2, before.rules.seats), np.float32)
         rows, *dice = np.nonzero(valued)
-        values[valued] = self._on_each_face(before.take(rows), *dice)
+        values[valued] = self.on_each_face(before.take(rows), *dice)
         values[:, most + 1 :] = values[:, most : most + 1]
         allowed = possible if before.rules.classic else valued
         merits = np.where(allowed[..., None], merit(values), -np.inf)
@@ -113,7 +113,7 @@ class Evaluator:
             values[left > 0] = self.next_throw(after.take(left > 0))
         return values
 
-    def _on_each_face(self, before: Positions, own: Ints, neutral: Ints) -> Singles:
+    def on_each_face(self, before: Positions, own: Ints, neutral: Ints) -> Singles:
         """`[position][face - 1]`: the value of placing so many dice there."""
         spent, added = before.spent(own, neutral), before.added(own, neutral)
         values = np.empty((len(own), CASINOS, 2, before.rules.seats), np.float32)
