@@ -15,6 +15,10 @@ from helpers import croupier, export, house, misbehaving, play, standings
 from hosting import MARKUP, PERSIAN
 
 NAMES = [MARKUP, PERSIAN, "=SUM(A1)", "illegal", "exception"]
+SHOWN = """["place", "caption"].map((id) => document.getElementById(id).textContent)
+    .concat(document.querySelectorAll("#throw .die").length)"""
+CASINOS = """(all) => all.map((casino) =>
+    [casino.innerText, [...casino.querySelectorAll("b")].map((count) => count.textContent)])"""
 
 
 @pytest.fixture(scope="module")
@@ -123,19 +127,19 @@ def test_the_viewer_draws_the_record(folder, site, new_page):
         for move in round["moves"]:
             page.keyboard.press("ArrowRight")
             number += 1
-            assert f"move {number} of" in page.inner_text("#place")
-            caption = page.text_content("#caption")
+            place, caption, dice = page.evaluate(SHOWN)
+            assert f"move {number} of" in place
             assert game["seats"][move["seat"]] in caption
             assert re.search(f"places {move['count']} dic?e on casino {move['face']}", caption)
             assert ("referee" in caption) == move.get("forced", False)
-            assert page.locator("#throw .die").count() == sum(move["roll"])
+            assert dice == sum(move["roll"])
         page.keyboard.press("ArrowRight")
         assert page.locator("#casinos .stack .die").count() == 32
         money = [had + paid for had, paid in zip(money, round["payouts"], strict=True)]
         assert page.locator(".cash").all_text_contents() == [f"${sum:,}" for sum in money]
-        for casino in page.locator(".casino").all():
-            counts = [count for count in casino.locator("b").all_text_contents() if count != "0"]
-            assert ("Tie" in casino.inner_text()) == (len(set(counts)) < len(counts))
+        for text, stacks in page.locator(".casino").evaluate_all(CASINOS):
+            counts = [count for count in stacks if count != "0"]
+            assert ("Tie" in text) == (len(set(counts)) < len(counts))
         page.keyboard.press("ArrowRight")
     assert page.locator(".cash").all_text_contents() == [f"${sum:,}" for sum in game["money"]]
     assert game["seats"][game["winners"][0]] in page.text_content("#caption")

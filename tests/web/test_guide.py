@@ -1,0 +1,150 @@
+"""A student starts from the site alone: its wheel, its commands and its account of a turn."""
+
+import html
+import io
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from croupier.clock import Clock
+from croupier.dice import Deal
+from croupier.game import Game
+from croupier.rules import Rules
+from croupier_app.cli import app, game_options
+from croupier_app.web.commands import flags_for
+from croupier_app.web.wheel import wheel, wheel_name
+from entries import manifest, write_zip
+from helpers import ROOT, wait_until
+from hosting import INVITE, Host, Visitor
+
+# Compares the kits and the wheel of two installations.
+DESCRIBE = """
+import io, zipfile, croupier_app
+from croupier_app.web.wheel import wheel
+from croupier_tournaments.kits.files import LANGUAGES, kit_files
+print(croupier_app.__file__)
+print([kit_files(language, "a") for language in LANGUAGES])
+print([(each.filename, each.CRC) for each in zipfile.ZipFile(io.BytesIO(wheel())).infolist()])
+"""
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    with Host(tmp_path_factory.mktemp("guide"), rules="classic", neutral_dice=True) as host:
+        yield host
+
+
+def commands_on(page):
+    return html.unescape("\n".join(re.findall(r"<pre>(.*?)</pre>", page.text, re.S))).splitlines()
+
+
+def test_the_wheel_has_every_package_and_kit_and_can_make_itself_again(tmp_path):
+    zipfile.ZipFile(io.BytesIO(wheel())).extractall(tmp_path)
+
+    def described(**env):
+        command = [sys.executable, "-P", "-c", DESCRIBE]
+        return subprocess.check_output(command, env=os.environ | env, text=True).splitlines()
+
+    (here, *ours), (there, *theirs) = described(), described(PYTHONPATH=str(tmp_path))
+    assert there.startswith(str(tmp_path)) and not here.startswith(str(tmp_path))
+    assert ours == theirs
+    packages = {path.parent.name for path in ROOT.glob("[!.]*/**/croupier*/py.typed")}
+    assert packages == {path.name for path in tmp_path.iterdir() if "dist-info" not in path.name}
+
+
+def test_the_pages_and_the_kits_name_this_sites_wheel(host):
+    visitor = Visitor(host)
+    install = f"pip install {host.url}/install/{wheel_name()}"
+    assert visitor.get(f"/install/{wheel_name()}").content == wheel()
+    assert visitor.get("/install/croupier-0-py3-none-any.whl").status_code == 404
+    assert install in commands_on(visitor.get("/enter"))
+    assert install not in commands_on(visitor.get("/final/dice", Host="elsewhere.example"))
+    assert install in commands_on(visitor.get("/final/dice"))
+    kit = zipfile.ZipFile(io.BytesIO(visitor.get("/kits/go.zip").content))
+    assert install in (readme := kit.read("my-bot/README.md").decode())
+    assert f"--to {host.url}" in readme
+
+
+def test_every_field_of_a_turn_is_described(host):
+    turn = Game(Rules(), Deal(bytes(32))).state.turn()
+    page = Visitor(host).get("/turn").text
+    assert set(re.findall(r"<dt><code>(\w+)", page)) == {*turn.to_json(), "rules"}
+    assert '<code class="example">2.0</code>' in page
+
+
+@pytest.mark.parametrize("command", ["check", "compare"])
+@pytest.mark.parametrize(
+    "rules", [Rules("classic", 3, 2, neutral_dice=True), Rules(deck=(7,) * 6, pass_leftovers=True)]
+)
+def test_the_flags_give_the_competitions_terms(command, rules):
+    clock, bots = Clock(20, 0.25, 0), ["a"] if command == "check" else ["a", "b"]
+    words = [*bots, *flags_for(rules, clock).split()]
+    given = get_command(app).commands[command].make_context(command, words).params
+    keys = "rules", "seats", "rounds", "deck", "pass_leftovers", "neutral_dice"
+    assert game_options.rules_of(*map(given.get, keys)) == rules
+    assert Clock(given["startup"], given["move"], given["bank"]) == clock
+
+
+def signed_up(page, host, name):
+    page.goto(f"{host.url}/enter")
+    page.get_by_role("link", name="Sign up").click()
+    page.locator("[name=name]").fill(name)
+    page.locator("[name=invite_code]").fill(INVITE)
+    page.get_by_role("button", name="Sign up").click()
+    return page.inner_text("#secret")
+
+
+@pytest.mark.browser
+@pytest.mark.docker
+@pytest.mark.slow
+def test_how_to_enter_leads_from_an_empty_folder_to_the_ladder(tmp_path, new_page, python_image):
+    (laptop := tmp_path / "laptop").mkdir()
+    with Host(tmp_path, docker=True) as host:
+        secret = signed_up(page := new_page(), host, "Owls")
+        wait_until(lambda: "numpy" in Visitor(host).get("/enter").text)
+        page.goto(f"{host.url}/enter")
+        assert re.search(r"Python 3\.\d+", page.inner_text("#sandbox"))
+        commands = "\n".join(page.locator(".steps pre").all_inner_texts()).splitlines()
+
+        ours = ("PYTHON", "VIRTUAL_ENV", "DOCKER", "CROUPIER")
+        env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+        system = Path(sys.base_prefix, "bin")
+        env |= {"PATH": f"{system}:/usr/bin:/bin", "CROUPIER_SECRET": secret, "PIP_NO_COMPILE": "0"}
+        script = "".join(f'{command}\necho "status $?"\n' for command in commands)
+        done = subprocess.run(
+            ["bash", "-c", script], cwd=laptop, env=env, capture_output=True, text=True
+        )
+        statuses = list(map(int, re.findall(r"^status (\d+)$", done.stdout, re.M)))
+        not_stronger = [3 * command.startswith("croupier compare") for command in commands]
+        assert statuses == not_stronger, done.stdout + done.stderr
+
+        page.goto(f"{host.url}/ladder/")
+        page.locator("tr", has_text="Owls").filter(has_text="%").wait_for()
+        page.close()  # before the host, which it keeps asking
+
+
+@pytest.mark.browser
+@pytest.mark.docker
+def test_a_team_reads_its_compilers_error(tmp_path, new_page, need_image):
+    need_image("java")
+    source = b"class Bot {\n  int count = diceLeft;\n}\n"
+    entry = manifest(language="java", build="javac Bot.java", run="java Bot")
+    archive = write_zip(tmp_path / "bot.zip", {"bot.toml": entry, "Bot.java": source})
+    with Host(tmp_path, docker=True) as host:
+        signed_up(page := new_page(), host, "Owls")
+        page.goto(f"{host.url}/team")
+        page.locator("form[action='/uploads'] input[type=file]").first.set_input_files(archive)
+        page.get_by_role("button", name="Upload").first.click()
+        page.get_by_text("Refused").first.wait_for()
+        page.locator("a[href='/uploads/1']").first.click()
+        assert re.search(
+            r"Bot\.java:2: error: cannot find symbol\s+int count = diceLeft",
+            page.inner_text("main"),
+        )
+        page.close()
