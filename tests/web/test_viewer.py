@@ -10,6 +10,7 @@ from croupier.record import game_id, make_record
 from croupier.rules import Rules
 from croupier.v1.game_pb2 import FAULT_KIND_TIMEOUT
 from croupier.v1.match_pb2 import Fault
+from croupier_app.web.chances import add_chances
 from croupier_app.web.frames import replay_of
 from croupier_app.web.links import Links
 from croupier_app.web.rendering import STATIC, policy, render
@@ -38,10 +39,12 @@ def decided_by_a_tie_break(name):
 def view(tmp_path, new_page):
     shutil.copytree(STATIC, tmp_path / "static")
 
-    def opened(record, fragment="", noted_seats=(), **options):
+    def opened(record, fragment="", noted_seats=(), replay=None, **options):
         surroundings = {"links": Links("", suffix=".html"), "policy": policy("file:"), "live": None}
         context = {"heading": "Cup", "ranked": {}, "game_id": game_id, "record": record}
-        html = render("game", **surroundings, **context, replay=replay_of(record, noted_seats))
+        html = render(
+            "game", **surroundings, **context, replay=replay or replay_of(record, noted_seats)
+        )
         (file := tmp_path / "game.html").write_bytes(html)
         (page := new_page(**options)).goto(file.as_uri() + fragment)
         return page
@@ -109,3 +112,39 @@ def test_a_phone_shows_the_money_and_the_controls_together(view, seats):
         for part in *page.locator(".cash").all(), page.locator("#play"), page.locator("#scrubber"):
             box = part.bounding_box()
             assert 0 <= box["y"] <= 640 - box["height"]
+
+
+def with_chances(record, advice):
+    replay = replay_of(record)
+    add_chances(replay["frames"], record, advice)
+    return replay
+
+
+def test_chances_end_in_the_result_and_better_moves_need_leave():
+    record = played(Rules("classic", rounds=1))
+    advised, plain = (with_chances(record, advice)["frames"] for advice in (True, False))
+    assert all(sum(frame["chances"]) == pytest.approx(1, abs=0.01) for frame in advised)
+    assert advised[-1]["chances"][record.winners[0]] == 1
+    costly = [frame for frame in advised if "better" in frame]
+    assert costly
+    for frame in costly:
+        face, count, _ = frame["better"].values()
+        assert face != frame["face"] and count == frame["roll"][face - 1]
+    assert not any("better" in frame or "loss" in frame for frame in plain)
+
+
+@pytest.mark.browser
+def test_the_chart_leads_to_lucky_throws_and_costly_moves(view):
+    record = played(Rules("classic", rounds=1))
+    replay = with_chances(record, advice=True)
+    page = view(record, replay=replay)
+    assert page.locator("#chances polyline").count() == 2
+    page.locator("#chances .costly").first.click()
+    frame = next(frame for frame in replay["frames"] if "better" in frame)
+    page.wait_for_url(f"**#{frame['id']}")
+    assert f"on casino {frame['better']['face']}." in page.inner_text("#remarks")
+    shown = [int(text[:-1]) / 100 for text in page.locator(".chance").all_text_contents()]
+    assert shown == pytest.approx(frame["chances"], abs=0.006)
+    thrown = next(frame for frame in replay["frames"] if "luck" in frame)
+    page.goto(page.url.partition("#")[0] + f"#{thrown['id']}")
+    page.locator("#remarks", has_text="A lucky" if thrown["luck"] > 0 else "An unlucky").wait_for()

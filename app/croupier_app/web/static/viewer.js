@@ -25,13 +25,17 @@ const named = (seat) => make("bdi", "name", seats[seat]);
 const badge = (seat) => make("span", `seat ${colourOf(seat)}`, seat < seats.length ? seat : "N");
 const joined = (items, between) => items.flatMap((item, at) => (at ? [between, item] : [item])).flat();
 
-function die(face, classes) {
-  const svg = document.createElementNS(SVG, "svg");
-  svg.setAttribute("class", `die ${classes}`);
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `#face-${face}`);
-  return svg;
+const placing = ({ face, count, stop }) => `${count} ${count === 1 ? "die" : "dice"} on casino ${face}${when(stop, " and stops")}`;
+const points = (chance) => `${Math.round(100 * Math.abs(chance))} points`;
+
+function shape(tag, attributes, ...children) {
+  const element = document.createElementNS(SVG, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
 }
+
+const die = (face, classes) => shape("svg", { class: `die ${classes}`, "aria-hidden": true }, shape("use", { href: `#face-${face}` }));
 
 // How many dice of a colour the frame's move has just put on a casino.
 function placed(frame, face, colour) {
@@ -91,7 +95,7 @@ function caption(frame) {
       if (!winners.length) return ["Every seat forfeited, so nobody wins."];
       return [...joined(winners.map(named), " and "), ` ${winners.length > 1 ? "share the win" : "wins"} with ${dollars(frame.money[winners[0]])}.`];
     default: {
-      const move = `places ${frame.count} ${frame.count === 1 ? "die" : "dice"} on casino ${frame.face}${when(frame.stop, " and stops")}.`;
+      const move = `places ${placing(frame)}.`;
       if (frame.fault) return [named(frame.seat), ` forfeits (${frame.fault}). The referee ${move}`];
       return frame.forced ? ["For ", named(frame.seat), `, the referee ${move}`] : [named(frame.seat), ` ${move}`];
     }
@@ -100,9 +104,16 @@ function caption(frame) {
 
 // Below the caption: what would puzzle a newcomer, or what the bot noted.
 function remarks(frame) {
-  if (frame.note) return [make("p", "remark", "Its note: ", make("bdi", "written", frame.note))];
-  if (frame.fault) return [make("p", "remark", "The referee plays this seat to the end, and its money will not count.")];
-  if (frame.id !== "end") return [];
+  return [
+    frame.fault && ["The referee plays this seat to the end, and its money will not count."],
+    frame.luck && [`${frame.luck > 0 ? "▲ A lucky" : "▼ An unlucky"} throw: ${frame.luck > 0 ? "up" : "down"} ${points(frame.luck)} of winning chance.`],
+    frame.better && [`? This cost ${points(frame.loss)}. A better move places ${placing(frame.better)}.`],
+    frame.note && ["Its note: ", make("bdi", "written", frame.note)],
+    ...(frame.id === "end" ? aboutTheResult() : []),
+  ].filter(Boolean).map((line) => make("p", "remark", ...line));
+}
+
+function aboutTheResult() {
   const lines = forfeits.map(({ seat, lost }) => [
     named(seat),
     lost ? ` forfeited, so the ${dollars(lost)} that its seat took counts for nothing.` : " forfeited, so it could not win.",
@@ -111,7 +122,32 @@ function remarks(frame) {
     const counts = tieBreak.counts.map(([seat, count]) => [named(seat), ` ${count}`]);
     lines.unshift([`The money is level, so the tie goes to the most ${tieBreak.by}: `, ...joined(counts, ", "), "."]);
   }
-  return lines.map((line) => make("p", "remark", ...line));
+  return lines;
+}
+
+const across = (index) => (100 * index) / (frames.length - 1);
+
+function drawChances(chart) {
+  const down = (frame, seat) => 100 * (1 - frame.chances[seat]);
+  const lines = seats.map((_, seat) =>
+    shape("polyline", { class: colourOf(seat), points: frames.map((frame, at) => `${across(at)},${down(frame, seat)}`).join(" ") }),
+  );
+  const marks = frames.flatMap((frame, at) => {
+    const [kind, sign] = frame.better ? ["costly", "?"] : frame.luck > 0 ? ["lucky", "▲"] : ["unlucky", "▼"];
+    return frame.better || frame.luck ? [shape("text", { class: kind, x: `${across(at)}%`, y: `${down(frame, frame.seat)}%`, "data-frame": at }, sign)] : [];
+  });
+  const rule = (at, attributes) => shape("line", { x1: `${across(at)}%`, x2: `${across(at)}%`, y2: "100%", ...attributes });
+  chart.append(
+    ...frames.flatMap((frame, at) => (kindOf(frame) === "round" ? [rule(at)] : [])),
+    shape("line", { x2: "100%", y1: "50%", y2: "50%" }),
+    shape("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, ...lines),
+    rule(0, { id: "now" }),
+    ...marks,
+  );
+  chart.addEventListener("click", ({ target, clientX }) => {
+    const { left, width } = chart.getBoundingClientRect();
+    go(Number(target.dataset.frame ?? Math.round(((clientX - left) / width) * (frames.length - 1))));
+  });
 }
 
 const hasForfeited = (seat) => frames.slice(0, shown + 1).some((each) => each.fault && each.seat === seat);
@@ -135,12 +171,14 @@ function show(index) {
     player.classList.toggle("active", frame.id === "end" ? winners.includes(seat) : frame.seat === seat);
     player.classList.toggle("forfeited", hasForfeited(seat) && frame.id !== "end");
     player.querySelector(".cash").textContent = dollars(frame.money[seat]);
+    if (frame.chances) player.querySelector(".chance").textContent = `${Math.round(100 * frame.chances[seat])}%`;
     player.querySelector(".state").textContent = stateOf(frame, seat);
   });
   byId("casinos").replaceChildren(...frame.board.map((_, at) => drawCasino(frame, at + 1)));
   byId("throw").replaceChildren(...drawThrow(frame));
   byId("caption").replaceChildren(...caption(frame));
   byId("remarks").replaceChildren(...remarks(frame));
+  for (const end of ["x1", "x2"]) byId("now")?.setAttribute(end, `${across(shown)}%`);
   byId("scrubber").value = shown;
   byId("scrubber").setAttribute("aria-valuetext", placeOf(frame));
   byId("place").textContent = placeOf(frame);
@@ -215,4 +253,5 @@ addEventListener("keydown", (event) => {
 // Room for the fullest casino, so that the table keeps its height from frame to frame.
 const mostCards = Math.max(...frames.flatMap((frame) => frame.prizes.map((cards) => cards.length)));
 byId("viewer").style.setProperty("--card-rows", Math.ceil(mostCards / 2));
+if (byId("chances")) drawChances(byId("chances"));
 followLink();
