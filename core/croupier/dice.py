@@ -5,21 +5,16 @@ import secrets
 import struct
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from itertools import count, permutations
-from math import prod
+from itertools import permutations
 from operator import itemgetter
 
-from croupier.memo import Memo
 from croupier.rules import DICE
-from croupier.throws import Roll
+from croupier.throws import FACES, Roll
 
 SPARE = 9  # stands for the seat in the throw of the spare neutral dice
-UNBIASED = 252  # bytes below it give each face equally often
 
-# A face is a prime here, so that one product names a roll whatever the order of its dice.
-_PRIMES = (2, 3, 5, 7, 11, 13)
-_FACE_OF_BYTE = bytes(_PRIMES[byte % 6] for byte in range(256))
-_BIASED_BYTES = bytes(range(UNBIASED, 256))
+_FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
+_BIASED_BYTES = bytes(range(252, 256))
 _INNER_PAD = bytes(byte ^ 0x36 for byte in range(256))
 _OUTER_PAD = bytes(byte ^ 0x5C for byte in range(256))
 
@@ -75,6 +70,11 @@ def throw_text(round: int, seat: int, number: int) -> bytes:
     return b"throw %d %d %d" % (round, seat, number)
 
 
+def faces_of(digest: bytes) -> bytes:
+    """A throw's dice, in order."""
+    return digest.translate(_FACE_OF_BYTE, _BIASED_BYTES)
+
+
 class Deal:
     """The deck order, throws and bots' seeds that follow from a deal's key.
 
@@ -87,7 +87,7 @@ class Deal:
         self.key = key
         self.id = hashlib.sha256(key).hexdigest()[:16]
         self.hash = _keyed_hash(key)
-        self._faces: dict[int, bytes] = {}
+        self._faces: dict[tuple[int, int, int], bytes] = {}
         self._seeds: dict[int, int] = {}
         self._deck: tuple[int, ...] = ()
         self._shuffled = self._deck
@@ -107,20 +107,11 @@ class Deal:
 
     def roll(self, round: int, seat: int, number: int, dice: int, neutral: bool = False) -> Roll:
         """A seat's throw `number` (from 0) of a round: its own dice, or its neutral ones."""
-        faces = self._faces.get(throw := (number * 16 + seat) * 32 + round)
-        if faces is None:
-            digest = self.hash(throw_text(round, seat, number))
-            faces = self._faces[throw] = digest.translate(_FACE_OF_BYTE, _BIASED_BYTES)
-        return _ROLLS[prod(faces[DICE : DICE + dice] if neutral else faces[:dice])]
+        if (faces := self._faces.get(throw := (round, seat, number))) is None:
+            faces = self._faces[throw] = faces_of(self.hash(throw_text(*throw)))
+        return tuple(map((faces[DICE : DICE + dice] if neutral else faces[:dice]).count, FACES))
 
     def seed(self, seat: int) -> int:
         if seat not in self._seeds:
             self._seeds[seat] = int.from_bytes(self.hash(b"seed %d" % seat)[:4])
         return self._seeds[seat]
-
-
-def _roll_of(product: int) -> Roll:
-    return tuple(next(n for n in count() if product % prime ** (n + 1)) for prime in _PRIMES)
-
-
-_ROLLS = Memo(_roll_of)

@@ -41,7 +41,7 @@ class _Derived:
     neutral_per_seat: int
     neutral_spare: int
     """Neutral dice that no seat holds: they are thrown and placed as a round starts."""
-    first_hands: tuple[bytes, ...]
+    first_hands: tuple[tuple[int, ...], ...]
     """By the seat that starts a round: the dice that each seat then holds."""
 
 
@@ -88,7 +88,7 @@ class Rules(_Derived):
             neutral_per_seat=neutral,
             neutral_spare=spare,
             first_hands=tuple(
-                bytes(DICE + neutral if seat == starter or not shared else 0 for seat in seats)
+                tuple(DICE + neutral if seat == starter or not shared else 0 for seat in seats)
                 for starter in seats
             ),
         )

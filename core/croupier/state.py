@@ -13,7 +13,7 @@ from croupier.moves import CHOICES, LEGAL_MOVES, Move, refusal
 from croupier.payout import PAID
 from croupier.rules import CASINOS, CLASSIC_MINIMUM, STANDARD, Rules
 from croupier.throws import NO_DICE, Roll, random_roll
-from croupier.turn import FULL_TIME, Turn, by_casino
+from croupier.turn import FULL_TIME, Turn
 
 Prizes = tuple[tuple[int, ...], ...]
 
@@ -30,7 +30,7 @@ class State:
     """
 
     __slots__ = (
-        *("cells", "_spare", "_unseen", "cards_won", "held", "legal", "money"),
+        *("_casinos", "_spare", "_unseen", "cards_won", "held", "legal", "money"),
         *("neutral_held", "neutral_roll", "over", "prizes", "returned", "roll", "round", "rules"),
         "seat",
     )
@@ -48,9 +48,9 @@ class State:
         self.money: tuple[int, ...] = (0,) * rules.seats
         self.cards_won = self.money
         self.returned: tuple[int, ...] = ()
-        self.held = bytearray()
-        self.neutral_held = bytearray(rules.seats)
-        self.cells = bytearray()  # [(casino - 1) * colours + colour], as on the wire
+        self.held = [0] * rules.seats
+        self.neutral_held = [0] * rules.seats
+        self._casinos: list[tuple[int, ...]] = []
         self._spare = 0
         self._unseen = rules.deck if order is None else tuple(order)
         self._start_round()
@@ -62,8 +62,8 @@ class State:
         state.rules = turn.rules
         state.round, state.seat, state.over, state._spare = turn.round, turn.seat, False, 0
         state.roll, state.neutral_roll, state.legal = turn.roll, turn.neutral_roll, turn.legal
-        state.held, state.neutral_held = bytearray(turn.held), bytearray(turn.neutral_held)
-        state.cells = bytearray(chain.from_iterable(turn.board))
+        state.held, state.neutral_held = list(turn.held), list(turn.neutral_held)
+        state._casinos = list(turn.board)
         state.prizes, state.money, state.cards_won = turn.prizes, turn.money, turn.cards_won
         state.returned, unseen = turn.returned, turn.unseen
         state._unseen = _shuffled(unseen, rng) if rng else unseen
@@ -75,7 +75,8 @@ class State:
         other.round, other.seat, other.over = self.round, self.seat, self.over
         other.roll, other.neutral_roll, other.legal = self.roll, self.neutral_roll, self.legal
         other.held, other.neutral_held = self.held[:], self.neutral_held[:]
-        other.cells, other._unseen, other.returned = self.cells[:], self._unseen, self.returned
+        other._casinos = self._casinos[:]
+        other._unseen, other.returned = self._unseen, self.returned
         other.prizes, other.money, other.cards_won = self.prizes, self.money, self.cards_won
         return other
 
@@ -87,7 +88,7 @@ class State:
     @property
     def board(self) -> tuple[tuple[int, ...], ...]:
         """Dice placed: `board[face - 1][seat]`. After the game, those of the last round."""
-        return by_casino(self.cells, self.rules.colours)
+        return tuple(self._casinos)
 
     @property
     def unseen(self) -> tuple[int, ...]:
@@ -110,9 +111,9 @@ class State:
             round=self.round,
             roll=self.roll,
             neutral_roll=self.neutral_roll,
-            held=bytes(self.held),
-            neutral_held=bytes(self.neutral_held),
-            board=bytes(self.cells),
+            held=tuple(self.held),
+            neutral_held=tuple(self.neutral_held),
+            board=sum(self._casinos, ()),
             prizes=sum(self.prizes, ()),
             prize_counts=tuple(map(len, self.prizes)),
             money=self.money,
@@ -131,19 +132,15 @@ class State:
         if self.roll is not None or self.over:
             raise ValueError("no throw is due: " + ("game over" if self.over else "a move is"))
         legal_moves = LEGAL_MOVES[self.rules.name]
-        legal = legal_moves[own]
-        if neutral is NO_DICE and not self.rules.neutral_dice and sum(own) == self.held[self.seat]:
-            self.roll, self.legal = own, legal
-            return
-        legal_moves[neutral]  # refuses what is not a roll
+        legal_moves[own], legal_moves[neutral]  # refuses what is not a roll
         if (sum(own), sum(neutral)) != self.to_throw:
             raise ValueError(f"the throw must have {self.to_throw} own and neutral dice")
         if self._spare:
-            self.cells[self.rules.seats :: self.rules.colours] = bytes(neutral)
+            self._casinos = [(0,) * self.rules.seats + (spare,) for spare in neutral]
             self._spare = 0
         else:
-            self.roll, self.neutral_roll = tuple(map(add, own, neutral)), neutral
-            self.legal = legal_moves[self.roll]
+            self.roll = tuple(map(add, own, neutral)) if any(neutral) else own
+            self.neutral_roll, self.legal = neutral, legal_moves[self.roll]
 
     def throw_random(self, rng: Random) -> None:
         """Throw with `rng`, so that a move is due."""
@@ -162,11 +159,12 @@ class State:
             raise refusal(move, self.roll, self.rules.name)
         face, count, stop = move
         rules, seat = self.rules, self.seat
-        casino = (face - 1) * rules.colours
+        dice = [*self._casinos[face - 1]]
         if neutral := self.neutral_roll[face - 1]:
-            self.cells[casino + rules.seats] += neutral
+            dice[rules.seats] += neutral
             self.neutral_held[seat] -= neutral
-        self.cells[casino + seat] += count - neutral
+        dice[seat] += count - neutral
+        self._casinos[face - 1] = tuple(dice)
         self.held[seat] = left = self.held[seat] - count
         self.roll, self.legal = None, ()
         if stop or not left or rules.name != STANDARD:
@@ -186,8 +184,9 @@ class State:
         return Outcome(money, tuple(winners))
 
     def _tie_break(self, seat: int) -> int:
-        rules = self.rules
-        return self.cards_won[seat] if rules.classic else sum(self.cells[seat :: rules.colours])
+        if self.rules.classic:
+            return self.cards_won[seat]
+        return sum(dice[seat] for dice in self._casinos)
 
     def _end_turn(self) -> None:
         rules, held, seat = self.rules, self.held, self.seat
@@ -207,7 +206,7 @@ class State:
     def _pay_out(self) -> None:
         classic, neutral = self.rules.classic, self.rules.seats
         money, cards_won, prizes = [*self.money], [*self.cards_won], [*self.prizes]
-        for casino, takers in enumerate(map(PAID[classic].__getitem__, self.board)):
+        for casino, takers in enumerate(map(PAID[classic].__getitem__, self._casinos)):
             cards = prizes[casino]
             if classic:
                 for card, taker in zip(cards, chain(takers, repeat(neutral)), strict=False):
@@ -232,11 +231,11 @@ class State:
             return
         self.seat = self.round % rules.seats
         self.round += 1
-        self.cells = bytearray(CASINOS * rules.colours)
-        self.held[:] = rules.first_hands[self.seat]
+        self._casinos = [(0,) * rules.colours] * CASINOS
+        self.held = list(rules.first_hands[self.seat])
         if rules.neutral_dice:
             self._spare = rules.neutral_spare
-            self.neutral_held = bytearray([rules.neutral_per_seat] * rules.seats)
+            self.neutral_held = [rules.neutral_per_seat] * rules.seats
 
     def _deal_cards(self) -> Prizes:
         """One to each casino that has none, while they last."""

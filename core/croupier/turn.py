@@ -46,11 +46,6 @@ class TurnFields(Protocol):
     def time_left(self) -> float: ...
 
 
-def by_casino(board: Sequence[int], colours: int) -> tuple[tuple[int, ...], ...]:
-    """A flat board as `[casino - 1][colour]`."""
-    return tuple(zip(*[iter(board)] * colours))  # noqa: B905  (strict= doubles its cost)
-
-
 def grouped(items: Sequence[int], sizes: Sequence[int]) -> tuple[tuple[int, ...], ...]:
     whole, end = tuple(items), 0
     return tuple([whole[end : (end := end + size)] for size in sizes])
@@ -86,7 +81,8 @@ class Turn:
     @property
     def board(self) -> tuple[tuple[int, ...], ...]:
         """Dice placed: `board[face - 1][seat]`. Neutral dice come after the last seat."""
-        return by_casino(self._fields.board[:], self.rules.colours)
+        dice = iter(self._fields.board[:])
+        return tuple(zip(*[dice] * self.rules.colours))  # noqa: B905  (strict= doubles its cost)
 
     @property
     def prizes(self) -> tuple[tuple[int, ...], ...]:

@@ -8,11 +8,9 @@ import numpy as np
 
 from croupier.arrays.rolls import FACE_BITS
 from croupier.arrays.slots import BySlot, Ints, Vacancies
-from croupier.dice import SPARE, UNBIASED, Deal, throw_text
+from croupier.dice import SPARE, Deal, faces_of, throw_text
 from croupier.rules import DICE, Rules
 
-_FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
-_BIASED = bytes(range(UNBIASED, 256))
 _WEIGHTS = 1 << FACE_BITS * np.arange(2 * DICE)
 
 
@@ -79,5 +77,5 @@ class KeyedDice(BySlot):
         rows, throws = np.divmod(places, len(self._texts))
         texts = map(self._texts.__getitem__, throws.tolist())
         hand, digests = self._hand, map(call, self._hashes[rows].tolist(), texts)
-        faces = b"".join([each.translate(_FACE_OF_BYTE, _BIASED)[:hand] for each in digests])
+        faces = b"".join([faces_of(each)[:hand] for each in digests])
         self._dice.put(places, np.frombuffer(faces, np.int8).reshape(-1, hand) @ _WEIGHTS[:hand])

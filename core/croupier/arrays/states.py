@@ -203,8 +203,8 @@ class States(BySlot):
 
 
 @cache
-def _first_hands(hands: tuple[bytes, ...]) -> Ints:
-    return np.array([list(hand) for hand in hands], np.int8)
+def _first_hands(hands: tuple[tuple[int, ...], ...]) -> Ints:
+    return np.array(hands, np.int8)
 
 
 @cache
