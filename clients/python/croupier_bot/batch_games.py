@@ -1,6 +1,7 @@
 """Turns a batch into calls of `act_many`. Only a bot that defines that loads this, and NumPy."""
 
 from collections.abc import Iterator
+from random import SystemRandom
 from time import perf_counter
 from typing import Any
 
@@ -29,11 +30,11 @@ class BatchGames:
     """
 
     def __init__(self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply) -> None:
-        self._bot_class = bot_class
         self._rules = rules
         self._clock = clock
         self._reply = reply
-        self._bot: Any = None
+        self._bot: Any = new_bot(bot_class, SystemRandom().getrandbits(32))
+        self._wants_results = bot_class.end is not Bot.end
         self._open: set[int] = set()  # kept only for a bot that has `end`
         self._most = 1
 
@@ -82,9 +83,7 @@ class BatchGames:
 
     def _ask(self, turns: Turns, games: Ints) -> tuple[bytes, list[play_pb2.Note]]:
         current.note = None
-        if self._bot is None:
-            self._bot = new_bot(self._bot_class, int(turns.seed[0]))
-        if self._bot_class.end is not Bot.end:
+        if self._wants_results:
             self._open.update(games.tolist())
         moves = as_moves(self._bot.act_many(turns), len(games))
         return pack_rows(games, moves), _notes(games, current.take_note())
