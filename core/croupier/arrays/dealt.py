@@ -1,12 +1,13 @@
 """Many games, each on a deal's dice and with its history: what `Game` is for one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from croupier.arrays.columns import pack_columns
 from croupier.arrays.dice import KeyedDice
-from croupier.arrays.history import History
+from croupier.arrays.history import History, packed_endings
 from croupier.arrays.packing import Packer
 from croupier.arrays.rolls import Moves, are_legal, forfeit_moves
 from croupier.arrays.slots import Bools, BySlot, Floats, Ints, Vacancies
@@ -118,27 +119,26 @@ class DealtGames(BySlot):
         for row, its_faults in enumerate(faults):
             for fault in its_faults:
                 forfeited[row, fault.seat] = True
-        money, won = (each.tolist() for each in self.states.outcome(slots, forfeited))
-        deals, times = self._dice.deals[self._deal_rows[slots]].tolist(), seconds.tolist()
+        money, won = self.states.outcome(slots, forfeited)
         rules, records = recorded_rules(self.rules), []
-        for row, (packed, moves) in enumerate(self._history.packed(slots)):
-            deal = deals[row]
-            forfeits = [(fault.seat, fault.move, fault_name(fault.kind)) for fault in faults[row]]
-            summed = checksum(deal, rotations[row], seats[row], forfeits, moves)
-            record = GameRecord(
-                deal=deal.id,
-                rotation=rotations[row],
-                key=deal.key,
-                label=labels[row],
-                seats=seats[row],
-                money=money[row],
-                winners=[seat for seat, wins in enumerate(won[row]) if wins],
-                faults=faults[row] or None,
-                seconds=times[row],
-                checksum=summed,
-                seal=seal(secrets[row], summed),
-            )
-            record.MergeFromString(rules + packed)
+        for deal, (played, moves), ending, secret, label, rotation, names, its_faults in zip(
+            self._dice.deals[self._deal_rows[slots]].tolist(),
+            self._history.packed(slots),
+            packed_endings(money, self._history.amount_width, won, seconds),
+            secrets,
+            labels,
+            rotations,
+            seats,
+            faults,
+            strict=True,
+        ):
+            forfeits = [(fault.seat, fault.move, fault_name(fault.kind)) for fault in its_faults]
+            summed = checksum(deal, rotation, names, forfeits, moves)
+            record = GameRecord.FromString(rules + _seated(rotation, *names) + played + ending)
+            record.deal, record.key, record.label = deal.id, deal.key, label
+            record.checksum, record.seal = summed, seal(secret, summed)
+            if its_faults:
+                record.faults.extend(its_faults)
             records.append(record)
         return records
 
@@ -157,3 +157,8 @@ class DealtGames(BySlot):
         places = self._next_throws.take(hands)
         self._next_throws.put(hands, places + 1)
         self.states.throw(slots, self._dice.at(places))
+
+
+@lru_cache(maxsize=1 << 12)
+def _seated(rotation: int, *names: str) -> bytes:
+    return GameRecord(rotation=rotation, seats=names).SerializeToString()

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import product
-from operator import call
 
 import numpy as np
 
 from croupier.arrays.rolls import FACE_BITS
 from croupier.arrays.slots import BySlot, Ints, Vacancies
-from croupier.dice import SPARE, Deal, faces_of, throw_text
+from croupier.dice import SPARE, Deal, faces_of, padded_hmac, throw_text
 from croupier.rules import DICE, Rules
 
 _WEIGHTS = 1 << FACE_BITS * np.arange(2 * DICE)
@@ -33,7 +32,7 @@ class KeyedDice(BySlot):
         self._rows: dict[Deal, int] = {}
         self._users = np.zeros(0, np.int64)
         self._dice = np.zeros((0, len(self._texts)), np.int64)  # 0 until they are needed
-        self._hashes = np.zeros(0, object)
+        self._pads = np.zeros((0, 2), "V64")
         self.deals = np.zeros(0, object)
         self.orders = np.zeros((0, len(rules.deck)), np.int16)
         self.seeds = np.zeros((0, rules.seats), np.int64)
@@ -43,7 +42,7 @@ class KeyedDice(BySlot):
         if new := [deal for deal in dict.fromkeys(deals) if deal not in self._rows]:
             rows, cards = self._vacancies.fill(len(new)), len(self._rules.deck)
             self._rows.update(zip(new, rows.tolist(), strict=True))
-            self.deals[rows], self._hashes[rows] = new, [deal.hash for deal in new]
+            self.deals[rows], self._pads[rows] = new, [deal.pads for deal in new]
             self._dice[rows] = 0
             lots = np.frombuffer(b"".join([deal.lots(cards) for deal in new]), ">u8")
             self.orders[rows] = lots.reshape(-1, cards).argsort(kind="stable")
@@ -57,7 +56,7 @@ class KeyedDice(BySlot):
         unused = list(set(rows[self._users[rows] == 0].tolist()))
         for deal in self.deals[unused]:
             del self._rows[deal]
-        self.deals[unused] = self._hashes[unused] = None
+        self.deals[unused] = None
         self._vacancies.vacate(unused)
 
     def first_places(self, rows: Ints, rounds: Ints) -> Ints:
@@ -76,6 +75,6 @@ class KeyedDice(BySlot):
     def _derive(self, places: Ints) -> None:
         rows, throws = np.divmod(places, len(self._texts))
         texts = map(self._texts.__getitem__, throws.tolist())
-        hand, digests = self._hand, map(call, self._hashes[rows].tolist(), texts)
+        hand, digests = self._hand, map(padded_hmac, *self._pads[rows].T.tolist(), texts)
         faces = b"".join([faces_of(each)[:hand] for each in digests])
         self._dice.put(places, np.frombuffer(faces, np.int8).reshape(-1, hand) @ _WEIGHTS[:hand])

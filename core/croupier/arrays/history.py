@@ -1,16 +1,18 @@
 """What has happened in each slot's game, kept for its record."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
+from croupier.arrays.fields import CardLists, row_bytes, varints
 from croupier.arrays.rolls import ROLL, Moves, by_face
-from croupier.arrays.slots import BySlot, Ints
+from croupier.arrays.slots import Bools, BySlot, Floats, Ints
 from croupier.arrays.states import States
+from croupier.memo import Memo
 from croupier.rules import CASINOS, DICE
 from croupier.v1.match_pb2 import GameRecord
-from croupier.wire_format import headers, varint
+from croupier.wire_format import header, headers, varint
 
 _LISTS = ("prizes", "prize_counts", "payouts", "round_lengths", "movers", "rolls")
 _PRIZES, _PRIZE_COUNTS, _PAYOUTS, _ROUND_LENGTHS, _MOVERS, _ROLLS, _FACES, _COUNTS, _STOPS = (
@@ -20,13 +22,22 @@ _PRIZES, _PRIZE_COUNTS, _PAYOUTS, _ROUND_LENGTHS, _MOVERS, _ROLLS, _FACES, _COUN
 _NEUTRAL_ROLLS = headers(GameRecord.NEUTRAL_ROLLS_FIELD_NUMBER)
 
 
+def _packed_winners(won: bytes) -> bytes:
+    return GameRecord(winners=compress(range(len(won)), won)).SerializeToString()
+
+
+_WINNERS = Memo(_packed_winners)
+
+
 class History(BySlot):
     """Follows one `States`. Call `start`, then `note_round` and `note_moves` as play goes on."""
 
     def __init__(self, states: States) -> None:
         rules = states.rules
         self._states = states
-        self._card = {0: b"", **{card: varint(card) for card in rules.deck}}.__getitem__
+        self._cards = CardLists(states.piles.kinds.amounts)
+        self.amount_width = len(varint(sum(rules.deck)))
+        """Bytes enough for the varint of any sum of money."""
         dice = DICE if rules.shared_pool else rules.seats * (DICE + rules.neutral_per_seat)
         self._most_moves = rules.rounds * dice
         self.moves_made = np.zeros(0, np.int64)
@@ -74,40 +85,50 @@ class History(BySlot):
             span, size = slice(first, last), last - first
             dice = slice(CASINOS * first, CASINOS * last)
             face, count, stop = faces[span], counts[span], stops[span]
-            pieces = (
-                *(rounds, _MOVERS[size], seats[span], _ROLLS[CASINOS * size], rolls[dice]),
-                *(_FACES[size], face, _COUNTS[size], count, _STOPS[size], stop),
-            )
-            packed = b"".join(pieces)
+            packed = b"".join((
+                rounds,
+                _MOVERS[size], seats[span],
+                _ROLLS[CASINOS * size], rolls[dice],
+                _FACES[size], face,
+                _COUNTS[size], count,
+                _STOPS[size], stop,
+            ))  # fmt: skip
             if rules.neutral_dice:
                 packed += _NEUTRAL_ROLLS[CASINOS * size] + neutral_rolls[dice]
             yield packed, face + count + stop
 
     def _packed_rounds(self, slots: Ints) -> Iterator[bytes]:
-        states, join = self._states, b"".join
-        rounds, seats = states.round[slots], states.rules.seats
+        states = self._states
+        rounds, purse_width = states.round[slots], states.rules.seats * self.amount_width
         self._purses[slots, rounds] = states.money.take(slots, axis=0)
         self._first_moves[slots, rounds] = self.moves_made[slots]
         dealt, purses = self._prizes.take(slots, axis=0), self._purses.take(slots, axis=0)
-        firsts, cards_a_round = self._first_moves.take(slots, axis=0), dealt[0, 0].size
-        for played, cards, counts, paid, lengths in zip(
+        dealt[np.arange(states.rules.rounds) >= rounds[:, None]] = 0  # those of an earlier game
+        firsts = self._first_moves.take(slots, axis=0)
+        for played, prizes, counts, payouts, lengths in zip(
             rounds.tolist(),
-            dealt.reshape(len(slots), -1).tolist(),
-            _row_bytes((dealt > 0).sum(axis=3).reshape(len(slots), -1)),
-            (purses[:, 1:] - purses[:, :-1]).reshape(len(slots), -1).tolist(),
-            _row_bytes(firsts[:, 1:] - firsts[:, :-1]),
+            self._cards.packed(dealt),
+            row_bytes((dealt > 0).sum(axis=3, dtype=np.uint8)),
+            row_bytes(varints(purses[:, 1:] - purses[:, :-1], self.amount_width)),
+            row_bytes((firsts[:, 1:] - firsts[:, :-1]).astype(np.uint8)),
             strict=True,
         ):
-            prizes = join(map(self._card, cards[: played * cards_a_round]))
-            payouts = join(map(varint, paid[: played * seats]))
-            pieces = (
-                *(_PRIZES[len(prizes)], prizes, _PAYOUTS[len(payouts)], payouts),
-                *(_PRIZE_COUNTS[played * CASINOS], counts[: played * CASINOS]),
-                *(_ROUND_LENGTHS[played], lengths[:played]),
-            )
-            yield join(pieces)
+            casinos, paid = played * CASINOS, played * purse_width
+            yield b"".join((
+                _PRIZES[len(prizes)], prizes,
+                _PRIZE_COUNTS[casinos], counts[:casinos],
+                _PAYOUTS[paid], payouts[:paid],
+                _ROUND_LENGTHS[played], lengths[:played],
+            ))  # fmt: skip
 
 
-def _row_bytes(table: Ints) -> list[bytes]:
-    rows: list[bytes] = table.astype(np.uint8).view(f"V{table.shape[1]}").ravel().tolist()
-    return rows
+def packed_endings(money: Ints, width: int, won: Bools, seconds: Floats) -> list[bytes]:
+    """Each GameRecord's money, winners and seconds."""
+    seats = money.shape[1]
+    money_header = header(GameRecord.MONEY_FIELD_NUMBER, seats * width)
+    seconds_header = header(GameRecord.SECONDS_FIELD_NUMBER, seats * 4)
+    tables = varints(money, width), won, seconds.astype("<f4")
+    return [
+        b"".join((money_header, purses, _WINNERS[winners], seconds_header, times))
+        for purses, winners, times in zip(*map(row_bytes, tables), strict=True)
+    ]

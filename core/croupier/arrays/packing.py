@@ -9,6 +9,7 @@ from operator import mul
 
 import numpy as np
 
+from croupier.arrays.fields import row_bytes, varints
 from croupier.arrays.rolls import by_face
 from croupier.arrays.slots import BySlot, Floats, Ints
 from croupier.arrays.states import States
@@ -17,10 +18,6 @@ from croupier.moves import LEGAL_MOVES
 from croupier.rules import CASINOS, RULE_SETS
 from croupier.v1.play_pb2 import Batch, Turn
 from croupier.wire_format import DOUBLE, VARINT, header, headers, tag, varint
-
-# A varint may have more bytes than it needs, so every 32-bit number is given five.
-_SEVENS = 7 * np.arange(5)
-_GO_ON = np.array([0x80, 0x80, 0x80, 0x80, 0], np.uint8)
 
 _TURN = headers(Batch.TURNS_FIELD_NUMBER)
 _PRIZES = headers(Turn.PRIZES_FIELD_NUMBER)
@@ -81,8 +78,8 @@ class Packer(BySlot):
     ) -> list[bytes]:
         states, at, width = self._states, self._places, len(self._blank)
         table = np.frombuffer(bytearray(self._blank * len(slots)), np.uint8).reshape(-1, width)
-        table[:, at["game"]] = (games[:, None] >> _SEVENS).astype(np.uint8) | _GO_ON
-        table[:, at["seed"]] = (seeds[:, None] >> _SEVENS).astype(np.uint8) | _GO_ON
+        table[:, at["game"]] = varints(games, 5)
+        table[:, at["seed"]] = varints(seeds, 5)
         table[:, at["seat"].start] = states.seat[slots]
         table[:, at["round"].start] = states.round[slots]
         table[:, at["board"]] = states.board.take(slots, axis=0).reshape(len(slots), -1)
@@ -93,8 +90,7 @@ class Packer(BySlot):
         if states.rules.neutral_dice:
             table[:, at["neutral_roll"]] = by_face(states.neutral_rolls[slots])
             table[:, at["neutral_held"]] = states.neutral_held.take(slots, axis=0)
-        pieces: list[bytes] = table.view(f"V{width}").ravel().tolist()
-        return pieces
+        return row_bytes(table)
 
     def _round_pieces(self, slots: Ints) -> list[bytes]:
         states, join = self._states, b"".join
