@@ -21,11 +21,16 @@ def show_standings(standings: Standings) -> None:
         f"ranked by {standings.ranked_by.replace('_', ' ')}\n"
     )
     staged = len(standings.stages) > 1
-    headings = [">#", "Bot", ">Games", ">Wins", ">Money", ">Rating", ">95% range", ">Ranks"]
+    adjusted = [">Adjusted", ">95% range"] * standings.adjusted
+    headings = [">#", "Bot", ">Games", ">Wins", *adjusted, ">Money", ">Rating", ">95% range"]
     print_table(
-        [*headings, ">Faults", ">ms/move", *["Stage"] * staged],
-        ([*_cells(row), *[row.stage] * staged] for row in standings.rows),
+        [*headings, ">Ranks", ">Faults", ">ms/move", *["Stage"] * staged],
+        ([*_cells(row, standings.adjusted), *[row.stage] * staged] for row in standings.rows),
     )
+    if standings.adjusted:
+        say("\nAdjusted: the share of wins with the dice's luck taken out.")
+    elif tournament.luck and standings.games:
+        say("\nSome games lack their luck, so nothing is adjusted: `croupier luck` adds it.")
     if standings.games:
         _show_head_to_head(standings)
     for row in standings.rows:
@@ -35,12 +40,15 @@ def show_standings(standings: Standings) -> None:
         say(f'\nNot ranked: "{name}" ({reason})')
 
 
-def _cells(row: Standing) -> list[object]:
+def _cells(row: Standing, adjusted: bool) -> list[object]:
+    share, low, high = row.adjusted_win_share, row.adjusted_low, row.adjusted_high
+    luck = ["-", "-"] if share is None else [f"{share:.1%}", f"{low:.1%}..{high:.1%}"]
     return [
         row.rank,
         row.name,
         f"{row.games:,}",
         f"{row.win_share:.1%}",
+        *luck * adjusted,
         f"{row.mean_money:,.0f}",
         "out" if row.out else f"{row.rating:.0f}",
         "-" if row.out else f"{row.rating_low:.0f}..{row.rating_high:.0f}",

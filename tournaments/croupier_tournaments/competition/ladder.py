@@ -14,6 +14,7 @@ from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.spans import Demand
 from croupier_tournaments.tournament.judge import Judge
+from croupier_tournaments.tournament.luck import add_luck
 
 STAGE = "ladder"
 _DEALS = 50  # at most, for a table in a round
@@ -28,7 +29,9 @@ class Ladder:
         self._competition, self._pool = competition, pool
         self._store, self._tournament = competition.store, competition.ladder
         terms, secret = competition.file.terms(), self._tournament.secret
-        self._session = Session(Dispatcher(pool, terms, secret, warn=warn, judged=True), STAGE, {})
+        self._luck_due = luck = self._tournament.luck
+        dispatcher = Dispatcher(pool, terms, secret, warn=warn, judged=True, luck=luck)
+        self._session = Session(dispatcher, STAGE, {})
         self._recorder = Recorder(self._store, self._tournament, Stage(STAGE, 0, "balanced"))
         self._judge = Judge(self._recorder, self._session, terms, warn)
         self.field_changes: int | None = None
@@ -38,6 +41,10 @@ class Ladder:
 
     def play(self) -> Iterator[int]:
         """Yields the number of new games, at least every second, until every bot has enough."""
+        for _ in add_luck(self._store, self._tournament, self._pool) if self._luck_due else ():
+            self._competition.result_changes += 1
+            yield 0
+        self._luck_due = False
         self._enter()
         playing = len(self._session.programs)
         for games in self._judge.play(review=True):

@@ -39,7 +39,7 @@ class Rating(NamedTuple):
     worst_rank: int
 
 
-class _Deals(NamedTuple):
+class Deals(NamedTuple):
     """Distinct results with the same numbers of seats and games, one a column."""
 
     bots: _Ints  # [position, result]
@@ -49,11 +49,16 @@ class _Deals(NamedTuple):
 
 def rate(bots: int, results: Iterable[DealResults]) -> list[Rating]:
     """The ratings of bots 0 to `bots - 1`. The order of the results makes no difference."""
-    groups = _tabulate(results)
+    return rate_deals(bots, _tabulate(results))
+
+
+def rate_deals(bots: int, groups: list[Deals]) -> list[Rating]:
+    """As `rate`. A deal's wins may be any numbers."""
     beat = np.zeros((bots, bots))
     for group in groups:
         beat += _sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
     np.fill_diagonal(beat, 0)
+    beat = beat.clip(0, (beat + beat.T).clip(0))  # with the luck out, wins can fall below none
     strength = _fit(beat)
     linked = _linked(beat)
     covariance = _covariance(strength, beat, groups, linked)
@@ -67,7 +72,7 @@ def rate(bots: int, results: Iterable[DealResults]) -> list[Rating]:
     return list(map(Rating, *(column.tolist() for column in columns)))
 
 
-def _tabulate(results: Iterable[DealResults]) -> list[_Deals]:
+def _tabulate(results: Iterable[DealResults]) -> list[Deals]:
     """The results that have a winner, merged and sorted so that every sum has one order."""
     merged: Counter[tuple[tuple[int, ...], tuple[int, ...]]] = Counter()
     for table, winners, deals in results:
@@ -84,11 +89,11 @@ def _tabulate(results: Iterable[DealResults]) -> list[_Deals]:
         won = np.arange(1 << seats) >> np.arange(seats)[:, None] & 1  # [position, mask]
         shares = won / np.maximum(won.sum(0), 1)
         wins = shares[:, columns[seats:-1]].sum(1)
-        groups.append(_Deals(columns[:seats], wins, columns[-1].astype(np.float64)))
+        groups.append(Deals(columns[:seats], wins, columns[-1].astype(np.float64)))
     return groups
 
 
-def _sum_by_pair(bots: int, group: _Deals, left: _Floats, right: _Floats) -> _Floats:
+def _sum_by_pair(bots: int, group: Deals, left: _Floats, right: _Floats) -> _Floats:
     """`[a, b]`: the sum, over the deals of both bots, of `left` for a times `right` for b."""
     pairs = group.bots[:, None] * bots + group.bots
     products = (left * group.deals)[:, None] * right
@@ -139,7 +144,7 @@ def _fit(beat: _Floats) -> _Floats:
 
 
 def _covariance(
-    strength: _Floats, beat: _Floats, groups: list[_Deals], linked: NDArray[np.bool_]
+    strength: _Floats, beat: _Floats, groups: list[Deals], linked: NDArray[np.bool_]
 ) -> _Floats:
     """The covariance of the strengths, relative to the mean of the bots that have a result."""
     if not beat.any():
@@ -153,7 +158,7 @@ def _covariance(
     return covariance
 
 
-def _sandwich(strength: _Floats, beat: _Floats, groups: list[_Deals]) -> _Floats:
+def _sandwich(strength: _Floats, beat: _Floats, groups: list[Deals]) -> _Floats:
     """The covariance that the scatter between deals implies. Scatter is zero after a few ties or a
     clean sweep, so in each direction with little information the worst case takes its place."""
     chances = _chances(strength)
@@ -174,7 +179,7 @@ def _sandwich(strength: _Floats, beat: _Floats, groups: list[_Deals]) -> _Floats
     return covariance
 
 
-def _typical_deal(groups: list[_Deals]) -> tuple[float, float]:
+def _typical_deal(groups: list[Deals]) -> tuple[float, float]:
     """The information in a deal among equals; and the ratio of variance to information when one
     bot wins all of a deal's games, which is the most that it can be."""
     weights = np.concatenate([group.deals * group.wins.sum(0) for group in groups])

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from croupier.errors import InputError
 from croupier.text import not_one_of
 from croupier.wire import rules_to_json
+from croupier_tournaments.results.adjusted import Adjusted, Share
 from croupier_tournaments.results.ratings import DealResults, Rating, rate
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.store.matches import Sums, counted_in
+from croupier_tournaments.sums.luck import Luck
 from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN, read_sums
 
 _Floats = NDArray[np.float64]
@@ -40,6 +42,10 @@ class Standing:
     stage: str
     out: str = ""
     """Why it was put out. Then it has no rating, and its figures are of games that do not count."""
+    adjusted_win_share: float | None = None
+    """With the dice's luck taken out, if that has been worked out for all of the stage's games."""
+    adjusted_low: float | None = None
+    adjusted_high: float | None = None
 
 
 class Meeting(NamedTuple):
@@ -55,7 +61,7 @@ class Standings:
     tournament: Tournament
     stages: list[str]
     ranked_by: str
-    """In the last of `stages`: "win_share" or "rating"."""
+    """In the last of `stages`: "win_share" or "rating", or either after "adjusted_"."""
     finished: bool
     games: int
     decisions: int
@@ -65,9 +71,15 @@ class Standings:
     excluded: dict[str, str]
     """Why each bot that is entered and not ranked is left out."""
 
+    @property
+    def adjusted(self) -> bool:
+        return any(row.adjusted_win_share is not None for row in self.rows)
+
     def records(self) -> list[dict[str, Any]]:
-        """The rows as JSON and CSV have them: `out` is there only if some bot is."""
+        """The rows as JSON and CSV have them: `out` is there only if some bot is, and the adjusted
+        figures only if the tournament asks for them."""
         unused = set() if any(row.out for row in self.rows) else {"out"}
+        unused.update(() if self.tournament.luck else Share._fields)
         return [{k: v for k, v in asdict(row).items() if k not in unused} for row in self.rows]
 
     def to_json(self) -> dict[str, Any]:
@@ -102,11 +114,13 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
     met, beat = np.zeros((2, len(field), len(field)))
     rows: list[Standing] = []
     games = decisions = 0
+    ranked_by = ""
     for each in reversed(stages):
         entrants = counted_in(each, field)
-        results = _Results(sums, each, entrants, tournament.rules.seats)
+        results = _Results(sums, each, entrants, tournament)
+        ranked_by = ranked_by or results.ranked_by
         stage_rows = list(results.rows())
-        rows += _ranked(stage_rows, results.leads(), _ranked_by(each), ahead=rows)
+        rows += _ranked(stage_rows, results.leads(), results.ranked_by, ahead=rows)
         games += sum(row.games for row in stage_rows) // tournament.rules.seats
         decisions += sum(row.decisions for row in stage_rows)
         at = np.flatnonzero(np.isin([e.id for e in field], [e.id for e in entrants]))
@@ -116,7 +130,7 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
     return Standings(
         tournament,
         [each.name for each in stages],
-        _ranked_by(stages[-1]) if stages else "win_share",
+        ranked_by or "win_share",
         bool(stages) and all(each.finished for each in stages),
         games,
         decisions,
@@ -173,16 +187,19 @@ def _standing(entry: Entry, stage: str, total: Mapping[str, float], rating: Rati
 class _Results:
     """A stage's counted matches as arrays, with bots numbered as in `entrants`."""
 
-    def __init__(self, sums: Sums, stage: Stage, entrants: Sequence[Entry], seats: int) -> None:
+    def __init__(
+        self, sums: Sums, stage: Stage, entrants: Sequence[Entry], tournament: Tournament
+    ) -> None:
+        seats = tournament.rules.seats
         self._stage, self._entrants, self._seats = stage, entrants, seats
         index = {str(entry.id): at for at, entry in enumerate(entrants)}
         tables, deals, scores, outcomes = [], [], [], []
-        for name, lineup, *columns in sums.matches:
+        for name, lineup, count, score, outcome in sums.matches:
             if name == stage.name and None not in (table := list(map(index.get, lineup.split()))):
                 tables.append(table)
-                deals.append(columns[0])
-                scores.append(read_sums(str(columns[1])))
-                outcomes.append(str(columns[2]))
+                deals.append(count)
+                scores.append(read_sums(score))
+                outcomes.append(outcome)
         self._tables = np.array(tables, dtype=np.int64).reshape(-1, seats)
         self._games = np.array(deals, dtype=np.float64) * seats
         self._sums = {
@@ -192,20 +209,30 @@ class _Results:
         self._outcomes = _numbers(outcomes, np.int64).reshape(-1, seats + 1)
         counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
         self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
+        lucks = [Luck(**each["luck"]) for each in scores if tournament.luck and "luck" in each]
+        whole = lucks and len(lucks) == len(deals) and all(map(Luck.covers, lucks, deals))
+        self._adjusted = Adjusted(len(entrants), self._tables, lucks) if whole else None
+        self._ranks_adjusted = bool(whole) and tournament.rank_by == "adjusted"
+        self.ranked_by = "adjusted_" * self._ranks_adjusted + _ranked_by(stage)
 
     def rows(self) -> Iterable[Standing]:
-        bots = len(self._entrants)
         totals = {name: self._by_bot(each) for name, each in self._sums.items()}
         totals["games"] = self._by_bot(np.repeat(self._games, self._seats))
+        shares = self._adjusted.shares() if self._adjusted else []
+        for at, (entry, rating) in enumerate(zip(self._entrants, self._ratings(), strict=True)):
+            row = _standing(entry, self._stage.name, {k: v[at] for k, v in totals.items()}, rating)
+            yield replace(row, **shares[at]._asdict()) if shares else row
+
+    def _ratings(self) -> list[Rating]:
+        if self._adjusted and self._ranks_adjusted:
+            return self._adjusted.ratings()
         results = map(
             DealResults,
             zip(*self._outcome_tables.T.tolist(), strict=True),
             zip(*self._outcomes[:, :-1].T.tolist(), strict=True),
             self._outcomes[:, -1].tolist(),
         )
-        ratings = rate(bots, results) if bots else []
-        for at, (entry, rating) in enumerate(zip(self._entrants, ratings, strict=True)):
-            yield _standing(entry, self._stage.name, {k: v[at] for k, v in totals.items()}, rating)
+        return rate(len(self._entrants), results) if self._entrants else []
 
     def leads(self) -> dict[str, float]:
         """In money a game, over the mean of the table. Copies of a bot have the same, though their
@@ -248,7 +275,8 @@ def _ranked(
     """Those of `rows` that are not `ahead` already, placed behind them. Equals share a rank."""
 
     def merit(row: Standing) -> tuple[float, ...]:
-        return row.games > 0, getattr(row, ranked_by), row.win_share, leads[row.name]
+        first = row.rating if ranked_by.endswith("rating") else getattr(row, ranked_by)
+        return row.games > 0, first, row.win_share, leads[row.name]
 
     gone_on = {row.name for row in ahead}
     ranked: list[Standing] = []

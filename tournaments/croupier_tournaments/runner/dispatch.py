@@ -20,6 +20,7 @@ from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Job, Report, Task, Wait, bot_of
 from croupier_tournaments.runner.usage import Pace, Usage
 from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.part import Part
 from croupier_tournaments.sums.spans import Demand
 
 MAX_RETRIES = 5
@@ -39,7 +40,8 @@ class Dispatcher:
     run: int = 0
     warn: Callable[[str], None] = lambda message: None
     judged: bool = False
-    """As in Task."""
+    luck: bool = False
+    """Both as in Task."""
 
     def __post_init__(self) -> None:
         self.usage = Usage()
@@ -64,6 +66,12 @@ class Dispatcher:
         session = Session(self, stage, programs)
         session.backlog.read_from(demands)
         return session.reports()
+
+    def add_luck(self, part: Part) -> None:
+        """For one that was played without. It waits for a worker to do it."""
+        task = Task(Job.LUCK, self.terms, {}, b"", resident=0, stored=part.packed_deals())
+        wins = self.pool.submit(task, 0, lambda news: None).result().adjusted_wins
+        part.add_luck(dict(zip(part.numbers, wins, strict=True)))
 
 
 @dataclass(eq=False)
@@ -174,7 +182,7 @@ class Session:
     ) -> None:
         owner, named = self._dispatcher, {program.name: program for program in programs}
         task = Task(job, owner.terms, named, owner.secret, owner.resident)
-        task = replace(task, judged=owner.judged, offence=offence, run=owner.run)
+        task = replace(task, judged=owner.judged, luck=owner.luck, offence=offence, run=owner.run)
         self._flights.append(flight := _Flight(task, worker, deals or {}))
         owner.used_workers.add(worker)
         self._submit(flight)

@@ -75,3 +75,4 @@ class RemotePool(Pool):
         self._stack.push_async_callback(server.stop, 1)
         await self._stack.enter_async_context(self._referee)
         self._worker = Worker(self._referee, self._lanes)
+        self._stack.callback(self._worker.luck.close)

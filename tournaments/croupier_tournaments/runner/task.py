@@ -1,7 +1,7 @@
 """What the runner gives a worker, and what it gets back."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
@@ -28,6 +28,8 @@ class Job(Enum):
     """Unrated games in a fresh process, until it finishes one without a fault."""
     DISMISS = auto()
     """Deal them no more, and end their processes once their games are over."""
+    LUCK = auto()
+    """It has none: work out the adjusted wins of stored deals."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Task:
     Otherwise it forfeits them."""
     offence: Offence | None = None
     """With Job.DISMISS: they forfeit the games that they have."""
+    luck: bool = False
+    """Whether the parts come back with their luck."""
+    stored: Sequence[Sequence[bytes]] = field(default=(), repr=False)
+    """With Job.LUCK: each deal's packed records."""
     run: int = 0
     """Differs each time that a tournament is run, for the fresh deals of remote bots."""
     retries: int = 0
@@ -76,6 +82,8 @@ class Report:
     """Those that the worker could not get to play."""
     logs: Logs = field(default_factory=dict)
     uses: list[Use] = field(default_factory=list)
+    adjusted_wins: list[list[int]] = field(default_factory=list)
+    """For Job.LUCK, which sends one report."""
 
     def merge(self, later: "Report") -> None:
         self.parts += later.parts

@@ -8,6 +8,7 @@ from croupier_server.games.lane import Lane
 from croupier_server.games.match import Match
 from croupier_server.games.offence import Offence
 from croupier_server.referee.referee import Referee
+from croupier_tournaments.runner.luck_process import LuckProcess
 from croupier_tournaments.runner.residents import Resident, Residents
 from croupier_tournaments.runner.task import Job, Logs, Report, Task, bot_of, merge_logs, put_out
 from croupier_tournaments.runner.trial import hold_trial
@@ -24,11 +25,14 @@ class Worker:
         self._referee = referee
         self._residents = Residents(referee, {} if remote is None else remote)
         self._seen: set[str] = set()
+        self.luck = LuckProcess()
 
     async def perform(self, task: Task, on_news: Callable[[Report], None]) -> Report:
         """`on_news` gets what is done so far, every second. The rest is returned."""
         if task.job is Job.TRIAL:
             return await self._try(task)
+        if task.job is Job.LUCK:
+            return Report(adjusted_wins=await self.luck.adjusted_wins(task.stored))
         if task.job is Job.DISMISS:
             self._residents.retire(leaving := self._residents.of(task.programs.values()))
             for bot in leaving:
@@ -42,7 +46,7 @@ class Worker:
         doing = asyncio.create_task(work.do())
         try:
             while not (await asyncio.wait([doing], timeout=_REPORT_SECONDS))[0]:
-                on_news(work.take_news())
+                on_news(await self._with_luck(task, work.take_news()))
             doing.result()
         except BaseException as error:
             doing.cancel()
@@ -52,13 +56,22 @@ class Worker:
             for bot in work.bots.values():
                 bot.tasks -= 1
         await self._residents.tidy()
-        return work.take_news()
+        return await self._with_luck(task, work.take_news())
 
     async def close(self) -> Logs:
         """Stops the bots, and returns the last of their output."""
+        self.luck.close()
         self._start_afresh()
         await self._residents.tidy()
         return self._residents.take_logs()
+
+    async def _with_luck(self, task: Task, report: Report) -> Report:
+        if task.luck:
+            deals = [deal for part in report.parts for deal in part.packed_deals()]
+            wins = iter(await self.luck.adjusted_wins(deals))
+            for part in report.parts:
+                part.add_luck({number: next(wins) for number in part.numbers})
+        return report
 
     def _start_afresh(self) -> None:
         self._residents.retire(self._residents.of())

@@ -1,6 +1,7 @@
 """Matches in the store: adding played deals, and reading what they sum to."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
@@ -17,6 +18,7 @@ from croupier_tournaments.store.tournaments import (
     read_stages,
 )
 from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.luck import Luck
 from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.spans import Spans
 from croupier_tournaments.sums.tally import Tally
@@ -70,6 +72,13 @@ class Matches(Tournaments):
             if rows:
                 connection.exec_driver_sql(statement, rows)  # Core's insert takes twice as long
         return len(rows)
+
+    def set_luck(self, match: StoredMatch, luck: Luck) -> None:
+        """Does nothing if deals have been added since the match was read."""
+        scores = replace(match.tally, luck=luck).to_columns()["scores"]
+        unchanged = _CHANGE.where(matches.c.deals == match.deals)
+        with self.writing() as connection:
+            connection.execute(unchanged, {"scores": scores, "match": match.id})
 
     def stored_games(self, tournament: Tournament) -> int:
         query = select(func.sum(matches.c.deals)).where(matches.c.tournament_id == tournament.id)

@@ -32,6 +32,10 @@ class Tournament:
     """The secret is public, so no more games may be played."""
     runs: int
     last_run: float
+    luck: bool = False
+    """Whether its standings have adjusted results too."""
+    rank_by: str = "real"
+    """Or "adjusted"."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,16 @@ class Tournaments(Database):
     def begin_run(self, tournament: Tournament) -> Tournament:
         """Makes it the latest, and counts the run."""
         return self._change(tournament, runs=tournaments.c.runs + 1, last_run=time.time())
+
+    def set_scoring(self, tournament: Tournament, luck: bool | None, rank_by: str) -> Tournament:
+        """A `luck` of None leaves it as it is, unless the ranks need it."""
+        query = select(tournaments.c.settings).where(tournaments.c.id == tournament.id)
+        with self.reading() as connection:
+            settings = connection.execute(query).scalar_one()
+        luck = rank_by == "adjusted" or (settings.get("luck", False) if luck is None else luck)
+        if not (luck or "luck" in settings):
+            return tournament
+        return self._change(tournament, settings=settings | {"luck": luck, "rank_by": rank_by})
 
     def reveal(self, tournament: Tournament) -> Tournament:
         """The caller holds its claim, so that no game is in play."""
@@ -231,7 +245,8 @@ def _tournament(row: Row[Any]) -> Tournament:
     values = row._asdict()
     settings = values.pop("settings")
     rules, clock = Rules(**settings["rules"]), Clock(**settings["clock"])
-    return Tournament(**values, rules=rules, clock=clock, seed=settings["seed"])
+    rest = {key: settings[key] for key in ("seed", "luck", "rank_by") if key in settings}
+    return Tournament(**values, rules=rules, clock=clock, **rest)
 
 
 def _look_up(word: str, known: Collection[str]) -> str | None:

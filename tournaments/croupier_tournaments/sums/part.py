@@ -2,9 +2,12 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from croupier.v1.match_pb2 import GameRecord, MatchSpec
+from croupier_tournaments.sums.luck import Luck
 from croupier_tournaments.sums.tally import Tally
 
 _WORTH_COMPRESSING = 700  # bytes
@@ -40,6 +43,8 @@ class Part:
         self.tally = Tally.empty(len(self.lineup))
         self.games: list[tuple[int, int, str, int, int, bytes]] = []
         """As in GameRow; plain tuples cross between processes several times as fast."""
+        self.adjusted_wins: dict[int, list[int]] = {}
+        """By deal number, once the luck has been added."""
         self._position = {name: at for at, (name, _) in enumerate(self.lineup)}
 
     def add_deal(self, number: int, records: Sequence[GameRecord]) -> None:
@@ -51,3 +56,10 @@ class Part:
             self.games.append((number, rotation, record.deal, won, faulted, pack(record)))
         self.tally.add_outcome(winners)
         self.numbers.append(number)
+
+    def packed_deals(self) -> list[list[bytes]]:
+        """In the order of `numbers`."""
+        return [[game[-1] for game in deal] for _, deal in groupby(self.games, itemgetter(0))]
+
+    def add_luck(self, adjusted_wins: dict[int, list[int]]) -> None:
+        self.adjusted_wins, self.tally.luck = adjusted_wins, Luck.of([*adjusted_wins.values()])

@@ -9,6 +9,7 @@ from typing import Any, Self
 from croupier.record import forced_moves
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import fault_name
+from croupier_tournaments.sums.luck import Luck, merged
 
 WHOLE_WIN = 60  # splits evenly between up to five winners, so every sum is exact
 SUMS = ("wins", "money", "faults", "decisions", "microseconds")
@@ -26,6 +27,8 @@ class Tally:
     fault_kinds: list[Counter[str]]
     outcomes: Counter[tuple[int, ...]] = field(default_factory=Counter)
     """How many deals ended so: for each game, the winners' positions as a bit mask."""
+    luck: Luck | None = field(default=None, compare=False)
+    """It may be of only some of the deals, and differs by rounding between machines."""
 
     @classmethod
     def empty(cls, seats: int) -> Self:
@@ -72,12 +75,18 @@ class Tally:
         for kinds, more in zip(self.fault_kinds, other.fault_kinds, strict=True):
             kinds.update(more)
         self.outcomes.update(other.outcomes)
+        self.luck = merged(self.luck, other.luck)
+
+    def luck_of(self, deals: int) -> Luck | None:
+        """If it is up to date for a match of so many deals."""
+        return self.luck if self.luck and self.luck.covers(deals) else None
 
     def to_columns(self) -> dict[str, str]:
         """As stored. The outcomes are rows of numbers, which NumPy reads quickly."""
         outcomes = [(*masks, deals) for masks, deals in sorted(self.outcomes.items())]
+        luck = {"luck": self.luck._asdict()} if self.luck else {}
         return {
-            "scores": json.dumps({"version": _VERSION, **self.sums}, separators=(",", ":")),
+            "scores": json.dumps({"version": _VERSION, **self.sums, **luck}, separators=(",", ":")),
             "outcomes": " ".join([str(n) for row in outcomes for n in row]),
             "detail": json.dumps({"seat_wins": self.seat_wins, "fault_kinds": self.fault_kinds}),
         }
@@ -91,6 +100,7 @@ class Tally:
             more["seat_wins"],
             list(map(Counter, more["fault_kinds"])),
             Counter({tuple(row[:-1]): row[-1] for row in _rows(outcomes, seats + 1)}),
+            Luck(**stored["luck"]) if "luck" in stored else None,
         )
 
 

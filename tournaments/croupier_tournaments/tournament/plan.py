@@ -1,7 +1,7 @@
 """A tournament ready to be played: its settings, checked, with its bots built."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,13 @@ from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.bots.resolve import Resolver, StoreIfAny
 from croupier_tournaments.config.toml import read_toml
-from croupier_tournaments.config.tournament import FIRST_STAGE, MAX_BOTS, Schedule, TournamentFile
+from croupier_tournaments.config.tournament import (
+    FIRST_STAGE,
+    MAX_BOTS,
+    Schedule,
+    Scoring,
+    TournamentFile,
+)
 from croupier_tournaments.config.validation import validated
 from croupier_tournaments.schedule.stage import check_size
 
@@ -30,6 +36,7 @@ class Plan:
     programs: dict[str, Program]
     stages: list[StagePlan]
     seed: int | None = None
+    scoring: Scoring = field(default_factory=Scoring)
 
 
 def load_plan(path: Path, store: StoreIfAny) -> Plan:
@@ -55,7 +62,7 @@ def plan_from_settings(
         name = file.name or clean_name(default_name[:MAX_NAME])
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    return Plan(name, file.terms(), programs, stages, file.seed)
+    return Plan(name, file.terms(), programs, stages, file.seed, file)
 
 
 def _programs(file: TournamentFile, folder: Path, resolver: Resolver) -> dict[str, Program]:

@@ -21,6 +21,7 @@ from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
 from croupier_tournaments.tournament.judge import Judge
+from croupier_tournaments.tournament.luck import add_luck
 from croupier_tournaments.tournament.observer import Observer
 from croupier_tournaments.tournament.plan import Plan, StagePlan
 
@@ -47,10 +48,13 @@ def run(
         if changes and tournament.revealed:
             raise resume.closed(tournament)
         tournament = store.begin_run(tournament)
+        tournament = store.set_scoring(tournament, plan.scoring.luck, plan.scoring.rank_by)
         store.enter(tournament, {name: bot.version for name, bot in plan.programs.items()})
         observer.note(f'Dice commitment of "{plan.name}": {tournament.commitment}')
         for change in changes:
             observer.note(change)
+        for done, total in add_luck(store, tournament, pool) if tournament.luck else ():
+            observer.progress("luck", done, total)
         _Run(plan, store, tournament, pool, observer, stack, endpoint or Endpoint()).play()
         return tournament
 
@@ -76,6 +80,7 @@ class _Run:
             tournament.runs,
             observer.note,
             judged=True,
+            luck=tournament.luck,
         )
         self._remote: Dispatcher | None = None
         self._remote_pool: RemotePool | None = None
