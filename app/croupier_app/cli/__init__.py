@@ -22,6 +22,7 @@ from croupier_app.cli import (
     init,
     league,
     logs,
+    luck,
     match,
     new,
     play,
@@ -54,6 +55,7 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(run.run)
 app.command()(standings.standings)
+app.command()(luck.luck)
 app.command()(report.report)
 app.command()(export.export)
 app.command()(verify.verify)

@@ -8,7 +8,7 @@ import typer
 
 from croupier.errors import InputError
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db, Format, TextOrJson, Workers
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, NoLuck, TextOrJson, Workers
 
 _EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4}
 _INTERRUPTED = 130
@@ -48,6 +48,7 @@ def compare(
         int, typer.Option(min=1, max=10**9, metavar="N", help="Give up after so many deals.")
     ] = 20_000,
     keep: Annotated[bool, typer.Option("--keep", help="Store the games in --db.")] = False,
+    no_luck: NoLuck = False,
     format: TextOrJson = Format.TEXT,
     seed: game_options.Seed = None,
     rules: game_options.RuleSet = "standard",
@@ -85,6 +86,7 @@ def compare(
             alpha=alpha,
             beta=beta,
             max_deals=max_deals,
+            luck=not no_luck,
             seed=seed,
             rules=rules,
             rounds=rounds,

@@ -53,6 +53,7 @@ Workers = Annotated[
     int | None,
     typer.Option(min=1, max=1024, metavar="N", help="Referee processes; by default one a core."),
 ]
+NoLuck = Annotated[bool, typer.Option("--no-luck", help="Use the real results, even of slow bots.")]
 TlsCert = Annotated[Path | None, typer.Option(metavar="PEM", help="The server's certificate.")]
 TlsKey = Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate's key.")]
 Insecure = Annotated[bool, typer.Option("--insecure", help="Allow plain text beyond loopback.")]

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db, Format, TextOrJson, Workers
+from croupier_app.cli.options import DEFAULT_DB, Db, Format, NoLuck, TextOrJson, Workers
 
 
 def tune(
@@ -22,6 +22,7 @@ def tune(
         int, typer.Option(min=1, max=10**9, metavar="N", help="The most games to play in all.")
     ] = 20_000,
     seats: Annotated[int, typer.Option(metavar="N", help="Copies fill a small field.")] = 2,
+    no_luck: NoLuck = False,
     format: TextOrJson = Format.TEXT,
     seed: game_options.Seed = None,
     rules: game_options.RuleSet = "standard",
@@ -51,7 +52,7 @@ def tune(
         chosen = game_options.rules_of(rules, seats, rounds, deck, pass_leftovers, neutral_dice)
         terms, space = Terms(chosen, Clock(startup, move, bank)), space_of(bot)
         program, *field = game_options.programs_of([str(bot), *(against or ())], sandbox, db)
-        tuning = Tuning(program, space, field, terms, games, seed)
+        tuning = Tuning(program, space, field, terms, games, seed, not no_luck)
         with pool_of(workers) as pool, ProgressBar() as bar:
             tuned = tuning.run(pool, bar)
     except KeyboardInterrupt:

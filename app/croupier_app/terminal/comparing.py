@@ -63,6 +63,8 @@ def _show_verdict(result: ComparisonResult, explanation: str) -> None:
     if result.faults:
         faults = (f"{each['bot']}: {each['count']:,} {each['kind']}" for each in result.faults)
         say(f"Faults:  {', '.join(faults)} (each forfeited its game)")
+    if result.luck:
+        say("Luck:    taken out of the Elo and the verdict, to save games (--no-luck keeps it in)")
     say(
         f"Elo:     {result.elo:+.0f} (95% interval {result.elo_low:+.0f} to {result.elo_high:+.0f})"
     )

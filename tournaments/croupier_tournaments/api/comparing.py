@@ -47,6 +47,7 @@ def compare_bots(
     alpha: float = 0.05,
     beta: float = 0.05,
     max_deals: int = 20_000,
+    luck: bool = True,
     seed: int | None = None,
     rules: str = STANDARD,
     rounds: int = ROUNDS,
@@ -79,7 +80,7 @@ def compare_bots(
         named = Resolver(registry, checked.sandbox).named
         first, second, *others = (named(str(bot)) for bot in (new, old, *field))
     first, second = with_params(first, checked.params), with_params(second, checked.old_params)
-    comparison = Comparison(first, second, others, terms, test, seed)
+    comparison = Comparison(first, second, others, terms, test, seed, luck)
     try:
         with pool_of(workers) as pool, ProgressBar(progress) as bar, ExitStack() as stack:
             pool.warm_up()

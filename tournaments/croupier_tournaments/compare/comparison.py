@@ -13,6 +13,7 @@ from croupier.wire import fault_name, rules_to_json
 from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.check.advice import explained
+from croupier_tournaments.compare.adjusting import Adjuster
 from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
 from croupier_tournaments.compare.result import ComparisonResult
 from croupier_tournaments.compare.sprt import Sprt
@@ -21,7 +22,7 @@ from croupier_tournaments.runner.dispatch import Dispatcher
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Report
 from croupier_tournaments.schedule.tables import Table
-from croupier_tournaments.sums.part import GameRow, unpack
+from croupier_tournaments.sums.part import GameRow, Part, unpack
 from croupier_tournaments.sums.tally import WHOLE_WIN
 
 if TYPE_CHECKING:  # SQLAlchemy is slow to load, and only kept games need it
@@ -54,7 +55,9 @@ class Comparison:
         terms: Terms,
         test: Sprt,
         seed: int | None = None,
+        luck: bool = True,
     ) -> None:
+        """`luck` allows the luck to be taken out, which is done if it saves time."""
         self.bots, self.terms, self.test = {NEW: new, OLD: old}, terms, test
         self.seed = secrets.randbits(63) if seed is None else seed
         self.pairing = pair(new, old, field, terms.rules.seats, self.seed)
@@ -63,6 +66,7 @@ class Comparison:
         self.kept: list[str] = []
         """The tournaments that hold the games."""
         self._wins = {NEW: 0, OLD: 0}
+        self._luck, self._adjusted = luck, False
 
     @property
     def games_a_deal(self) -> int:
@@ -86,7 +90,7 @@ class Comparison:
         dispatcher = Dispatcher(pool, self.terms, new_secret(self.seed), self.seed, warn=warn)
         for side in pairing.sides:
             require_start(dispatcher, side)
-        feeds = []
+        feeds, adjuster = [], Adjuster(dispatcher, self._luck)
         for side in reversed(pairing.sides):  # so that the new bot's tournament is the latest
             reports = dispatcher.play(side.programs, FIRST_STAGE, pairing.demands(max_deals))
             kept = self._kept_games(store, side) if store else None
@@ -100,7 +104,20 @@ class Comparison:
                     while (table, number) not in feed.waiting:
                         progress()
                         feed.receive()
-                self._count(table, [(feed, feed.waiting.pop((table, number))) for feed in feeds])
+                sides = [(feed, feed.waiting.pop((table, number))) for feed in feeds]
+                lead = self._count(table, sides)
+                parts = [(feed.side, feed.parts.pop((table, number))) for feed in feeds]
+                if adjuster.on:
+                    wins = {
+                        role: adjuster.wins(part, number, name)
+                        for side, part in parts
+                        for name, role in side.roles.items()
+                    }
+                    self._adjusted = True
+                    self.test.add_adjusted(0.5 + (wins[NEW] - wins[OLD]) / (2 * len(table)))
+                else:
+                    self.test.add(0.5 + lead / (2 * WHOLE_WIN * len(table)))
+                    adjuster.watch(game for _, games in sides for game in games)
         finally:
             for kept in all_kept:
                 kept.finish()
@@ -132,6 +149,7 @@ class Comparison:
             **rules_to_json(self.terms.rules),
             seed=self.seed,
             tournaments=self.kept,
+            luck=self._adjusted,
         )
 
     def _kept_games(self, store: "Store", side: Side) -> "KeptGames":
@@ -139,7 +157,8 @@ class Comparison:
 
         return KeptGames(store, side, self.terms, self.seed)
 
-    def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> None:
+    def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> int:
+        """Returns the new bot's real lead."""
         wins = {}
         for feed, games in sides:
             for name, role in feed.side.roles.items():
@@ -153,7 +172,7 @@ class Comparison:
                 feed.kept.add(table, games)
         lead = wins[NEW] - wins[OLD]
         self.deals["won" if lead > 0 else "lost" if lead else "tied"] += 1
-        self.test.add(0.5 + lead / (2 * WHOLE_WIN * len(table)))
+        return lead
 
     def _count_faults(self, side: Side, game: GameRow) -> None:
         record = unpack(game.record)
@@ -170,6 +189,7 @@ class _Feed:
     def __init__(self, side: Side, reports: Iterator[Report], kept: "KeptGames | None") -> None:
         self.side, self.kept, self._reports = side, kept, reports
         self.waiting: defaultdict[tuple[Table, int], list[GameRow]] = defaultdict(list)
+        self.parts: dict[tuple[Table, int], Part] = {}
 
     def receive(self) -> None:
         report = next(self._reports)
@@ -177,6 +197,7 @@ class _Feed:
             table = tuple([name for name, _ in part.lineup])
             for game in map(GameRow._make, part.games):
                 self.waiting[table, game.number].append(game)
+                self.parts[table, game.number] = part
         if self.kept:
             self.kept.save(report.logs)
 

@@ -31,6 +31,8 @@ class ComparisonResult:
     seed: int
     tournaments: list[str]
     """Those that hold the games, if they were kept."""
+    luck: bool
+    """Whether the verdict and the Elo are from scores with the luck taken out."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -10,6 +10,7 @@ from croupier.errors import SettingError
 
 MAX_ELO = 1000
 
+_STEPS = 200  # of an adjusted score: the test takes time for each different one
 _HALF_CHI_SQUARE = 3.841459 / 2  # the log-likelihood's fall at the ends of a 95% interval
 
 
@@ -59,6 +60,13 @@ class Sprt:
         """Count a deal: 1 if the new bot won it outright, 0.5 for no difference, 0 if it lost."""
         if not 0 <= score <= 1:
             raise ValueError(f"a score is 0 to 1, not {score}")
+        self._count(score)
+
+    def add_adjusted(self, score: float) -> None:
+        """As `add`, with the luck taken out. That can leave 0 to 1, and cutting would bias it."""
+        self._count(round(score * _STEPS) / _STEPS)
+
+    def _count(self, score: float) -> None:
         self._scores[score] += 1
         self.deals += 1
         null, alternative = expected_score(self.elo0), expected_score(self.elo1)
@@ -71,7 +79,9 @@ class Sprt:
         """One won and one lost deal are added, so that it is finite and never has zero width."""
         scores = self._scores + Counter([0.0, 1.0])
         mean = sum(score * deals for score, deals in scores.items()) / scores.total()
-        low, high = (_interval_end(scores, mean, limit) for limit in (0, 1))
+        least = 1 / scores.total()  # only adjusted scores can reach these limits
+        mean, limits = min(max(mean, least), 1 - least), (least / 20, 1 - least / 20)
+        low, high = (_interval_end(scores, mean, limit) for limit in limits)
         return Difference(_elo(mean), _elo(low), _elo(high))
 
 
@@ -88,9 +98,14 @@ def _evidence(scores: Mapping[float, int], mean: float) -> float:
 
     Any distribution on [0, 1] is allowed, so a result that has not come up yet still counts as
     possible. By duality the fall is the largest log-wealth from staking, on every deal, one fixed
-    share on a win and the rest on a loss, at odds that are fair under `mean`.
+    share on a win and the rest on a loss, at odds that are fair under `mean`. Adjusted scores
+    that have gone past 0 or 1 widen the range.
     """
-    payouts = [(s / mean, (1 - s) / (1 - mean), deals) for s, deals in scores.items()]
+    worst, best = min(0, *scores), max(1, *scores)
+    payouts = [
+        ((s - worst) / (mean - worst), (best - s) / (best - mean), deals)
+        for s, deals in scores.items()
+    ]
     low, share, high = 0.0, mean, 1.0
     while high - low > 1e-12:  # Newton's method, kept inside a shrinking bracket
         slope = curvature = 0.0

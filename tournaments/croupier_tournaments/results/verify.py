@@ -135,7 +135,19 @@ def _verify_match(store: Store, tournament: Tournament, match: StoredMatch) -> i
         raise VerificationError(
             f"{', '.join(match.names)}: the totals differ from the stored games"
         )
+    _verify_luck(store, match)
     return deals * len(match.names)
+
+
+def _verify_luck(store: Store, match: StoredMatch) -> None:
+    """Standings use none that is out of date, or of only some of the deals."""
+    if stored := match.tally.luck_of(match.deals):
+        by_deal = groupby(store.games_of(match), key=lambda game: game.row.number)
+        deals = ([game.record for game in games] for _, games in by_deal)
+        if not stored.fits(deals):
+            raise VerificationError(
+                f"{', '.join(match.names)}: the adjusted totals differ from the stored games"
+            )
 
 
 def _prove_stored(

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from math import fsum
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +14,7 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier_server.program import Program
 from croupier_server.terms import Terms
 from croupier_tournaments.bots.version import with_params
+from croupier_tournaments.compare.adjusting import Adjuster
 from croupier_tournaments.compare.comparison import Comparison, require_start
 from croupier_tournaments.compare.pairing import CANDIDATE, against
 from croupier_tournaments.compare.result import ComparisonResult
@@ -54,6 +57,7 @@ class Tuning:
         terms: Terms,
         games: int,
         seed: int | None,
+        luck: bool = True,
     ) -> None:
         seats = terms.rules.seats
         if games < FEWEST_GAMES * seats:
@@ -64,7 +68,7 @@ class Tuning:
         self._pairing = against(bot, field or [bot], seats, self._journal.seed)
         self._test_games = games // _TEST_SHARE
         self._budget = Budget.of((games - self._test_games) // seats, len(space))
-        self._games = 0
+        self._games, self._luck = 0, luck
 
     def run(self, pool: Pool, observer: Observer) -> Tuned:
         bot, seed = self._bot, self._journal.seed
@@ -76,12 +80,14 @@ class Tuning:
         dispatcher = Dispatcher(pool, self._terms, new_secret(seed), seed, warn=observer.note)
         require_start(dispatcher, self._pairing.sides[0])
         total = self._budget.deals * self._terms.rules.seats
+        adjuster = Adjuster(dispatcher, self._luck)
 
         def score(values: Values, deals: range) -> float:
             observer.progress("search", self._games, total)
             self._games += len(deals) * self._terms.rules.seats
             question = json.dumps([values, deals.start, deals.stop])
-            return self._journal.score(question, lambda: self._measure(dispatcher, values, deals))
+            measure = partial(self._measure, dispatcher, adjuster, values, deals)
+            return self._journal.score(question, measure)
 
         best = search(self._space, start, self._budget, score, seed)
         observer.progress("search", self._games, self._games)
@@ -89,22 +95,27 @@ class Tuning:
         self._journal.delete()
         return Tuned(best, start, self._games + test.games, seed, test)
 
-    def _measure(self, dispatcher: Dispatcher, values: Values, deals: range) -> float:
+    def _measure(
+        self, dispatcher: Dispatcher, adjuster: Adjuster, values: Values, deals: range
+    ) -> float:
         candidate = replace(with_params(self._bot, values), name=CANDIDATE)
         programs = self._pairing.sides[0].programs | {CANDIDATE: candidate}
         demands = self._pairing.demands(deals.stop, deals.start)
-        return fmean(
-            _merit(unpack(game.record))
-            for report in dispatcher.play(programs, FIRST_STAGE, demands)
-            for part in report.parts
-            for game in map(GameRow._make, part.games)
-        )
+        reports = dispatcher.play(programs, FIRST_STAGE, demands)
+        parts = [part for report in reports for part in report.parts]
+        games = [GameRow._make(game) for part in parts for game in part.games]
+        won, money = map(fmean, zip(*(_shares(unpack(game.record)) for game in games), strict=True))
+        if adjuster.on:
+            wins = (adjuster.wins(part, n, CANDIDATE) for part in parts for n in part.numbers)
+            won = fsum(wins) / len(games)
+        adjuster.watch(games)
+        return won + money
 
     def _test(self, pool: Pool, observer: Observer, best: Values) -> ComparisonResult:
         """Of a fixed length: stopping at a good moment would flatter the gain."""
         seed = ~self._journal.seed  # other dice than the search had
         new = with_params(self._bot, best)
-        comparison = Comparison(new, self._bot, self._field, self._terms, Sprt(), seed)
+        comparison = Comparison(new, self._bot, self._field, self._terms, Sprt(), seed, self._luck)
         deals = self._test_games // comparison.games_a_deal
         total = deals * comparison.games_a_deal
 
@@ -120,8 +131,8 @@ class Tuning:
         return replace(result, verdict="undecided" if unsure else "not stronger")
 
 
-def _merit(record: GameRecord) -> float:
+def _shares(record: GameRecord) -> tuple[float, float]:
     """The candidate's share of the win and of the money. Wins alone say nothing when all lose."""
     seat = list(record.seats).index(CANDIDATE)
     won = (seat in record.winners) / max(1, len(record.winners))
-    return won + record.money[seat] / max(1, sum(record.money))
+    return won, record.money[seat] / max(1, sum(record.money))

@@ -1,0 +1,36 @@
+"""Takes the luck out of a comparison's deals, where that saves time."""
+
+from collections.abc import Iterable
+from statistics import median
+
+from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.sums.luck import ONE_WIN
+from croupier_tournaments.sums.part import GameRow, Part, unpack
+
+_GAMES_TIMED = 8
+_SLOW_GAME = 0.025  # seconds of the bots' time: from here on, the luck costs far less than it saves
+
+
+class Adjuster:
+    """It turns `on`, for good, if the first games that it is shown were slow."""
+
+    def __init__(self, dispatcher: Dispatcher, allowed: bool) -> None:
+        self._dispatcher, self._timing = dispatcher, allowed
+        self._seconds: list[float] = []
+
+    @property
+    def on(self) -> bool:
+        return self._dispatcher.luck
+
+    def watch(self, games: Iterable[GameRow]) -> None:
+        """Show it games only after they are scored: how a game is scored must not depend on it."""
+        if self._timing:
+            self._seconds += [sum(unpack(game.record).seconds) for game in games]
+            if len(self._seconds) >= _GAMES_TIMED:
+                self._timing, self._dispatcher.luck = False, median(self._seconds) > _SLOW_GAME
+
+    def wins(self, part: Part, number: int, bot: str) -> float:
+        """The bot's wins in that deal, less its luck."""
+        if not part.adjusted_wins:  # it was dealt before this turned on
+            self._dispatcher.add_luck(part)
+        return part.adjusted_wins[number][[name for name, _ in part.lineup].index(bot)] / ONE_WIN
