@@ -58,16 +58,22 @@ def failure(program, clock=None, limits=None, rules=None):
     [
         ("no_start", "starts", "no module named 'model'"),
         ("protocol token", "handshake", "CROUPIER_TOKEN"),
-        ("protocol version", "handshake", "protocol = 99"),
+        pytest.param("protocol version", "handshake", "protocol = 99", marks=pytest.mark.slow),
         ("crash", "rules standard", "about to crash"),
         ("exception", "rules standard", "no idea what to do"),
         ("illegal", "rules standard", "one of the turn's legal moves"),
         ("protocol stray", "rules standard", "no open turn"),
-        ("protocol twice", "rules standard", "twice"),
-        ("protocol ragged", "rules standard", "differ in length"),
-        ("protocol garbage", "rules standard", "not a PlayRequest"),
-        ("protocol flood", "rules standard", "protocol"),
-        ("protocol ready", "rules standard", "Ready where Moves"),
+        pytest.param("protocol twice", "rules standard", "twice", marks=pytest.mark.slow),
+        pytest.param(
+            "protocol ragged", "rules standard", "differ in length", marks=pytest.mark.slow
+        ),
+        pytest.param(
+            "protocol garbage", "rules standard", "not a PlayRequest", marks=pytest.mark.slow
+        ),
+        pytest.param("protocol flood", "rules standard", "protocol", marks=pytest.mark.slow),
+        pytest.param(
+            "protocol ready", "rules standard", "Ready where Moves", marks=pytest.mark.slow
+        ),
         pytest.param("hang", "timing", "silent", marks=pytest.mark.slow),
         pytest.param("sleeper", "timing", "timeout", marks=pytest.mark.slow),
         pytest.param("thinker", "timing", "left in the bank", marks=pytest.mark.slow),
@@ -87,16 +93,19 @@ def test_a_bot_that_is_never_ready_fails_the_handshake():
     assert "did not send Ready" in failed.detail
 
 
+@pytest.mark.slow
 def test_a_bot_that_thinks_off_turn_fails_timing():
     assert failure(misbehaving("ponderer"), Clock(move=0.005, bank=0.2)).name == "timing"
 
 
+@pytest.mark.slow
 def test_a_hog_fails_limits():
     failed = failure(misbehaving("hog"), Clock(move=30), Limits(memory_mb=200))
     assert failed.name == "limits"
     assert "the limit is 200 MB" in failed.detail
 
 
+@pytest.mark.slow
 def test_a_bot_that_starts_only_once_fails_the_next_rules(tmp_path):
     steps = check(misbehaving("starts_once", str(tmp_path / "started")))
     failed = next(step for step in steps if not step.passed)
@@ -161,6 +170,7 @@ def test_a_stdio_bot_fails_the_right_step(source, step, said):
     assert said in failed.detail
 
 
+@pytest.mark.slow
 def test_several_threads_can_check_at_once():
     def passed(house):
         return [s.name for s in check(house_program(house, house), rules=Rules()) if s.passed]
@@ -178,6 +188,7 @@ def test_a_check_that_is_dropped_leaves_no_process():
     assert not set(psutil.Process().children(recursive=True)) - before
 
 
+@pytest.mark.slow
 def test_the_command_exits_with_1_on_a_finding():
     command = shlex.join(misbehaving("thinker", "0.05").command)
     done = croupier("check", command, "--move", 0.01, "--bank", 0, status=1)

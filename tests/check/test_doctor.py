@@ -11,6 +11,7 @@ from helpers import croupier
 from sandbox_fixtures import need_image, python_image  # noqa: F401
 
 
+@pytest.mark.slow
 def test_a_bare_machine_can_play_and_is_told_the_rest(tmp_path):
     bare = {"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/none"}
     rows = json.loads(croupier("doctor", "--format", "json", env=bare).stdout)

@@ -16,6 +16,8 @@ from croupier_tournaments.check.steps import check
 from entries import python_bot, write_folder
 from helpers import ROOT
 
+pytestmark = pytest.mark.slow
+
 SIMULATOR = str(ROOT / "tests" / "as_on_windows.py")
 COMMAND = "from croupier_app.cli import main; main()"
 

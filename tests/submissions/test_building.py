@@ -44,6 +44,7 @@ def test_a_crlf_script_with_no_run_bit_runs(tmp_path):
     assert (program.folder / "made").read_text() == "ok\n"
 
 
+@pytest.mark.slow
 def test_threads_and_processes_share_one_build(tmp_path):
     folder = building(tmp_path / "ada", f"echo >>{tmp_path}/builds; sleep 1; touch made")
     other = build_elsewhere(folder)
@@ -55,6 +56,7 @@ def test_threads_and_processes_share_one_build(tmp_path):
     assert not (folder / "made").exists()
 
 
+@pytest.mark.slow
 def test_a_killed_build_ends_and_is_started_afresh(tmp_path):
     pid = tmp_path / "pid"
     script = f"test ! -e half && touch half && test -e {pid} || {{ echo $$ >{pid}; sleep 600; }}"

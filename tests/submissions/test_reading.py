@@ -302,6 +302,7 @@ def test_zips_that_cannot_be_read_safely(tmp_path):
     assert "has a password" in refusal(Upload("a.zip", bytes(locked)))
 
 
+@pytest.mark.slow
 def test_damage_anywhere_is_a_refusal_or_harmless(archive):
     data = archive(BOT | {"x": Link("bot.py")}).read_bytes()
     data = gzip.decompress(data)[:7000] if data[:2] != b"PK" else data

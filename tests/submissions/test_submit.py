@@ -108,6 +108,7 @@ def test_with_no_engine_nothing_is_taken_in(tmp_path):
     assert listed(tmp_path) == []
 
 
+@pytest.mark.slow
 def test_a_failed_resubmission_leaves_the_last_good_version(store, tmp_path):
     def resubmit(**changes):
         return submit(store, write_zip(tmp_path / "a.zip", python_bot(**changes)), None, TRUSTING)
