@@ -83,8 +83,8 @@ CASES: dict[str, tuple[Callable[[], float], Callable[[], float], int]] = {
     "Random playouts a second: `State`, arrays": (playouts_on_state, playouts_on_arrays, 5),
     "Moves a second: PettingZoo, vector environment": (pettingzoo_steps, vector_steps, 30),
     "A 3-layer policy's games a second: `act`, `act_many`": (
-        lambda: network_games("act", 3_000),
-        lambda: network_games("act_many", 15_000),
+        lambda: network_games("act", 5_000),
+        lambda: network_games("act_many", 30_000),
         5,
     ),
 }

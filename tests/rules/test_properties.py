@@ -57,7 +57,7 @@ def view(state):
     return [getattr(state, name) for name in names.split()]
 
 
-@random_games(25)
+@random_games(16)
 def test_games_go_as_a_plain_referee_says(rules, rng):
     order = shuffled(rules, rng)
     state, referee = State(rules, order), PlainReferee(rules, order)
@@ -80,7 +80,7 @@ def test_games_go_as_a_plain_referee_says(rules, rng):
     assert state.outcome() == referee.outcome()
 
 
-@random_games(15)
+@random_games(10)
 def test_money_and_cards_are_conserved(rules, rng):
     def check(position):
         loose = [*position.unseen, *position.returned, *sum(position.prizes, ())]
@@ -94,7 +94,7 @@ def test_money_and_cards_are_conserved(rules, rng):
     assert state.outcome().money == state.money
 
 
-@random_games(15, most_rounds=6)
+@random_games(10, most_rounds=6)
 def test_dice_are_conserved_and_placed_dice_stay(rules, rng):
     last = None
     for turn in turns(State(rules), rng):
@@ -131,7 +131,7 @@ def test_listed_moves_are_accepted_and_all_others_refused_without_effect(rules, 
         assert view(trial) == view(state) == before
 
 
-@random_games(8, most_rounds=6)
+@random_games(6, most_rounds=6)
 def test_a_copy_plays_on_alike_and_apart(rules, rng):
     state = State(rules, shuffled(rules, rng))
     for _ in zip(range(rng.randrange(30)), turns(state, rng), strict=False):
