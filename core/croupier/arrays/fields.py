@@ -1,0 +1,36 @@
+"""Protobuf's wire format, from arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier.arrays.slots import Ints
+from croupier.wire_format import varint
+
+
+def varints(numbers: Ints, width: int) -> NDArray[np.uint8]:
+    """Adds an axis of `width` bytes. A varint may be longer than it needs to be."""
+    each = (numbers[..., None] >> np.arange(0, 7 * width, 7)).astype(np.uint8) | np.uint8(0x80)
+    each[..., -1] &= 0x7F
+    return each
+
+
+def row_bytes(table: NDArray[Any]) -> list[bytes]:
+    """The bytes of each row."""
+    flat = np.ascontiguousarray(table).reshape(len(table), -1)
+    rows: list[bytes] = flat.view(f"V{flat[0].nbytes}").ravel().tolist()
+    return rows
+
+
+class CardLists:
+    """Packs lists of amounts in which 0 stands for no card."""
+
+    def __init__(self, amounts: Ints) -> None:
+        self._amounts = amounts
+        self._varints = np.array([varint(amount) for amount in amounts.tolist()], np.bytes_)
+
+    def packed(self, cards: Ints) -> list[bytes]:
+        """For each row. The varint of a card has no zero byte, so all of those are padding."""
+        padded = self._varints.take(self._amounts.searchsorted(cards))
+        return [row.translate(None, b"\0") for row in row_bytes(padded)]
