@@ -1,6 +1,7 @@
 """The ladder: the teams' latest good versions play each other until the deadline."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from math import ceil
 
 from croupier_tournaments.competition.competition import Competition
@@ -18,6 +19,7 @@ from croupier_tournaments.tournament.luck import add_luck
 
 STAGE = "ladder"
 _DEALS = 50  # at most, for a table in a round
+_ROUND_SECONDS = 5.0  # then the next begins, without the bots that this one still waits for
 _PASSES = slice(1), slice(1, 10), slice(10, None)  # so that a slow bot soon meets every opponent
 
 
@@ -37,7 +39,8 @@ class Ladder:
         self.field_changes: int | None = None
         """As of the field that it plays."""
         self.problems: list[str] = []
-        self._fresh_field = False
+        self._round: set[Sequence[str]] = set()
+        self._round_ends = 0.0
 
     def play(self) -> Iterator[int]:
         """Yields the number of new games, at least every second, until every bot has enough."""
@@ -76,16 +79,20 @@ class Ladder:
             [name for name, bot in session.programs.items() if playing.get(name) != bot]
         )
         session.programs, self.problems = playing, field.problems
-        self._fresh_field = True
+        self._round = set()
 
     def _draw_round(self) -> None:
         """Once the last is over, but for the tables of slow bots, which sit out meanwhile."""
         session, pending = self._session, self._session.tables()
-        busy = {name for table in pending for name in table if session.slow(name)}
-        if self._fresh_field:
-            self._fresh_field = False
-        elif any(map(busy.isdisjoint, pending)):
+        if time.monotonic() < self._round_ends and any(
+            not any(map(session.slow, table)) for table in pending & self._round
+        ):
             return
+        busy = {name for table in pending for name in table if session.slow(name)} | {
+            session.slowest(session.programs[name] for name in table)
+            for table in pending
+            if session.programs.keys() >= set(table)
+        }
         seats, enough = self._tournament.rules.seats, self._competition.file.ladder.games_per_bot
         played = self._store.played(self._tournament, STAGE)
         deals = {table: sum(map(len, had)) for table, had in played.items()}
@@ -96,5 +103,7 @@ class Ladder:
             if table not in pending
             for gap in spans.missing(played.get(table, ()), range(deals.get(table, 0) + more))
         ]
+        self._round = {table for table, _ in gaps}
+        self._round_ends = time.monotonic() + _ROUND_SECONDS
         for part in _PASSES:
             session.backlog.add_pass(Demand(table, gap[part]) for table, gap in gaps)

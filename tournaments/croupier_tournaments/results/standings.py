@@ -1,7 +1,7 @@
 """Standings, made from the sums that the store keeps for each match."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from croupier.errors import InputError
 from croupier.text import not_one_of
 from croupier.wire import rules_to_json
-from croupier_tournaments.results.adjusted import Adjusted, Share
-from croupier_tournaments.results.ratings import DealResults, Rating, rate
+from croupier_tournaments.results.adjusted import Share
+from croupier_tournaments.results.ratings import Rating
+from croupier_tournaments.results.stage_sums import StageSums
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.store.matches import Sums, counted_in
-from croupier_tournaments.sums.luck import Luck
 from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN, read_sums
 
 _Floats = NDArray[np.float64]
@@ -117,16 +117,16 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
     ranked_by = ""
     for each in reversed(stages):
         entrants = counted_in(each, field)
-        results = _Results(sums, each, entrants, tournament)
+        results = StageSums(sums, each, entrants, tournament)
         ranked_by = ranked_by or results.ranked_by
-        stage_rows = list(results.rows())
+        stage_rows = list(_rows(results, each, entrants))
         rows += _ranked(stage_rows, results.leads(), results.ranked_by, ahead=rows)
         games += sum(row.games for row in stage_rows) // tournament.rules.seats
         decisions += sum(row.decisions for row in stage_rows)
         at = np.flatnonzero(np.isin([e.id for e in field], [e.id for e in entrants]))
         for total, part in zip((met, beat), results.meetings(), strict=True):
             total[np.ix_(at, at)] += part
-    out = list(_out_rows(sums, stages, len(rows) + 1, tournament.rules.seats))
+    out = list(_out_rows(sums, stages, stage is None, len(rows) + 1, tournament.rules.seats))
     return Standings(
         tournament,
         [each.name for each in stages],
@@ -139,25 +139,36 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
         {
             entry.name: "disqualified" if entry.disqualified else entry.no_start
             for entry in sums.entries
-            if entry.current and not entry.counts and all(row.name != entry.name for row in out)
+            if entry.current
+            and (entry.disqualified or entry.no_start)
+            and all(row.name != entry.name for row in out)
         },
     )
 
 
-def _out_rows(sums: Sums, stages: list[Stage], rank: int, seats: int) -> Iterator[Standing]:
+def _rows(results: StageSums, stage: Stage, entrants: Sequence[Entry]) -> Iterator[Standing]:
+    shares, totals, ratings = results.shares(), results.totals(), results.ratings()
+    for at, entry in enumerate(entrants):
+        row = _standing(entry, stage.name, totals[at], ratings[at])
+        yield replace(row, **shares[at]._asdict()) if shares else row
+
+
+def _out_rows(
+    sums: Sums, stages: list[Stage], overall: bool, rank: int, seats: int
+) -> Iterator[Standing]:
     """Those that were put out, and those that have played and no longer start."""
     names = [stage.name for stage in stages]
     for entry in sorted(sums.entries, key=lambda entry: entry.name):
         if not entry.current or entry.counts or entry.disqualified:
             continue
         total: Counter[str] = Counter()
-        reached = names[:1]
+        reached, id = names[:1], str(entry.id)
         for stage, lineup, deals, scores, _ in sums.matches:
-            if (id := str(entry.id)) in lineup.split() and (stage in names or len(names) > 1):
-                position, table = lineup.split().index(id), read_sums(scores)
+            if (overall or stage in names) and id in (ids := lineup.split()):
+                position, table = ids.index(id), read_sums(scores)
                 total.update({name: table[name][position] for name in SUMS}, games=deals * seats)
                 reached += [stage] * (stage in names)
-        if entry.out or total:
+        if total or (overall and entry.out):
             last = max(reached, key=names.index, default="")
             row = _standing(entry, last, total, Rating(0.0, 0.0, 0.0, rank, rank))
             yield replace(row, rank=rank, out=entry.out or "no longer starts")
@@ -182,91 +193,6 @@ def _standing(entry: Entry, stage: str, total: Mapping[str, float], rating: Rati
         version=entry.version,
         stage=stage,
     )
-
-
-class _Results:
-    """A stage's counted matches as arrays, with bots numbered as in `entrants`."""
-
-    def __init__(
-        self, sums: Sums, stage: Stage, entrants: Sequence[Entry], tournament: Tournament
-    ) -> None:
-        seats = tournament.rules.seats
-        self._stage, self._entrants, self._seats = stage, entrants, seats
-        index = {str(entry.id): at for at, entry in enumerate(entrants)}
-        tables, deals, scores, outcomes = [], [], [], []
-        for name, lineup, count, score, outcome in sums.matches:
-            if name == stage.name and None not in (table := list(map(index.get, lineup.split()))):
-                tables.append(table)
-                deals.append(count)
-                scores.append(read_sums(score))
-                outcomes.append(outcome)
-        self._tables = np.array(tables, dtype=np.int64).reshape(-1, seats)
-        self._games = np.array(deals, dtype=np.float64) * seats
-        self._sums = {
-            name: np.array([each[name] for each in scores], np.float64).reshape(-1, seats)
-            for name in SUMS
-        }
-        self._outcomes = _numbers(outcomes, np.int64).reshape(-1, seats + 1)
-        counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
-        self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
-        lucks = [Luck(**each["luck"]) for each in scores if tournament.luck and "luck" in each]
-        whole = lucks and len(lucks) == len(deals) and all(map(Luck.covers, lucks, deals))
-        self._adjusted = Adjusted(len(entrants), self._tables, lucks) if whole else None
-        self._ranks_adjusted = bool(whole) and tournament.rank_by == "adjusted"
-        self.ranked_by = "adjusted_" * self._ranks_adjusted + _ranked_by(stage)
-
-    def rows(self) -> Iterable[Standing]:
-        totals = {name: self._by_bot(each) for name, each in self._sums.items()}
-        totals["games"] = self._by_bot(np.repeat(self._games, self._seats))
-        shares = self._adjusted.shares() if self._adjusted else []
-        for at, (entry, rating) in enumerate(zip(self._entrants, self._ratings(), strict=True)):
-            row = _standing(entry, self._stage.name, {k: v[at] for k, v in totals.items()}, rating)
-            yield replace(row, **shares[at]._asdict()) if shares else row
-
-    def _ratings(self) -> list[Rating]:
-        if self._adjusted and self._ranks_adjusted:
-            return self._adjusted.ratings()
-        results = map(
-            DealResults,
-            zip(*self._outcome_tables.T.tolist(), strict=True),
-            zip(*self._outcomes[:, :-1].T.tolist(), strict=True),
-            self._outcomes[:, -1].tolist(),
-        )
-        return rate(len(self._entrants), results) if self._entrants else []
-
-    def leads(self) -> dict[str, float]:
-        """In money a game, over the mean of the table. Copies of a bot have the same, though their
-        tables' deals, and so their money, differ."""
-        money, games = self._sums["money"], self._by_bot(np.repeat(self._games, self._seats))
-        leads = self._by_bot(self._seats * money - money.sum(1, keepdims=True))
-        return {
-            entry.name: lead / self._seats / max(played, 1)
-            for entry, lead, played in zip(self._entrants, leads, games, strict=True)
-        }
-
-    def _by_bot(self, by_position: _Floats) -> list[float]:
-        seated = self._tables.ravel()
-        return list(np.bincount(seated, by_position.ravel(), len(self._entrants)).tolist())
-
-    def meetings(self) -> tuple[_Floats, _Floats]:
-        """`[a, b]`: the games that a and b shared, and a's wins in them."""
-        bots, seats, tables = len(self._entrants), self._seats, self._tables
-        pairs = (tables[:, :, None] * bots + tables[:, None, :]).ravel()
-        wins = np.repeat(self._sums["wins"].ravel(), seats)
-        met, beat = (
-            np.bincount(pairs, weights, bots * bots).reshape(bots, bots).astype(np.float64)
-            for weights in (np.repeat(self._games, seats * seats), wins)
-        )
-        return met, beat
-
-
-def _numbers(texts: list[str], kind: type[np.generic]) -> NDArray[Any]:
-    return np.fromstring(" ".join(texts), kind, sep=" ") if texts else np.zeros(0, kind)
-
-
-def _ranked_by(stage: Stage) -> str:
-    """Win shares compare only where all have met the same opponents."""
-    return "win_share" if stage.format in ("round-robin", "match") else "rating"
 
 
 def _ranked(

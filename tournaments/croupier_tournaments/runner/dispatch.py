@@ -131,12 +131,17 @@ class Session:
         playing = [each for each in self._flights if each.left or each.task.job is Job.TRIAL]
         if not playing:
             return None
-        flight, paces = min(playing, key=lambda each: each.since), self._dispatcher.usage.paces
+        flight = min(playing, key=lambda each: each.since)
         programs = flight.task.programs
-        names = sorted(set[str]().union(*flight.left)) or list(programs)
-        # A bot that does not start is never busy, and has finished no game.
-        pace = {name: paces[bot_of(programs[name])] for name in names}
-        return Wait(max(names, key=lambda n: (not pace[n].busy, pace[n].seconds)), flight.since)
+        names = sorted(set[str]().union(*flight.left)) or programs
+        return Wait(self.slowest(programs[name] for name in names), flight.since)
+
+    def slowest(self, programs: Iterable[Program]) -> str:
+        """By name. One that has not even started comes first."""
+        paces = {
+            program.name: self._dispatcher.usage.paces[bot_of(program)] for program in programs
+        }
+        return max(paces, key=lambda name: (not paces[name].busy, paces[name].seconds))
 
     def _pace_of(self, name: str) -> Pace:
         program = self.programs.get(name)  # one that was dismissed may still have games

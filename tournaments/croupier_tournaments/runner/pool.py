@@ -19,8 +19,8 @@ def cores() -> int:
 
 
 def memory_for_bots() -> int:
-    """Half of what is free, since bots grow as they play."""
-    return psutil.virtual_memory().available // 2
+    """Two thirds of what is free: the rest is for the workers, and for bots that grow."""
+    return psutil.virtual_memory().available * 2 // 3
 
 
 class Pool(ABC):

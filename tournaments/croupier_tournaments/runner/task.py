@@ -83,7 +83,7 @@ class Report:
     logs: Logs = field(default_factory=dict)
     uses: list[Use] = field(default_factory=list)
     adjusted_wins: list[list[int]] = field(default_factory=list)
-    """For Job.LUCK, which sends one report."""
+    """For Job.LUCK."""
 
     def merge(self, later: "Report") -> None:
         self.parts += later.parts
@@ -91,6 +91,7 @@ class Report:
         self.trials |= later.trials
         self.stuck |= later.stuck
         self.uses += later.uses
+        self.adjusted_wins += later.adjusted_wins
         merge_logs(self.logs, later.logs)
 
 

@@ -1,0 +1,103 @@
+"""What a stage's counted matches add up to, for each of its bots."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier_tournaments.results.adjusted import Adjusted, Share
+from croupier_tournaments.results.ratings import DealResults, Rating, rate
+from croupier_tournaments.store import Entry, Stage, Tournament
+from croupier_tournaments.store.matches import Sums
+from croupier_tournaments.sums.luck import Luck
+from croupier_tournaments.sums.tally import SUMS, read_sums
+
+_Floats = NDArray[np.float64]
+
+
+class StageSums:
+    """A stage's counted matches as arrays, with bots numbered as in `entrants`."""
+
+    def __init__(
+        self, sums: Sums, stage: Stage, entrants: Sequence[Entry], tournament: Tournament
+    ) -> None:
+        seats = tournament.rules.seats
+        self._entrants, self._seats = entrants, seats
+        index = {str(entry.id): at for at, entry in enumerate(entrants)}
+        tables, deals, scores, outcomes = [], [], [], []
+        for name, lineup, count, score, outcome in sums.matches:
+            if name == stage.name and None not in (table := list(map(index.get, lineup.split()))):
+                tables.append(table)
+                deals.append(count)
+                scores.append(read_sums(score))
+                outcomes.append(outcome)
+        self._tables = np.array(tables, dtype=np.int64).reshape(-1, seats)
+        self._games = np.array(deals, dtype=np.float64) * seats
+        self._sums = {
+            name: np.array([each[name] for each in scores], np.float64).reshape(-1, seats)
+            for name in SUMS
+        }
+        self._outcomes = _numbers(outcomes, np.int64).reshape(-1, seats + 1)
+        counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
+        self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
+        lucks = [Luck(**each["luck"]) for each in scores if tournament.luck and "luck" in each]
+        whole = lucks and len(lucks) == len(deals) and all(map(Luck.covers, lucks, deals))
+        self._adjusted = Adjusted(len(entrants), self._tables, lucks) if whole else None
+        self._ranks_adjusted = bool(whole) and tournament.rank_by == "adjusted"
+        self.ranked_by = "adjusted_" * self._ranks_adjusted + _ranked_by(stage)
+
+    def totals(self) -> list[dict[str, float]]:
+        """Of the games, and of each of SUMS."""
+        totals = {name: self._by_bot(each) for name, each in self._sums.items()}
+        totals["games"] = self._by_bot(np.repeat(self._games, self._seats))
+        return [dict(zip(totals, own, strict=True)) for own in zip(*totals.values(), strict=True)]
+
+    def shares(self) -> list[Share]:
+        """With the luck taken out. Empty unless every game's is known."""
+        return self._adjusted.shares() if self._adjusted else []
+
+    def ratings(self) -> list[Rating]:
+        if self._adjusted and self._ranks_adjusted:
+            return self._adjusted.ratings()
+        results = map(
+            DealResults,
+            zip(*self._outcome_tables.T.tolist(), strict=True),
+            zip(*self._outcomes[:, :-1].T.tolist(), strict=True),
+            self._outcomes[:, -1].tolist(),
+        )
+        return rate(len(self._entrants), results) if self._entrants else []
+
+    def leads(self) -> dict[str, float]:
+        """In money a game, over the mean of the table. Copies of a bot have the same, though their
+        tables' deals, and so their money, differ."""
+        money, games = self._sums["money"], self._by_bot(np.repeat(self._games, self._seats))
+        leads = self._by_bot(self._seats * money - money.sum(1, keepdims=True))
+        return {
+            entry.name: lead / self._seats / max(played, 1)
+            for entry, lead, played in zip(self._entrants, leads, games, strict=True)
+        }
+
+    def _by_bot(self, by_position: _Floats) -> list[float]:
+        seated = self._tables.ravel()
+        return list(np.bincount(seated, by_position.ravel(), len(self._entrants)).tolist())
+
+    def meetings(self) -> tuple[_Floats, _Floats]:
+        """`[a, b]`: the games that a and b shared, and a's wins in them."""
+        bots, seats, tables = len(self._entrants), self._seats, self._tables
+        pairs = (tables[:, :, None] * bots + tables[:, None, :]).ravel()
+        wins = np.repeat(self._sums["wins"].ravel(), seats)
+        met, beat = (
+            np.bincount(pairs, weights, bots * bots).reshape(bots, bots).astype(np.float64)
+            for weights in (np.repeat(self._games, seats * seats), wins)
+        )
+        return met, beat
+
+
+def _numbers(texts: list[str], kind: type[np.generic]) -> NDArray[Any]:
+    return np.fromstring(" ".join(texts), kind, sep=" ") if texts else np.zeros(0, kind)
+
+
+def _ranked_by(stage: Stage) -> str:
+    """Win shares compare only where all have met the same opponents."""
+    return "win_share" if stage.format in ("round-robin", "match") else "rating"
