@@ -299,11 +299,13 @@ def test_public_pages_and_their_data(host):
     assert "waits for the final" in visitor.get("/final/podium").text
 
 
+@pytest.mark.slow
 def test_a_downloaded_kit_passes_check(host, tmp_path):
     (kit := tmp_path / "kit.zip").write_bytes(Visitor(host).get("/kits/python.zip").content)
     croupier("check", kit, "--sandbox", "none", "--rules", "single-throw", "--seats", 2)
 
 
+@pytest.mark.slow
 def test_submit_to_says_why_it_is_refused(host):
     def refusal(secret, url, status):
         command = "submit", archive(host.folder), "--to", url
@@ -314,6 +316,7 @@ def test_submit_to_says_why_it_is_refused(host):
     assert "not known here" in refusal("s0", host.url, 1)
 
 
+@pytest.mark.slow
 def test_a_host_is_refused_a_used_database_or_a_public_address(host):
     def refusal(address, status):
         command = "host", "cup.toml", "--listen", address

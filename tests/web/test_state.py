@@ -12,6 +12,7 @@ from croupier_tournaments.competition import milestones
 from croupier_tournaments.competition.bouts import Score
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
+from croupier_tournaments.competition.grades import grades_csv
 from croupier_tournaments.competition.uploads import Opponent
 from croupier_tournaments.config.validation import validated
 from croupier_tournaments.store import Store
@@ -25,14 +26,14 @@ DEADLINE = in_seconds(3600)
 
 
 @pytest.fixture
-def opened(tmp_path):
+def opened(tmp_path, db):
     @contextmanager
     def open_it(note=pytest.fail, **keys):
         file = validated(CompetitionFile, {"name": "Cup", "deadline": DEADLINE} | keys, "cup")
         with Competition.open(store, file, tmp_path, note) as competition:
             yield competition
 
-    with Store.open(tmp_path / "cup.db", create=True) as store:
+    with Store.open(db, create=True) as store:
         yield open_it
 
 
@@ -92,6 +93,30 @@ def test_a_scores_interval_holds_the_truth_19_times_in_20(truth, deals):
     scores = [Score.of([float(rng.random() < truth) for _ in range(deals)], 2) for _ in range(400)]
     assert sum(score.low <= truth <= score.high for score in scores) >= 0.92 * 400
     assert max(score.high - score.low for score in scores) < 2.2 / deals**0.5
+
+
+def test_the_grade_sheet_has_every_member_of_the_last_roster(opened):
+    with opened() as cup:
+        first = {
+            "a": [{"Name": "Ada"}, {"Name": "Bo"}],
+            "b": [{"Name": "Cy"}],
+            "c": [{"Name": "Di"}],
+        }
+        secrets = cup.teams.enrol(first, "one form")
+        assert cup.teams.enrol({"A": [{"Name": "Ada", "Id": "-7"}]}, "another") == {}
+        a, b, c = map(cup.teams.whose, secrets.values())
+        accept(cup, cup.uploads.add(a, Upload("bot.zip", b"x"), by_organiser=True))
+        cup.rename(a, "Aces")
+        cup.remove(c)
+        cup.teams.reset_secret(b, "a third")
+        cup.journal.announce("Hello", "a fourth")
+        assert [line.split(",")[:4] for line in grades_csv(cup).splitlines()] == [
+            ["Name", "Id", "team", "status"],
+            ["Ada", "'-7", "Aces", "entered"],
+            ["Cy", "", "b", "no upload"],
+        ]
+        assert len(cup.journal.trail()) == 7
+        team_in(cup, "c")  # it never played, so its name is free again
 
 
 def test_the_deadline_is_the_one_changed_last_until_the_freeze(opened):

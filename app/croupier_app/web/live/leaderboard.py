@@ -75,7 +75,7 @@ class Board:
                 return response
             if not page:
                 raise NotAllowedError("The final's results are not published yet.")
-            progress = context.supervisor.player.final_progress
+            progress = context.supervisor.games.final_progress
             return await run_in_threadpool(context.page, "held", progress=progress)
 
         return gated
@@ -105,7 +105,7 @@ class Board:
         context = self._context
         surroundings = context.surroundings(self._part) | {
             "heading": self._part.title(),
-            "progress": context.supervisor.player.final_progress,
+            "progress": context.supervisor.games.final_progress,
         }
         published = PublicResults(context.competition.store, self._tournament)
         snapshot = Snapshot(ResultPages(published, surroundings))

@@ -73,7 +73,7 @@ class BoutsLoop(Loop):
                         raise CroupierError(f'the baseline "{bout.baseline}" {reason}')
                     who = "It" if name == _BOT else "The playing version"
                     return Score(problem=printable(f"{who} {reason}"))
-            demand = Demand(sorted(programs), range(bout.deals))
+            demand = Demand(tuple(sorted(programs)), range(bout.deals))
             for report in dispatcher.play(programs, "bout", [demand]):
                 parts += report.parts
                 if self.stopping.is_set() or competition.paused:

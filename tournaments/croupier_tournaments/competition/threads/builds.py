@@ -36,10 +36,10 @@ class BuildQueue:
 
 
 class BuildsLoop(Loop):
-    def __init__(self, competition: Competition, workshop: BuildQueue, number: int) -> None:
+    def __init__(self, competition: Competition, queue: BuildQueue, number: int) -> None:
         self.name = f"Builder {number}"
         super().__init__()
-        self._competition, self._workshop, self._next_look = competition, workshop, 0.0
+        self._competition, self._queue, self._next_look = competition, queue, 0.0
         file, terms = competition.file, competition.file.terms()
         self._intake = Intake(
             terms.clock,
@@ -51,32 +51,32 @@ class BuildsLoop(Loop):
         )
 
     def step(self) -> None:
-        competition, workshop = self._competition, self._workshop
+        competition, queue = self._competition, self._queue
         if competition.frozen:
             self.activity = "Done"
             self.recovered()
             return
         if self.problem or time.monotonic() > self._next_look:
             self._look_at_engine()
-        with workshop.lock:
-            if not (taken := competition.uploads.next(workshop.in_hand)):
+        with queue.lock:
+            if not (taken := competition.uploads.next(queue.in_hand)):
                 self.activity = "Idle"
                 self.recovered()
                 return
             upload, source = taken
-            workshop.in_hand.add(upload.id)
+            queue.in_hand.add(upload.id)
         try:
             self.activity = f"Building upload {upload.id}"
             competition.uploads.settle(upload, submission := self._submit(upload, source))
         finally:
-            with workshop.lock:
-                workshop.in_hand.discard(upload.id)
+            with queue.lock:
+                queue.in_hand.discard(upload.id)
         competition.field_changes += submission.accepted and not upload.trial
         self.progressed()
 
     def _look_at_engine(self) -> None:
-        self._workshop.contents = sandbox_contents()
-        if not self._workshop.languages:
+        self._queue.contents = sandbox_contents()
+        if not self._queue.languages:
             raise CroupierError("uploads wait for a sandbox image: run `croupier images build`")
         self._next_look = time.monotonic() + _LOOK_SECONDS
 

@@ -18,33 +18,34 @@ class Supervisor:
     """Use as `with`. Whatever is cut short by leaving it is done again at the next start."""
 
     def __init__(self, competition: Competition, workers: int | None) -> None:
-        self.workshop, self.player = BuildQueue(), GamesLoop(competition, workers)
+        self.builds, self.games = BuildQueue(), GamesLoop(competition, workers)
+        self.workshop = self.builds
         builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
         self._bouts = BoutsLoop(competition)
         self.copies = CopiesLoop(competition)
-        self.duties: list[Loop] = [
-            self.player,
+        self.loops: list[Loop] = [
+            self.games,
             self._bouts,
             self.copies,
-            *(BuildsLoop(competition, self.workshop, n + 1) for n in range(builders)),
+            *(BuildsLoop(competition, self.builds, n + 1) for n in range(builders)),
         ]
 
     @property
     def healthy(self) -> bool:
-        working = all(duty.thread.is_alive() and not duty.problem for duty in self.duties)
+        working = all(loop.thread.is_alive() and not loop.problem for loop in self.loops)
         return working and not self.stalled
 
     @property
     def stalled(self) -> bool:
-        return any(duty.stall for duty in self.duties)
+        return any(loop.stall for loop in self.loops)
 
     def __enter__(self) -> Self:
-        for duty in self.duties:
-            duty.thread.start()
+        for loop in self.loops:
+            loop.thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        for duty in self.duties:
-            duty.stopping.set()
-        for playing in self.player, self._bouts, self.copies:
+        for loop in self.loops:
+            loop.stopping.set()
+        for playing in self.games, self._bouts, self.copies:
             playing.thread.join(_STOP_SECONDS)
