@@ -43,6 +43,10 @@ def test_a_team_cannot_read_anothers_upload(host):
     assert Visitor(host).get(f"/uploads/{id}").headers["Location"] == "/sign-in"
     assert Visitor(host).get(f"/api/uploads/{id}").status_code == 401
     assert host.organiser().get(f"/uploads/{id}").status_code == 200
+    reviews = [
+        v.get(f"/uploads/{id}/review").status_code for v in (other, Visitor(host), host.first)
+    ]
+    assert reviews == [404, 303, 403]  # the last, since this file does not allow them
     for path in (f"/uploads/{id}/label", f"/uploads/{id}/play"):
         assert other.submit(path, label="theirs").status_code == 404
         assert Visitor(host).post(path).headers["Location"] == "/sign-in"

@@ -36,6 +36,7 @@ if turn.round == 1 and any(dice[1 - turn.seat] > 1 for dice in turn.board):
 MILESTONE = {"name": "Week 3", "baselines": ["dice"], "pass_mark": 0.5, "deals": 20}
 SETTINGS = {
     "about": "Read the **handout**. <script>alert(1)</script>",
+    "reviews": True,
     "hold_final": True,
     "hold_results": True,
     "uploads": {"size_mb": 1, "per_hour": 2},
@@ -175,6 +176,10 @@ def improve(course):
     game = aces.locator(".games a").last.get_attribute("href")
     assert "my plan" in aces.request.get(game).text()
     assert "my plan" not in Visitor(host).get(game).text + aces.request.get(f"{game}.json").text()
+
+    aces.goto("/uploads/2")
+    aces.get_by_role("link", name="Its worst moves").click()
+    expect(aces.locator("#review")).to_contain_text(re.compile("In 20 games.*Better:", re.S))
 
     aces.goto("/team")
     click(aces, "Play this version", version(aces, "careful"))  # with both uploads used up

@@ -96,6 +96,7 @@ class CompetitionFile(GameSettings):
     max_teams: Annotated[int, Field(ge=2, le=MAX_BOTS - len(HOUSE_BOTS))] = 100
     hold_final: bool = False
     hold_results: bool = False
+    reviews: bool = False
     uploads: UploadsSection = UploadsSection()
     trials: TrialsSection = TrialsSection()
     ladder: LadderSection = LadderSection()

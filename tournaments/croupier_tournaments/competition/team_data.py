@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.results.fault_reports import FaultReport, fault_reports
-from croupier_tournaments.store import Entry
+from croupier_tournaments.store import Entry, Tournament
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
@@ -37,9 +37,16 @@ def showings(
             store.log(entry).text(),
         )
         for part, tournament in (parts | {"ladder": competition.ladder}).items()
-        for entry in store.entries(tournament)
-        if entry.name in team.names and entry.version == submission.version
+        for entry in entries_of(competition, tournament, team, submission)
     ]
+
+
+def entries_of(
+    competition: Competition, tournament: Tournament, team: Team, submission: Submission | None
+) -> list[Entry]:
+    """A version has one for each name under which it has played, oldest first."""
+    version, entries = submission and submission.version, competition.store.entries(tournament)
+    return [entry for entry in entries if entry.name in team.names and entry.version == version]
 
 
 def code(competition: Competition, submission: Submission) -> bytes | None:

@@ -10,6 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from croupier.errors import InputError
+from croupier_app.terminal.words import placing
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.context import Context, Endpoint, go_to, id_in, saved_as
 from croupier_app.web.live.leaderboard import Board
@@ -45,6 +46,7 @@ class TeamPages:
             Route("/uploads", self._receive, methods=["POST"]),
             Route("/uploads/{id}", self._upload),
             Route("/uploads/{id}/code.zip", self._code),
+            Route("/uploads/{id}/review", self._review),
             Route("/uploads/{id}/label", self._posted(self._relabel), methods=["POST"]),
             Route("/uploads/{id}/play", self._posted(self._choose), methods=["POST"]),
         ]
@@ -162,6 +164,15 @@ class TeamPages:
             building=self._context.supervisor.builds.in_hand,
             label_size=MAX_LABEL,
         )
+
+    def _review(self, request: Request) -> Response:
+        _, team, upload = self._find(request)
+        competition, reviews = self._competition, self._context.supervisor.reviews
+        if not competition.file.reviews:
+            raise NotAllowedError("The organiser has not allowed reviews of moves.")
+        own = team_data.entries_of(competition, competition.ladder, team, upload.submission)
+        review = reviews.review_of(own[-1]) if own else None
+        return self._context.page("review", upload=upload, review=review, placing=placing)
 
     def _code(self, request: Request) -> Response:
         *_, upload = self._find(request)

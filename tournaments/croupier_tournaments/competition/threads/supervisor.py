@@ -8,6 +8,7 @@ from croupier_tournaments.competition.threads.builds import BuildQueue, BuildsLo
 from croupier_tournaments.competition.threads.copies import CopiesLoop
 from croupier_tournaments.competition.threads.games import GamesLoop
 from croupier_tournaments.competition.threads.loop import Loop
+from croupier_tournaments.competition.threads.reviews import ReviewsLoop
 from croupier_tournaments.runner.pool import cores
 
 _MOST_BUILDERS = 8
@@ -22,11 +23,12 @@ class Supervisor:
         self.workshop = self.builds
         builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
         self._bouts = BoutsLoop(competition)
-        self.copies = CopiesLoop(competition)
+        self.copies, self.reviews = CopiesLoop(competition), ReviewsLoop(competition)
         self.loops: list[Loop] = [
             self.games,
             self._bouts,
             self.copies,
+            *[self.reviews] * competition.file.reviews,
             *(BuildsLoop(competition, self.builds, n + 1) for n in range(builders)),
         ]
 
