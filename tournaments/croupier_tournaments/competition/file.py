@@ -6,11 +6,18 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from croupier.errors import InputError, SettingError
+from croupier.rules import MAX_SEATS
 from croupier.text import MAX_NAME, not_one_of
 from croupier_server.program import HOUSE_BOTS
 from croupier_tournaments.competition.times import moment, placed, zone_named, zone_spelling
 from croupier_tournaments.config.bot import BotSection
-from croupier_tournaments.config.tournament import MAX_BOTS, MAX_DEALS, GameSettings, Schedule
+from croupier_tournaments.config.tournament import (
+    MAX_BOTS,
+    MAX_DEALS,
+    GameSettings,
+    Schedule,
+    Scoring,
+)
 from croupier_tournaments.config.validation import Keyword, Name, Settings
 from croupier_tournaments.schedule.stage import check_size
 from croupier_tournaments.submissions.unpack.members import MAX_ARCHIVE
@@ -87,13 +94,13 @@ class Milestone(Settings):
     deals: Annotated[int, Field(ge=1, le=_MAX_BOUT_DEALS)] = 500
 
 
-class CompetitionFile(GameSettings):
+class CompetitionFile(Scoring, GameSettings):
     name: Name
     about: Annotated[str, Field(max_length=10_000)] = ""
     deadline: _Moment
     time_zone: Annotated[str, AfterValidator(zone_spelling)] | None = None
     invite_code: Annotated[str, Field(min_length=8, max_length=100)] | None = None
-    max_teams: Annotated[int, Field(ge=2, le=MAX_BOTS - len(HOUSE_BOTS))] = 100
+    max_teams: Annotated[int, Field(ge=2, le=MAX_BOTS - MAX_SEATS)] = 100
     hold_final: bool = False
     hold_results: bool = False
     reviews: bool = False

@@ -27,7 +27,9 @@ def play_final(competition: Competition, pool: Pool, observer: Observer) -> None
         programs = entered | house_programs(house[: max(0, empty_seats)])
         store.enter(final, {name: program.version for name, program in programs.items()})
         competition.apply_disqualifications()
-        plan = Plan(final.name, file.terms(), programs, [StagePlan(STAGE, file.final)])
+        plan = Plan(
+            final.name, file.terms(), programs, [StagePlan(STAGE, file.final)], scoring=file
+        )
         run(plan, store, pool, observer)
 
 

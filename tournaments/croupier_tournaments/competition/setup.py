@@ -30,6 +30,14 @@ def found_or_resume(
     store: Store, file: CompetitionFile, note: Callable[[str], None]
 ) -> tuple[Tournament, Tournament]:
     """The ladder and the final. The final's secret is drawn now, so its commitment can be shown."""
+    ladder, final = _tournaments(store, file, note)
+    scoring = file.luck, file.rank_by
+    return store.set_scoring(ladder, *scoring), store.set_scoring(final, *scoring)
+
+
+def _tournaments(
+    store: Store, file: CompetitionFile, note: Callable[[str], None]
+) -> tuple[Tournament, Tournament]:
     terms = file.terms()
 
     def create(part: str) -> Tournament:
