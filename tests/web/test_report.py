@@ -176,3 +176,18 @@ def test_a_report_shows_no_note(tmp_path):
         site = write_report(published, tmp_path / "site", 2).parent
     assert len(list(site.glob("games/*"))) == 2
     assert not any(b"secret plan" in file.read_bytes() for file in site.rglob("*.*"))
+
+
+def test_with_luck_a_report_has_adjusted_shares_and_winning_chances(tmp_path):
+    bots, settings = [house("random"), house("greedy")], {"rules": "classic", "rounds": 1}
+    play(tmp_path, bots, "--workers", 1, deals=3, luck=True, rank_by="adjusted", **settings)
+    with Store.open(tmp_path / "croupier.db") as store:
+        published = PublicResults(store, store.tournament())
+        index = write_report(published, tmp_path / "site", 2)
+    for row in published.rows.values():
+        share = f"{row.adjusted_win_share:.1%}"
+        assert f'<td class="n key">{share}' in index.read_text("utf-8")
+        assert share in (index.parent / "bots" / f"{slug(row.name)}.html").read_text("utf-8")
+    games = [page.read_text("utf-8") for page in index.parent.glob("games/*")]
+    assert all('id="chances"' in game for game in games)
+    assert any('"better":' in game for game in games)

@@ -63,7 +63,7 @@ def _files(published: PublicResults, replays: int) -> Iterator[tuple[str, bytes]
     games = published.sample(replays)
     by_bot: defaultdict[str, list[GameRecord]] = defaultdict(list)
     for record in games:
-        yield links.game(game_id(record)), below.game(record)
+        yield links.game(game_id(record)), below.game(record, advice=True)
         for name in record.seats:
             by_bot[name].append(record)
     for name in published.rows:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from croupier.record import game_id
 from croupier.v1.match_pb2 import GameRecord
+from croupier_app.web.chances import add_chances
 from croupier_app.web.commands import installing
 from croupier_app.web.frames import replay_of
 from croupier_app.web.rendering import for_spreadsheets, render
@@ -49,9 +50,14 @@ class ResultPages:
     def bot(self, name: str, games: Sequence[GameRecord]) -> bytes:
         return self._render("bot", profile=self.published.profile(name), games=games)
 
-    def game(self, record: GameRecord, noted_seats: Collection[int] = ()) -> bytes:
+    def game(
+        self, record: GameRecord, noted_seats: Collection[int] = (), advice: bool = False
+    ) -> bytes:
         """A page with any seat's notes is for that seat's team alone."""
-        return self._render("game", record=record, replay=replay_of(record, noted_seats))
+        replay = replay_of(record, noted_seats)
+        if self.published.tournament.luck:
+            add_chances(replay["frames"], record, advice)
+        return self._render("game", record=record, replay=replay)
 
     def _render(self, template: str, **context: object) -> bytes:
         published = self.published
