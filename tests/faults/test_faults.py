@@ -131,6 +131,15 @@ def test_rare_crashes_each_cost_one_game_however_many_they_are(batch):
     assert [bool(game.faults) for game in asked] == doomed and sum(doomed) > 6
 
 
+def test_a_bot_that_ends_after_every_move_is_not_restarted_for_each():
+    code = """import json
+for _ in "practice", "move":
+    print(json.dumps(json.loads(input())["legal"][0]))
+"""
+    bot = Program("bot", "1", ("python", "-S", "-c", code), protocol="stdio")
+    assert match(bot, 1, terms(restarts=10_000)).kinds == ["crash"] * 2
+
+
 def test_a_match_that_is_stopped_when_a_bot_is_out_plays_only_what_was_dealt():
     async def play():
         async with Referee() as referee:

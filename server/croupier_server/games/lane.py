@@ -11,6 +11,9 @@ from croupier_server.games.window import MAX_OPEN, ResultRation, Window
 from croupier_server.log import Log
 from croupier_server.terms import Terms
 
+_FREE_RESTARTS = 3
+"""With no game finished. After them a failure costs a game, whether or not it would repeat."""
+
 
 class Lane(ABC):
     """A launched bot has one for each seat, so that no process sees a deal twice."""
@@ -44,7 +47,7 @@ class Lane(ABC):
         self._on_trial: int | None = None
         self._unexplained: Offence | None = None
         self._restarts = 0.0
-        self._failures_in_a_row = 0
+        self._failures_in_a_row = self._restarts_in_a_row = 0
         self._waiting: dict[Table, None] = {}
         self._waiter: asyncio.Future[None] | None = None
 
@@ -116,6 +119,7 @@ class Lane(ABC):
         elif len(self._other_results) > MAX_OPEN:
             self.wake()
         self._restarts = max(0.0, self._restarts - len(ids) / self.games_a_restart)
+        self._restarts_in_a_row = 0
         self.window.finished(len(ids), len(self._open))
         self._use_room()
 
@@ -214,10 +218,13 @@ class Lane(ABC):
         self.log.note(f"the bot {offence.message}")
         self._failures_in_a_row += 1
         culprit, self._on_trial = self._on_trial, None
+        if culprit is None and self._restarts_in_a_row >= _FREE_RESTARTS and not self.out:
+            self.queue[:0], unanswered = unanswered, ()
+            culprit = self.queue.pop(0) if self.queue else None
         if self.out:
             self.ask_again(unanswered)
         elif culprit is not None:
-            self._unexplained = None
+            self._unexplained, self._restarts_in_a_row = None, -1  # this one is paid for
             self.games.forfeit([culprit], offence)
             self.count_restart(offence)
         elif unanswered:
@@ -230,6 +237,7 @@ class Lane(ABC):
 
     def count_restart(self, offence: Offence) -> None:
         self._restarts += 1
+        self._restarts_in_a_row += 1
         limit = self.terms.limits.restarts
         for table in list(self.tables):
             table.on_failure(self.name, offence, out=False)
