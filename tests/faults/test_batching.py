@@ -58,6 +58,17 @@ def test_so_do_those_of_a_container(only_memory_counts, python_image, megabytes,
     assert most // 3 <= most_held(played.log) <= most
 
 
+def test_what_the_first_game_loads_for_all_does_not_keep_a_bot_at_one(only_memory_counts):
+    bot = written("""
+        class Lazy(First):
+            model = None
+            def __init__(self):
+                Lazy.model = Lazy.model or bytearray(b"x") * (40 << 20)
+        run(Lazy)
+    """)
+    assert match(bot, 40, terms(memory_mb=170), shared=True).lanes[0].window.fits > 4
+
+
 def test_games_that_suddenly_need_more_memory_cost_a_restart_and_no_fault():
     bot = written("""
         class Late(First):
@@ -91,10 +102,10 @@ def test_a_stdio_bot_that_never_frees_a_game_is_restarted_without_a_fault():
 @pytest.mark.slow
 def test_tables_that_share_bots_with_room_for_one_game_all_finish():
     async def play():
-        tight = terms(Rules(seats=3, rounds=1), memory_mb=180)
+        tight = terms(Rules(seats=3, rounds=1), memory_mb=170)
         async with Referee() as referee:
             lanes = {
-                name: seated(referee, written(KEEPER.format(megabytes=40), name), tight, True)
+                name: seated(referee, written(KEEPER.format(megabytes=60), name), tight, True)
                 for name in "abcd"
             }
             tables = [{name: lanes[name] for name in lanes if name != absent} for absent in lanes]

@@ -73,8 +73,10 @@ class Window:
         if self._process:
             self._look()
             a_game = max(1, self.memory - self._when_ready) / max(1, self._most_held)
-            # Half is kept spare, for games that need more than those seen so far.
-            fitting = int((self._limit - self._when_ready) / 2 / a_game)
+            games = (self._limit - self._when_ready) / a_game
+            # Half is kept spare, for games that need more than those seen so far. A second game is
+            # tried sooner, since what the first one took may be something that all of them share.
+            fitting = int(max(games / 2, min(2, 0.8 * games)))
             self.fits = max(1, min(fitting, max(self.fits, grown), MAX_OPEN))
 
     def _resize(self, grown: int) -> None:
