@@ -136,7 +136,7 @@ class State:
         if (sum(own), sum(neutral)) != self.to_throw:
             raise ValueError(f"the throw must have {self.to_throw} own and neutral dice")
         if self._spare:
-            self._casinos = [(0,) * self.rules.seats + (spare,) for spare in neutral]
+            self._casinos = [(0,) * self.rules.seats + (dice,) for dice in bytes(neutral)]
             self._spare = 0
         else:
             self.roll = tuple(map(add, own, neutral)) if any(neutral) else own
@@ -155,9 +155,10 @@ class State:
 
     def apply(self, move: Move) -> None:
         """Make a move. The round's last one also pays out and deals the next round."""
-        if move not in self.legal:
-            raise refusal(move, self.roll, self.rules.name)
-        face, count, stop = move
+        try:
+            face, count, stop = self.legal[self.legal.index(move)]  # in plain integers
+        except ValueError:
+            raise refusal(move, self.roll, self.rules.name) from None
         rules, seat = self.rules, self.seat
         dice = [*self._casinos[face - 1]]
         if neutral := self.neutral_roll[face - 1]:

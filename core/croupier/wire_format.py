@@ -6,6 +6,9 @@ Messages can be concatenated, and a packed list of numbers under 128 is a string
 from functools import cache, lru_cache, partial
 
 from croupier.memo import Memo
+from croupier.moves import LEGAL_MOVES
+from croupier.throws import Roll
+from croupier.v1.play_pb2 import Turn
 
 VARINT, DOUBLE, SIZED = 0, 1, 2
 
@@ -29,3 +32,10 @@ def header(field: int, length: int) -> bytes:
 def headers(field: int) -> Memo[int, bytes]:
     """`header`, by length, for a field whose lengths are few."""
     return Memo(partial(header, field))
+
+
+def roll_piece(rule_set: str, roll: Roll) -> bytes:
+    """The fields of a Turn that follow from its roll alone."""
+    faces, counts, stops = zip(*LEGAL_MOVES[rule_set][roll], strict=True)
+    piece = Turn(roll=roll, legal_faces=faces, legal_counts=counts, legal_stops=stops)
+    return piece.SerializeToString()

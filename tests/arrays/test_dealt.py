@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arrays.cases import RULES, name_of
-from croupier import Rules, Turn
+from croupier import Rules, State, Turn
 from croupier.arrays.columns import read_columns
 from croupier.arrays.dealt import DealtGames
 from croupier.arrays.rolls import Moves
@@ -103,3 +103,10 @@ def test_the_longest_game_fits(rules):
         games.play(slots, Moves(*map(np.array, zip(move, strict=True))))
         model.play(move)
     assert_same_records(games, slots, {0: model})
+
+
+def test_turns_are_not_gathered_from_cards_of_another_deck():
+    state = State(Rules(), order=range(1, 9))
+    state.throw((8, 0, 0, 0, 0, 0))
+    with pytest.raises(ValueError, match="not in its rules' deck"):
+        Turns.gather([state.turn()])

@@ -1,9 +1,12 @@
 import doctest
+import json
 import re
 import subprocess
 import sys
 from pathlib import Path
 from random import Random
+
+import numpy as np
 
 from croupier import Rules, State
 
@@ -43,3 +46,10 @@ def test_a_turn_hides_the_order_of_the_deck_and_from_turn_shuffles_it():
         state.apply((2, 8, False))
         next_cards.update(state.prizes[0])
     assert next_cards == set(range(7, 13))
+
+
+def test_a_move_of_numpy_integers_leaves_plain_ones():
+    state = State(Rules())
+    state.throw((8, 0, 0, 0, 0, 0))
+    state.apply((np.int64(1), np.int8(2), np.False_))
+    assert json.dumps([state.board[0], state.held]) == "[[2, 0], [6, 8]]"

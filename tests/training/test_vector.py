@@ -87,6 +87,14 @@ def test_a_seed_repeats_the_games_and_an_illegal_action_changes_nothing():
     assert played(1) == played(1, blunder=True) != played(2)
 
 
+def test_some_games_can_be_started_afresh():
+    env = training.vector_env(3)
+    seen, _ = env.reset(seed=1)
+    env.step(seen["action_mask"].argmax(axis=1))
+    env.reset(options={"reset_mask": np.array([False, True, False])})
+    assert env.turns().board.sum(axis=(1, 2)).tolist() == [1, 0, 1]
+
+
 def test_mistakes_are_named():
     with pytest.raises(ValueError, match="num_envs"):
         training.vector_env(0)

@@ -14,10 +14,9 @@ from croupier.arrays.rolls import by_face
 from croupier.arrays.slots import BySlot, Floats, Ints
 from croupier.arrays.states import States
 from croupier.memo import Memo
-from croupier.moves import LEGAL_MOVES
 from croupier.rules import CASINOS, RULE_SETS
 from croupier.v1.play_pb2 import Batch, Turn
-from croupier.wire_format import DOUBLE, VARINT, header, headers, tag, varint
+from croupier.wire_format import DOUBLE, VARINT, header, headers, roll_piece, tag, varint
 
 _TURN = headers(Batch.TURNS_FIELD_NUMBER)
 _PRIZES = headers(Turn.PRIZES_FIELD_NUMBER)
@@ -27,10 +26,7 @@ _RETURNED = headers(Turn.RETURNED_FIELD_NUMBER)
 
 
 def _roll_piece(rule_set: str, packed: int) -> bytes:
-    roll = tuple(packed.to_bytes(CASINOS, "little"))
-    faces, counts, stops = zip(*LEGAL_MOVES[rule_set][roll], strict=True)
-    piece = Turn(roll=roll, legal_faces=faces, legal_counts=counts, legal_stops=stops)
-    return piece.SerializeToString()
+    return roll_piece(rule_set, tuple(packed.to_bytes(CASINOS, "little")))
 
 
 _OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in RULE_SETS}

@@ -52,12 +52,16 @@ class Turns:
         """From one or more turns under the same rules. Games and seeds default to 0."""
         rules, kinds = turns[0].rules, kinds_of(turns[0].rules)
         casinos = [cards for turn in turns for cards in turn.prizes]
+        unseen = _padded([turn.unseen for turn in turns])
+        of_unseen = kinds.of(unseen)
+        if (kinds.amounts.take(of_unseen, mode="clip") != unseen).any():
+            raise ValueError("a turn has an unseen card that is not in its rules' deck")
         return cls(
             rules,
             game=np.array(games or [0] * len(turns), np.int64),
             seed=np.array(seeds or [0] * len(turns), np.int64),
             prizes=_padded(casinos, most_prizes(rules)).reshape(len(turns), CASINOS, -1),
-            unseen_counts=kinds.copies(kinds.of(_padded([turn.unseen for turn in turns]))),
+            unseen_counts=kinds.copies(of_unseen),
             returned=_padded([turn.returned for turn in turns]),
             **{name: np.array([getattr(turn, name) for turn in turns]) for name in _AS_IN_TURN},
         )

@@ -56,11 +56,17 @@ class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
-        """Starts every game afresh. A seed fixes their chance, and that of the games after them."""
-        super().reset(seed=None if seed is None else index(seed))
-        if seed is not None:
+        """Starts every game afresh, or those of `options["reset_mask"]`.
+
+        A seed fixes their chance, and that of the games after them.
+        """
+        slots = self._every
+        if options and "reset_mask" in options:
+            slots = slots[np.asarray(options["reset_mask"], np.bool_) | (self._states.round == 0)]
+        elif seed is not None:
             self._games = self._every - self.num_envs
-        self._start(self._every)
+        super().reset(seed=None if seed is None else index(seed))
+        self._start(slots)
         return self._observe(self._every), self._info()
 
     def step(self, actions: ArrayLike) -> tuple[Observation, Floats, Bools, Bools, Info]:
