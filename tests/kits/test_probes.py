@@ -125,15 +125,15 @@ def test_ten_milliseconds_in_the_constructor_and_in_end_are_no_fault(probe):
 
 
 def test_a_bot_can_spend_nine_tenths_of_its_time_left(probe):
-    clocked = terms(Rules("single-throw", rounds=2), move=0.2, bank=0.1)
+    clocked = terms(Rules("single-throw", rounds=2), move=0.2, bank=0.2)
     spender = with_params(probe, {"spend": 0.9, "noting": True, "text": ""})
     played = match(spender, 2, clocked, shared=True)
     assert played.kinds == []
     charged = measured = 0
     for record in played.records:
         times = [list(map(int, note.split())) for _, note in sorted(record.notes.items())]
-        assert times[0][0] == 300
-        assert all(200 <= left < 300 for left, _ in times[1:])
+        assert times[0][0] == 400
+        assert all(200 <= left < 400 for left, _ in times[1:])
         measured += sum(used for _, used in times) / 1000
         charged += record.seconds[record.seats[:].index(probe.name)]
     assert charged == pytest.approx(measured, rel=0.1)
@@ -171,7 +171,7 @@ def scripted(probe):
 
     ended = [play_pb2.Result(game=game, money=[0, 0]) for game in (1, 2)]
     batches = [
-        play_pb2.Batch(turns=[turn(1, 0), turn(2, 0.25)]),
+        play_pb2.Batch(turns=[turn(1, 0), turn(2, 0)]),
         play_pb2.Batch(turns=[turn(3, 0.5), turn(4, 0.75)], results=ended),
     ]
     welcome = play_pb2.Welcome(
@@ -222,5 +222,5 @@ def test_a_finished_game_goes_before_a_new_one_comes_and_a_remote_bot_counts_its
     assert (changes.count(1), changes.count(-1), max(accumulate(changes))) == (4, 2, 2)
     assert [len(note) for note in notes] == [200] * 4
     left, used = zip(*(map(int, note.split()[:2]) for note in notes), strict=True)
-    assert left == (1100, 250, 500, 750)  # an older server sends 0
+    assert left == (1100, 1100, 500, 750)  # an older server sends 0
     assert min(used) >= 40

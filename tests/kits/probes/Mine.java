@@ -52,8 +52,10 @@ public final class Mine implements Bot {
     while (spend > 0 && Tools.elapsed() < spend * turn.timeLeft()) {}
     if (Tools.param("noting", false)) {
       Tools.note("replaced");
-      String times = Math.round(1000 * turn.timeLeft()) + " " + Math.round(1000 * Tools.elapsed());
-      Tools.note(times + " " + Tools.param("text", ""));
+      // Not with +, whose first use takes the JVM tens of milliseconds.
+      StringBuilder note = new StringBuilder().append(Math.round(1000 * turn.timeLeft()));
+      note.append(' ').append(Math.round(1000 * Tools.elapsed()));
+      Tools.note(note.append(' ').append(Tools.param("text", "")));
     }
     if (++turns == 3 && seed % 4 == 0 && PAUSE_NANOS == 0) {
       throw new IllegalStateException("third turn");

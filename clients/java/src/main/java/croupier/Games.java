@@ -25,6 +25,10 @@ final class Games {
     this.newBot = newBot;
     this.rules = rules;
     this.clock = clock;
+    // Loads a reply's classes now. The first move would pay for that after it had used its time.
+    Moves.Builder reply = Moves.newBuilder().addGames(0).addFaces(1).addCounts(1).addStops(false);
+    reply.addNotesBuilder().setText(cut("", MAX_NOTE));
+    reply.build().toByteArray();
   }
 
   /** Drops the games that are over, then passes on each reply as soon as it is due. */
