@@ -155,7 +155,8 @@ class Board:
         session = await run_in_threadpool(self._context.find_session, request)
         names = session.team.names if session and session.team else []
         own = {seat for seat, name in enumerate(record.seats) if name in names}
-        return HTMLResponse(await run_in_threadpool(pages.game, record, own))
+        advice = self._context.competition.file.reviews
+        return HTMLResponse(await run_in_threadpool(pages.game, record, own, advice))
 
     async def _export(self, request: Request) -> Response:
         session = await run_in_threadpool(self._context.find_session, request)

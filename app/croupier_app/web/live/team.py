@@ -81,6 +81,7 @@ class TeamPages:
         competition = self._competition
         uploads = competition.uploads.of(team)
         own = [career for (name, _), career in every.items() if name in team.names]
+        own.sort(key=lambda career: (career.games > 0, career.entry.id))  # the latest name wins
         return self._context.page(
             "team",
             session=session,
@@ -88,7 +89,7 @@ class TeamPages:
             notice=self._context.take_notice(request, session),
             part=part,
             results=results,
-            careers={c.entry.version: c for c in sorted(own, key=lambda career: career.games)},
+            careers={career.entry.version: career for career in own},
             entry=next((c.entry for c in own if c.entry.current), None),
             uploads=uploads,
             playing=next(iter(competition.uploads.chosen(team)), None),

@@ -20,7 +20,6 @@ class Supervisor:
 
     def __init__(self, competition: Competition, workers: int | None) -> None:
         self.builds, self.games = BuildQueue(), GamesLoop(competition, workers)
-        self.workshop = self.builds
         builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
         self._bouts = BoutsLoop(competition)
         self.copies, self.reviews = CopiesLoop(competition), ReviewsLoop(competition)
