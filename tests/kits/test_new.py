@@ -1,10 +1,12 @@
 """`croupier new`, from the checkout and from a wheel."""
 
 import os
+import re
 import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import version
 
 import pytest
 
@@ -35,6 +37,16 @@ def test_an_unknown_language_gets_a_suggestion_and_no_folder(tmp_path):
     done = croupier("new", "mine", "--language", "rsut", cwd=tmp_path, status=2)
     assert 'Did you mean "rust"?' in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_readme_installs_this_versions_wheel_and_names_only_files_of_the_kit(language):
+    files = kit_files(language, "mine")
+    readme = files["README.md"].decode()
+    wheel = f"SITE/install/croupier-{version('croupier')}-py3-none-any.whl"
+    assert re.findall(r"(?m)^    pip install (.*)", readme) == [wheel]
+    named = re.findall(r"(?:[a-z]+/)*[A-Za-z]+\.(?:py|ts|go|rs|java|cc|h|pl)\b", readme)
+    assert named and set(named) - {"rustup.rs"} <= files.keys()
 
 
 def test_a_wheel_writes_the_same_kits(tmp_path):

@@ -9,6 +9,7 @@ its time left that it uses. With `noting` it notes its time left and used, in ms
 import asyncio
 import json
 import os
+import re
 import runpy
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -33,6 +34,7 @@ from croupier_server.terms import Limits, Terms
 from croupier_tournaments.bots.version import with_params
 from croupier_tournaments.check.steps import check
 from croupier_tournaments.kits.files import LANGUAGES
+from kit_layout import SEARCH_EXAMPLES
 from refereeing import ONE_MOVE, match, terms
 
 pytestmark = [pytest.mark.toolchains, pytest.mark.xdist_group("kits"), pytest.mark.timeout(1800)]
@@ -147,6 +149,14 @@ def test_a_note_stays_with_its_move(probe):
         for note in record.notes.values():
             assert len(note) == 200
             assert LONG_TEXT.startswith(note.split()[2])
+
+
+@pytest.mark.parametrize("probe", SEARCH_EXAMPLES, indirect=True)
+@pytest.mark.parametrize(("name", "value"), [("lag", "soon"), ("noting", "yes")])
+def test_a_parameter_of_the_wrong_type_is_named(probe, name, value):
+    played = match(with_params(probe, {name: value}), 1, terms(ONE_MOVE), shared=True)
+    assert played.kinds
+    assert re.search(f"(?i)CROUPIER_PARAMS: .*{name}", played.log)
 
 
 def scripted(probe):

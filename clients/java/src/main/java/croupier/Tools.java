@@ -25,6 +25,10 @@ public final class Tools {
   @SuppressWarnings("unchecked")
   public static <T> T param(String name, T fallback) {
     JsonElement value = Params.ALL.get(name);
+    if (value != null && fallback instanceof Boolean && !value.toString().matches("true|false")) {
+      // Gson would read any text as false.
+      throw new IllegalArgumentException("CROUPIER_PARAMS: " + name + " must be true or false");
+    }
     try {
       // From text, as Gson would otherwise round 2.5 down to an int.
       return value == null
