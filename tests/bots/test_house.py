@@ -42,7 +42,7 @@ def label(rules):
 
 
 def test_every_house_bot_is_tested():
-    assert BOTS.keys() >= HOUSE_BOTS.keys()
+    assert BOTS.keys() == HOUSE_BOTS.keys()
 
 
 @pytest.mark.parametrize("name", BOTS)

@@ -55,9 +55,8 @@ def throws(replay: Replay) -> Throws:
         # The referee plays for a seat that is out: neither its throws nor its moves count.
         playing = ~out[:, :1]
         best, move = options.best(*dice)
-        other = np.flatnonzero(
-            playing[:, 0] & (before.after(*move).codes != after.codes[rows]).any(1)
-        )
+        elsewhere = (before.after(*move).codes != after.codes[rows]).any(axis=1)
+        other = np.flatnonzero(playing[:, 0] & (elsewhere | replay.moves.stop[rows]))
         if other.size:
             made = judge.values(after.take(first + other))
             waste[first + other] = best[other, LEAD, 0] - made[:, LEAD, 0]
