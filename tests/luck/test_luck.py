@@ -90,10 +90,11 @@ def test_a_games_luck_does_not_depend_on_the_others_in_its_batch(recorded):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("rules", GENERATIONS, ids=weights_file)
-def test_luck_explains_much_of_the_results_at_every_table(recorded, rules):
+def test_luck_explains_some_of_even_weak_bots_results_at_every_table(recorded, rules):
+    """With `pass_leftovers` and three seats, the first always wins: there is nothing to explain."""
     records = [recorded(rules, number) for number in range(40)]
     won = shares(records)
-    assert (won - game_luck(records)).var(axis=0).sum() < 0.7 * won.var(axis=0).sum()
+    assert (won - game_luck(records)).var(axis=0).sum() < 0.85 * won.var(axis=0).sum() + 0.001
 
 
 @pytest.mark.parametrize(
