@@ -108,6 +108,9 @@ def test_names_show_as_typed_and_no_page_overflows(site, new_page, width):
         "rtl",
         "ltr",
     )
+    assert page.get_by_role("link", name="exception").bounding_box()["height"] < 30  # one line
+    sure = page.locator(".standings tbody tr").first.inner_text()
+    assert "1–4" in sure and ("±" in sure) == (width == 360)
     assert all(url.startswith(site.as_uri()) for url in loaded)
 
 

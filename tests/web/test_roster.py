@@ -154,12 +154,14 @@ def test_rows_without_one_team_are_listed_and_the_rest_keep_their_columns():
     ]
 
 
-def workbook(rows):
+def workbook(rows, open_sheet=1):
     book = Workbook()
     book.active.append(["Notes"])
-    book.active = book.create_sheet()
-    for row in rows:
-        book.active.append(row)
+    for contents in rows, [["Team"], ["Last year's"]]:
+        sheet = book.create_sheet()
+        for row in contents:
+            sheet.append(row)
+    book.active = open_sheet
     book.save(file := io.BytesIO())
     return file.getvalue()
 
@@ -168,6 +170,8 @@ def test_a_workbooks_open_sheet():
     data = workbook([["Spring term"], [], *ROWS, [12.0, 5, None], [None, "Nobody"]])
     assert names(data) == [*TEAMS, "12"]
     assert [row.line for row in read_roster(data).skipped] == [9]
+    assert names(workbook(ROWS, open_sheet=0)) == TEAMS
+    assert names(workbook(ROWS, open_sheet=2)) == ["Last year's"]
 
 
 def test_a_workbook_that_unpacks_to_too_much():

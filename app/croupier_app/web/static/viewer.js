@@ -107,7 +107,7 @@ function remarks(frame) {
   return [
     frame.fault && ["The referee plays this seat to the end, and its money will not count."],
     frame.luck && [`${frame.luck > 0 ? "▲ A lucky" : "▼ An unlucky"} throw: ${frame.luck > 0 ? "up" : "down"} ${points(frame.luck)} of winning chance.`],
-    frame.better && [`? This cost ${points(frame.loss)}. A better move places ${placing(frame.better)}.`],
+    frame.better && [`A costly move: down ${points(frame.loss)}. A better one places ${placing(frame.better)}.`],
     frame.note && ["Its note: ", make("bdi", "written", frame.note)],
     ...(frame.id === "end" ? aboutTheResult() : []),
   ].filter(Boolean).map((line) => make("p", "remark", ...line));

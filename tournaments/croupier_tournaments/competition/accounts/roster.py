@@ -4,13 +4,13 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from croupier.errors import InputError
 from croupier.text import printable, spreadsheet_cell
-from croupier_tournaments.competition.accounts.sheets import Row, readings
+from croupier_tournaments.competition.accounts.sheets import Row, Sheet, sheets
 from croupier_tournaments.competition.accounts.teams import likeness, team_name
 
 # Headings, as `_word` gives them. A class's groups are its teams only if no column says team.
@@ -64,7 +64,7 @@ def read_roster(data: bytes, encoding: str | None = None, column: str | None = N
     Neither `encoding` nor `column` is guessed, since a wrong guess would give other teams without
     a sign. Raises InputError, whose message goes after the file's name.
     """
-    header, *rows = _table(readings(data, encoding), _word(column or ""))
+    header, *rows = _first_table(sheets(data, encoding), _word(column or ""))
     rows = [row for row in rows if not _is_remark(row, header, rows[-1])]
     headings = _headings(header, rows)
     column = _teams_column(header, headings, column)
@@ -84,8 +84,21 @@ def secrets_csv(roster: Sequence[Listed], secrets: Mapping[str, str]) -> str:
     return text.getvalue()
 
 
-def _table(ways: list[Iterator[Row]], asked: str) -> list[Row]:
-    """The rows from the header on, in the reading that has the likeliest header."""
+def _first_table(book: list[Sheet], asked: str) -> list[Row]:
+    """Of the first sheet that has a heading which we know, or else the first that has rows."""
+    first: list[Row] = []
+    for sheet in book:
+        headed, rows = _table(sheet, asked)
+        if headed:
+            return rows
+        first = first or rows
+    if not first:
+        raise InputError("is empty")
+    return first
+
+
+def _table(ways: Sheet, asked: str) -> tuple[bool, list[Row]]:
+    """Whether the likeliest header has a heading that we know, and the rows from it on."""
     tops = [list(islice(way, _ROWS_ABOVE + 1)) for way in ways]
     known = _TEAM | _GROUP | _NAME | {asked} - {""}
 
@@ -99,9 +112,9 @@ def _table(ways: list[Iterator[Row]], asked: str) -> list[Row]:
 
     places = [(way, at) for way, top in enumerate(tops) for at in range(len(top))]
     if not places:
-        raise InputError("is empty")
+        return False, []
     way, at = max(places, key=merit)
-    return list(chain(tops[way][at:], ways[way]))
+    return bool(merit((way, at))[1]), list(chain(tops[way][at:], ways[way]))
 
 
 def _is_remark(row: Row, header: Row, last: Row) -> bool:

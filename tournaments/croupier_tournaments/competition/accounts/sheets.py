@@ -15,7 +15,7 @@ from croupier.text import decode, not_one_of
 
 MAX_SIZE = 1 << 20
 MAX_UNPACKED = 16 << 20
-MAX_ROWS, MAX_COLUMNS = 10_000, 256
+MAX_ROWS, MAX_COLUMNS, MAX_SHEETS = 10_000, 256, 10
 ENCODINGS = {
     "cp1252": "Western European",
     "cp1256": "Persian or Arabic",
@@ -46,8 +46,12 @@ class Row(NamedTuple):
         return sum(map(bool, self.cells))
 
 
-def readings(data: bytes, encoding: str | None = None) -> list[Iterator[Row]]:
-    """A workbook's open sheet, or a text's rows once for each separator that it might use.
+Sheet = list[Iterator[Row]]
+"""Its rows in each way that they can be read: for a text, once for each possible separator."""
+
+
+def sheets(data: bytes, encoding: str | None = None) -> list[Sheet]:
+    """A workbook's visible sheets, the open one first, or a text as one sheet.
 
     `encoding` is for a text that is not Unicode. Errors go after the file's name.
     """
@@ -58,10 +62,10 @@ def readings(data: bytes, encoding: str | None = None) -> list[Iterator[Row]]:
     if data.startswith(_OLD_WORKBOOK):
         raise InputError(f"is an old or locked workbook: {_SAVE_AGAIN}")
     if data.startswith(_ZIP):
-        return [_tidy(each for each in enumerate(_open_sheet(data), 1) if any(each[1]))]
+        return [[_tidy(rows)] for rows in _workbook(data)]
     text = re.sub(r"\r+\n|\r", "\n", _text(data, encoding).replace("\ufeff", ""))
     text = text.rstrip(_SEPARATORS + " \n\x1a")  # a spreadsheet may save a million empty rows
-    return [_tidy(_split(text, separator)) for separator in _SEPARATORS]
+    return [[_tidy(_split(text, separator)) for separator in _SEPARATORS]]
 
 
 def _text(data: bytes, encoding: str | None) -> str:
@@ -86,7 +90,7 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"line {line}: a cell is too long: is a closing quote missing?") from None
 
 
-def _open_sheet(data: bytes) -> list[list[str]]:
+def _workbook(data: bytes) -> list[list[tuple[int, list[str]]]]:
     """One row and one column past the limits, so that going beyond them is noticed."""
     from openpyxl import load_workbook
 
@@ -96,10 +100,14 @@ def _open_sheet(data: bytes) -> list[list[str]]:
             raise InputError(f"unpacks to more than the limit of {MAX_UNPACKED >> 20} MiB")
         with warnings.catch_warnings(action="ignore"):  # about styles and the like
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheet = book.active if book.active in book.worksheets else book.worksheets[0]
-            sheet.reset_dimensions()  # many programs write them wrong
-            rows = islice(sheet.values, MAX_ROWS + 1)
-            return [list(map(_shown, row[: MAX_COLUMNS + 1])) for row in rows]
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            found = []
+            for sheet in sorted(visible, key=lambda each: each is not book.active)[:MAX_SHEETS]:
+                sheet.reset_dimensions()  # many programs write them wrong
+                rows = enumerate(islice(sheet.values, MAX_ROWS + 1), 1)
+                shown = ((n, list(map(_shown, row[: MAX_COLUMNS + 1]))) for n, row in rows)
+                found.append([(line, cells) for line, cells in shown if any(cells)])
+            return found
     except InputError:
         raise
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
