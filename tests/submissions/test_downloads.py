@@ -106,6 +106,8 @@ DOWNLOADS = {
         {"a_bot.zip": zipped(bot("ada", "Red")), "b_bot.zip": zipped(bot("bob", "Blue"))},
         {"Red": "ada", "Blue": "bob"},
     ),
+    "one bot in a dated folder": (under("bot_2026_0301_v2/", bot("ada")), {"bot": "ada"}),
+    "one bot in a numbered folder": (under("2026-03 - mine - v2/", bot("ada")), {"bot": "ada"}),
     "one bot beside other things": (
         under("mine/", bot("ada")) | {"tests/test_it.py": b"", "old/v1.zip": b""},
         {"bot": "ada"},

@@ -39,8 +39,8 @@ from croupier_tournaments.submissions.unpack.reading import (
 _SYSTEMS = {
     "moodle": r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
     "blackboard": r".*?_(?P<name>[^_]+)_attempt_(?P<attempt>[\d-]{19})(?:_(?P<file>.+)|\.txt)?",
-    "brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*?\d(?: ?[AP]M)?(?: - (?P<file>.+))?",
-    "canvas": r"(?P<name>[^_]+)_(?:late_)?(?P<id>\d+)_\d{3,}_(?P<file>.+)",
+    "brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*?\b20\d\d\b.*?(?: - (?P<file>.+))?",
+    "canvas": r"(?P<name>[^_]+)_(?:late_)?(?P<id>\d+)_\d{3,}_(?P<file>.+\.[a-z]\w*)",
 }
 _RESUBMITTED = re.compile(r"-\d+(?=\.\w+$)")  # Canvas makes bot-1.py of a second bot.py
 
