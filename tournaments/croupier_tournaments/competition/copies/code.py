@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import re
 import subprocess
@@ -12,7 +13,6 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from croupier.errors import CroupierError
 from croupier.text import printable_bytes
 from croupier_tournaments.kits.files import LANGUAGES, kit_files
 
@@ -22,6 +22,8 @@ _SECONDS = 120
 _SOURCE = re.compile(r"\.(py|pl|pm|rb|lua|ts|[mc]?js|go|rs|java|kt|c|cc|cpp|cxx|h|hh|hpp)$")
 _NOT_THE_BOT = re.compile(r"(^|/)(bot\.toml|\.[^/]*|[^/]*\.(md|lock)|package-lock\.json|go\.sum)$")
 _HOUSE_IMPORT = re.compile(rb"^from ((?:croupier_bot\.house|croupier_solver)\.[\w.]+) import", re.M)
+
+log = logging.getLogger(__name__)
 
 Files = Mapping[str, bytes]
 
@@ -47,7 +49,7 @@ def digests(files: Files) -> dict[str, str]:
 
 
 def fingerprints(files: Files, language: str) -> dict[int, Lines] | None:
-    """They outlast new names, comments and layout. None if the code takes too long to read."""
+    """They outlast new names, comments and layout. None if the code cannot be read in time."""
     kit = _kit(language) if language in LANGUAGES else {}
     try:
         done = subprocess.run(
@@ -60,7 +62,8 @@ def fingerprints(files: Files, language: str) -> dict[int, Lines] | None:
     except subprocess.TimeoutExpired:
         return None
     if done.returncode:
-        raise CroupierError(f"copydetect failed: {printable_bytes(done.stderr)[-300:]}")
+        log.warning("copydetect failed: %s", printable_bytes(done.stderr)[-300:])
+        return None  # one odd upload must not stop the search
     return {hash: Lines(*where) for hash, *where in json.loads(done.stdout)}
 
 

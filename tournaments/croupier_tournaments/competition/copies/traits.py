@@ -60,7 +60,7 @@ def examine(subject: Subject, terms: Terms, stopping: threading.Event) -> Traits
     with locked(slot):
         slot.mkdir(exist_ok=True)
         marks, made = _kept(slot / "code.json", read_code), _kept(slot / "choices.json", ask)
-    gaps = ["its code took too long to read"] * (marks is None)
+    gaps = ["its code could not be read"] * (marks is None)
     if made is None:
         gaps.append("it did not start")
     elif missed := made.count(NO_CHOICE):
