@@ -199,4 +199,4 @@ def new_page(browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert errors == []
+    assert errors == [], errors

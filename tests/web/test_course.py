@@ -131,6 +131,7 @@ def enrol(course):
     secrets = teacher.locator("code.whole").all_inner_texts()
     teacher.reload()
     assert len(secrets) == 6 and teacher.locator("code.whole").all_inner_texts() == secrets
+    teacher.goto("/organiser")
     course.secrets = dict(zip("ABCDEL", secrets, strict=True))
 
     page = course.visit("/sign-up")
@@ -291,7 +292,7 @@ def held_final(course):
     data = "standings.json", "standings.csv", f"bots/{bot}", f"bots/{bot}.json", f"games?bot={bot}"
     for visitor in team, Visitor(host):
         for path in *data, f"games/{game}", f"games/{game}.json", "games.jsonl":
-            assert organiser.get(f"/final/{path}").status_code == 80
+            assert organiser.get(f"/final/{path}").status_code == 200
             assert visitor.get(f"/final/{path}").status_code == 403, path
         for path in (
             "/",
