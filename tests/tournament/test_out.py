@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from importlib import import_module
 from pathlib import Path
 
@@ -78,6 +79,15 @@ def test_every_way_to_die_leaves_the_others_as_if_it_had_not_entered(tmp_path, h
 def test_so_it_is_at_four_seats_and_in_every_format(tmp_path, games, settings):
     assert_like_never_entered(tmp_path, FIELD, mortal(tmp_path, "raises", games), **settings)
     croupier("verify", cwd=tmp_path)
+    every = croupier("export", "--all", cwd=tmp_path).stdout
+    (tmp_path / "all.jsonl").write_text(every)
+    croupier("verify", "all.jsonl", cwd=tmp_path)
+    old_draw = [
+        g
+        for g in map(json.loads, every.splitlines())
+        if "mortal" not in g["seats"] and g.get("counted") is False
+    ]
+    assert old_draw or settings.get("format") != "swiss"
 
 
 def test_the_last_bot_left_is_first_and_a_new_version_comes_back(tmp_path):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
 from croupier_tournaments.store.games import Games, StoredGame
-from croupier_tournaments.store.matches import StoredMatch
+from croupier_tournaments.store.matches import SET_ASIDE, StoredMatch
 from croupier_tournaments.store.schema.results import entries, games, matches, stages
 from croupier_tournaments.store.tournaments import Tournament, read_entries
 
@@ -51,17 +51,19 @@ class Faults(Games):
         return True
 
     def undo_draw(self, tournament: Tournament, stage: str) -> None:
-        """Forgets a stage's tables, and the games at them but for those of bots that are out."""
+        """Forgets a stage's tables, and sets aside the matches that counted in it."""
         ids = [
             match.id
             for match in self.matches(tournament)
-            if match.stage == stage and all(entry.counts for entry in match.lineup)
+            if match.stage == stage
+            and not match.set_aside
+            and all(entry.counts for entry in match.lineup)
         ]
         its = stages.c.tournament_id == tournament.id, stages.c.name == stage
         with self.writing() as connection:
             for id in ids:
-                connection.execute(delete(games).where(games.c.match_id == id))
-                connection.execute(delete(matches).where(matches.c.id == id))
+                aside = f"{stage}{SET_ASIDE}{id}"
+                connection.execute(update(matches).where(matches.c.id == id).values(stage=aside))
             connection.execute(update(stages).where(*its).values(heats=[]))
 
 

@@ -23,6 +23,9 @@ from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.spans import Spans
 from croupier_tournaments.sums.tally import Tally
 
+SET_ASIDE = "\n"
+"""With the match's id, it follows the stage of one that is set aside. No name has it."""
+
 _FIND = select(matches).where(
     *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))
 )
@@ -39,6 +42,8 @@ class StoredMatch(NamedTuple):
     deals: int
     played: Spans
     tally: Tally
+    set_aside: bool = False
+    """Its stage was drawn again, so it never counts. Its table may have played the deals anew."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -106,14 +111,13 @@ class Matches(Tournaments):
             rows = connection.execute(query).all()
         counted = {s.name: {e.id for e in counted_in(s, entries.values())} for s in stages}
         found = []
-        for id, _, stage, ids, played, deals, scores, outcomes, detail in rows:
+        for id, _, place, ids, played, deals, scores, outcomes, detail in rows:
             lineup = tuple([entries[each] for each in ids.split()])
             if bot is None or any(entry.name == bot for entry in lineup):
-                counts = all(entry.id in counted.get(stage, ()) for entry in lineup)
+                counts = all(entry.id in counted.get(place, ()) for entry in lineup)
                 tally = Tally.from_columns(scores, outcomes, detail)
-                found.append(
-                    StoredMatch(id, stage, lineup, counts, deals, spans.from_text(played), tally)
-                )
+                (stage, aside, _), had = place.partition(SET_ASIDE), spans.from_text(played)
+                found.append(StoredMatch(id, stage, lineup, counts, deals, had, tally, bool(aside)))
         order = {stage.name: at for at, stage in enumerate(stages)}
         return sorted(found, key=lambda m: (order.get(m.stage, len(order)), m.names, m.id))
 

@@ -72,6 +72,7 @@ def _still_valid(
         match.names: match.played
         for match in store.matches(tournament)
         if match.stage == stage
+        and not match.set_aside
         and all(versions.get(entry.name) == entry.version for entry in match.lineup)
     }
 

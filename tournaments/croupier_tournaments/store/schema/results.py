@@ -65,7 +65,7 @@ matches = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("tournament_id", ForeignKey("tournaments.id"), nullable=False),
-    Column("stage", Text, nullable=False),
+    Column("stage", Text, nullable=False),  # its name, or as SET_ASIDE says
     Column("lineup", Text, nullable=False),  # entries' ids, in order of their names
     Column("played", Text, nullable=False),  # spans of deal numbers
     Column("deals", Integer, nullable=False),
