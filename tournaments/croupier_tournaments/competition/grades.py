@@ -12,6 +12,7 @@ from croupier_tournaments.competition.milestones import Outcome, outcomes
 from croupier_tournaments.results.standings import Standing, standings
 
 _FINAL = "rank", "best_rank", "worst_rank", "win_share", "rating", "rating_low", "rating_high"
+_ADJUSTED = "adjusted_win_share", "adjusted_low", "adjusted_high"
 
 _Cell = str | float | None
 
@@ -35,7 +36,7 @@ def grades(competition: Competition) -> Iterator[Grade]:
         if team.disqualified:
             status, note, row = "disqualified", "", None
         elif row:
-            status, note = "ranked", row.out and f"put out: {row.out}"
+            status, note = "ranked", row.out and f"put out: it {row.out}"
         elif table and team.name in table.excluded:
             status, note = "refused", f"in the final, it {table.excluded[team.name]}"
         elif team.name in playing or (upload and not upload.submission):
@@ -55,7 +56,8 @@ def grades_csv(competition: Competition) -> str:
     for milestone in file.milestones:
         shares = [f"against {name}" for name in dict.fromkeys(milestone.baselines)]
         ours += [milestone.name, *(f"{milestone.name} {c}" for c in ["certainty", *shares])]
-    ours += [f"final {column}" for column in _FINAL]
+    figures = [*_FINAL, *_ADJUSTED * competition.final.luck]
+    ours += [f"final {column}" for column in figures]
     rows: list[list[_Cell]] = [[*theirs, *_distinct(ours, theirs)]]
     for grade in grades(competition):
         cells = [
@@ -63,7 +65,7 @@ def grades_csv(competition: Competition) -> str:
             grade.status,
             grade.note,
             *_milestones(grade),
-            *_final(grade.final),
+            *_final(grade.final, figures),
         ]
         for member in members.get(grade.team.id) or [{}]:
             rows.append([*(member.get(heading) for heading in theirs), *cells])
@@ -81,10 +83,10 @@ def _milestones(grade: Grade) -> Iterator[_Cell]:
             yield round(score.share, 4) if (score := scores.get(name)) else None
 
 
-def _final(row: Standing | None) -> list[_Cell]:
+def _final(row: Standing | None, columns: list[str]) -> list[_Cell]:
     """A bot that was put out has a rank, and no figures that count."""
-    known = [column for column in _FINAL if row and (column.endswith("rank") or not row.out)]
-    return [round(getattr(row, column), 4) if column in known else None for column in _FINAL]
+    known = {c: getattr(row, c) for c in columns if row and (c.endswith("rank") or not row.out)}
+    return [(figure := known.get(column)) and round(figure, 4) for column in columns]
 
 
 def _distinct(ours: list[str], theirs: list[str]) -> Iterator[str]:
