@@ -9,22 +9,13 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 
 from croupier.memo import Memo
-from croupier.moves import LEGAL_MOVES
-from croupier.rules import CASINOS, Rules
+from croupier.rules import CASINOS, RULE_SETS, Rules
 from croupier.state import State
-from croupier.throws import Roll
 from croupier.v1.match_pb2 import Fault
 from croupier.v1.play_pb2 import Batch, PlayResponse, Result, Turn
-from croupier.wire_format import VARINT, header, headers, tag, varint
+from croupier.wire_format import VARINT, header, headers, roll_piece, tag, varint
 
-
-def _roll_piece(rule_set: str, roll: Roll) -> bytes:
-    faces, counts, stops = zip(*LEGAL_MOVES[rule_set][roll], strict=True)
-    piece = Turn(roll=roll, legal_faces=faces, legal_counts=counts, legal_stops=stops)
-    return piece.SerializeToString()
-
-
-_OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in LEGAL_MOVES}
+_OF_ROLL = {rule_set: Memo(partial(roll_piece, rule_set)) for rule_set in RULE_SETS}
 _ROUND = tag(Turn.ROUND_FIELD_NUMBER, VARINT)
 _PRIZE_COUNTS = header(Turn.PRIZE_COUNTS_FIELD_NUMBER, CASINOS)
 # Each is by length.
