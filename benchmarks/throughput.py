@@ -22,11 +22,11 @@ from random import Random
 from statistics import median
 from unittest.mock import patch
 
-from common import judge, print_machine, print_table, scratch, standings, timed
+from common import CROUPIER, judge, print_machine, print_table, scratch, standings, timed
 from croupier import Rules, State
 from croupier.wire import MAX_BATCH
 from croupier_tournaments.runner.pool import cores
-from scale import sixty_bots
+from scale import SIXTY, big_field
 
 HERE = Path(__file__).parent
 SECONDS = 5
@@ -48,6 +48,10 @@ def end_to_end(bot: str, batch: int, games: int) -> float:
     return float(table["decisions"] / seconds)
 
 
+def sixty_bots() -> float:
+    return big_field(CROUPIER, len(SIXTY)).seconds
+
+
 def sixty_bots_at_release() -> float:
     """Seconds, with that commit's packages ahead of the installed ones."""
     archive = subprocess.check_output(
@@ -57,7 +61,7 @@ def sixty_bots_at_release() -> float:
         files.extractall(folder)
         path = os.pathsep.join(str(folder / name) for name in RELEASE_FOLDERS)
         with patch.dict(os.environ, PYTHONPATH=path):
-            return sixty_bots()[0]
+            return sixty_bots()
 
 
 def floor(batch: int) -> float:
@@ -126,7 +130,7 @@ def main() -> None:
     )
     batched, many, batched_floor, single, single_floor, kaggle, model = map(median, rates.values())
     print(f"\nBatched, Croupier is at {batched / batched_floor:.0%} of its floor.")
-    fields = [(sixty_bots_at_release(), sixty_bots()[0]) for _ in range(options.repeats)]
+    fields = [(sixty_bots_at_release(), sixty_bots()) for _ in range(options.repeats)]
     before, now = map(median, zip(*fields, strict=True))
     print(f"The 60-bot round-robin takes {now:.0f} s, and took {before:.0f} s at {RELEASE}.")
     ratios = {
