@@ -49,6 +49,7 @@ def test_a_far_worse_bot_is_not_stronger_promptly():
 
 
 @pytest.mark.parametrize("flags", [(), ("--seats", 3, "--rules", "single-throw")])
+@pytest.mark.slow
 def test_identical_bots_tie_every_deal_and_end_promptly(flags):
     result = compare("random", "random", *flags, status=NOT_STRONGER)
     assert (result["deals"], result["deals_tied"], result["elo"]) == (50, 50, 0)

@@ -25,6 +25,8 @@ def export_line(tournament: Tournament, match: StoredMatch, record: GameRecord) 
     }
     if not match.counts:
         line["counted"] = False
+    if match.set_aside:
+        line["set_aside"] = match.id
     if tournament.revealed:
         line["secret"] = tournament.secret.hex()
     return line

@@ -89,6 +89,7 @@ def _tick_off(deals: dict[_Copy, int], promised: str, line: Line) -> None:
             versions = str(sorted(zip(line["seats"], line["versions"], strict=True)))
         except (KeyError, TypeError, ValueError):
             raise MismatchError("versions: there must be one for each seat") from None
+        versions += f" {line.get('set_aside')}"  # a stage may be drawn again more than once
     rotation, key = 1 << min(line["rotation"], 8), (promised, line["deal"], versions)
     left = deals.get(key, rotation if played_once else (1 << len(line["seats"])) - 1)
     if not left & rotation:
