@@ -60,6 +60,7 @@ def assert_same_records(games, slots, models):
         assert record.SerializeToString() == expected.SerializeToString()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES, ids=name_of)
 def test_turns_and_records_are_those_of_one_game_at_a_time(rules):
     games, models, rng = DealtGames(rules), {}, Random(1)

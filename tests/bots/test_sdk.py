@@ -134,6 +134,7 @@ def test_time_in_end_or_a_constructor_makes_a_reply_due():
     assert ended == list(range(6))
 
 
+@pytest.mark.slow
 def test_params_reach_setup_and_act_and_numpy_is_not_loaded(tmp_path):
     (tmp_path / "bot.py").write_text(
         "import os, sys\n"

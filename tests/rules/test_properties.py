@@ -57,6 +57,7 @@ def view(state):
     return [getattr(state, name) for name in names.split()]
 
 
+@pytest.mark.slow
 @random_games(16)
 def test_games_go_as_a_plain_referee_says(rules, rng):
     order = shuffled(rules, rng)
@@ -116,6 +117,7 @@ def test_dice_are_conserved_and_placed_dice_stay(rules, rng):
         last = turn
 
 
+@pytest.mark.slow
 @random_games(4, most_rounds=2)
 def test_listed_moves_are_accepted_and_all_others_refused_without_effect(rules, rng):
     state = State(rules)
