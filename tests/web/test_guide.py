@@ -141,8 +141,8 @@ def test_a_team_reads_its_compilers_error(tmp_path, new_page, need_image):
         page.goto(f"{host.url}/team")
         page.locator("form[action='/uploads'] input[type=file]").first.set_input_files(archive)
         page.get_by_role("button", name="Upload").first.click()
-        page.get_by_text("Refused").first.wait_for()
-        page.locator("a[href='/uploads/1']").first.click()
+        page.get_by_role("link", name="Read why").click()
+        page.get_by_role("heading", name="Build log").wait_for()
         assert re.search(
             r"Bot\.java:2: error: cannot find symbol\s+int count = diceLeft",
             page.inner_text("main"),

@@ -202,6 +202,7 @@ def sent_on(visitor, page, action, **pressed):
     return visitor.ask("POST", action, files={key: (None, value) for key, value in fields.items()})
 
 
+@pytest.mark.slow
 def test_the_site_makes_nothing_until_the_reading_is_confirmed(tmp_path):
     preview, create = "/organiser/roster/preview", "/organiser/roster"
     text = f"Name,Crew,Notes\nAda,Les Dés,\nBob,Les Dés,\nCy,,\n<b>Di</b>,Foxes,{'.' * 100_000}\n"
