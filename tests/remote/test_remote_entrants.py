@@ -50,6 +50,7 @@ def faults(games):
     return [(game["seats"][f["seat"]], f["kind"]) for game in games for f in game["faults"]]
 
 
+@pytest.mark.slow
 def test_remote_entrants_meet_everyone_with_a_fresh_deal_each_game(tmp_path):
     bots = [remote("a"), remote("b"), GREEDY, house("random")]
     with Run(tmp_path, bots, deals=3, stages=[{"top": 4, "deals": 1}]) as run:

@@ -43,6 +43,7 @@ def simulated(rng, truth, seats, deals, relation):
     ("bots", "seats", "deals"),
     [(2, 2, 50), (6, 2, 5), (6, 2, 200), (20, 2, 2), (4, 4, 50), (6, 4, 5), (6, 4, 100)],
 )
+@pytest.mark.slow
 def test_intervals_cover_the_truth(bots, seats, deals, relation):
     rng = np.random.default_rng([bots, seats, deals])
     covered, ranked = [], []

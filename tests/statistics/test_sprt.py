@@ -71,6 +71,7 @@ def fed(scores, **settings):
 
 @pytest.mark.parametrize("truth", [0, 60])
 @pytest.mark.parametrize("model", [two_games, mostly_ties])
+@pytest.mark.slow
 def test_error_rates_hold_with_fewer_deals_than_a_fixed_test(model, truth):
     elo1 = 60
     summary = simulate(model, truth, elo1=elo1)

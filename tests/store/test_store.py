@@ -199,6 +199,7 @@ def test_a_newer_schema_is_refused(store, db):
         Store.open(db)
 
 
+@pytest.mark.slow
 def test_the_commands_give_the_same_games_on_any_database(db, tmp_path):
     bots = [house("greedy"), house("random")]
     play(tmp_path, bots, "--db", db, deals=3)

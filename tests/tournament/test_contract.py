@@ -103,6 +103,7 @@ def test_csv_has_the_rows_of_the_json(friday):
     assert list(csv.DictReader(io.StringIO(text))) == rows
 
 
+@pytest.mark.slow
 def test_init_writes_a_tournament_that_plays_and_overwrites_nothing(tmp_path):
     croupier("init", cwd=tmp_path)
     croupier("run", "tournament.toml", cwd=tmp_path)
@@ -112,6 +113,7 @@ def test_init_writes_a_tournament_that_plays_and_overwrites_nothing(tmp_path):
     assert (tmp_path / "bot.py").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_one_database_holds_many_tournaments(tmp_path):
     bots = [house("a", "random"), house("b", "random")]
     play(tmp_path, bots, name="Monday", deals=1)

@@ -7,6 +7,8 @@ import pytest
 from helpers import by_name, house
 from tournament.commands import croupier, export, play, standings
 
+pytestmark = pytest.mark.slow
+
 BOTS = [house("random"), house("greedy"), house("blocker")]
 
 REMEMBERER = """\
@@ -29,7 +31,6 @@ run(Rememberer)
 """
 
 
-@pytest.mark.slow
 def test_games_depend_on_neither_workers_batch_order_nor_process_cap(tmp_path):
     play(tmp_path / "one", BOTS, "--workers", 1)
     play(tmp_path / "two", BOTS[::-1], "--workers", 2, "--max-processes", 2)
@@ -60,7 +61,6 @@ def test_copies_of_one_bot_tie_exactly(tmp_path, seats, options):
     croupier("verify", cwd=tmp_path)
 
 
-@pytest.mark.slow
 def test_no_process_meets_a_deal_twice_or_is_told_a_key(tmp_path):
     from croupier.dice import Deal, new_secret
 

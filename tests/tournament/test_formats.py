@@ -5,6 +5,8 @@ import pytest
 from helpers import house, write_tournament
 from tournament.commands import croupier, export, play, standings
 
+pytestmark = pytest.mark.slow
+
 FIELD = [house("greedy"), house("blocker"), *(house(f"random {n}", "random") for n in range(3))]
 
 
@@ -12,7 +14,6 @@ def tables(games):
     return Counter(frozenset(game["seats"]) for game in games)
 
 
-@pytest.mark.slow
 def test_balanced_keeps_to_its_budget_and_makes_room_for_a_newcomer(tmp_path):
     settings = {"format": "balanced", "games_per_bot": 8, "deals": 2}
     play(tmp_path, FIELD[:4], **settings)
@@ -45,7 +46,6 @@ def test_swiss_pairs_the_leaders_and_goes_on_with_more_rounds(tmp_path):
     assert standings(tmp_path)["finished"]
 
 
-@pytest.mark.slow
 def test_the_top_go_on_to_a_final_with_fresh_deals(tmp_path):
     settings = {"deals": 4, "stages": [{"name": "final", "top": 2, "deals": 6}]}
     play(tmp_path, FIELD[:4], **settings)
@@ -68,7 +68,6 @@ def test_the_top_go_on_to_a_final_with_fresh_deals(tmp_path):
     assert finalists[1].startswith("random")
 
 
-@pytest.mark.slow
 def test_a_dry_run_counts_what_is_left_and_stores_nothing(tmp_path):
     file = write_tournament(tmp_path, FIELD[2:], deals=10, stages=[{"top": 2, "deals": 3}])
     said = croupier("run", file, "--dry-run", cwd=tmp_path).stdout
@@ -103,7 +102,6 @@ run(Counter)
 """
 
 
-@pytest.mark.slow
 def test_live_processes_are_capped(tmp_path):
     (tmp_path / "bot.py").write_text(COUNTER)
     bots = [{"name": name, "command": "python bot.py"} for name in "abcde"]

@@ -90,6 +90,7 @@ def test_so_it_is_at_four_seats_and_in_every_format(tmp_path, games, settings):
     assert old_draw or settings.get("format") != "swiss"
 
 
+@pytest.mark.slow
 def test_the_last_bot_left_is_first_and_a_new_version_comes_back(tmp_path):
     bots = [FIELD[0], mortal(tmp_path, "raises", 40)]
     first, last = rows = play(tmp_path, bots, deals=100_000)
@@ -106,6 +107,7 @@ def test_the_last_bot_left_is_first_and_a_new_version_comes_back(tmp_path):
     assert [(row["games"], "out" in row) for row in mended] == [(4, False)] * 2
 
 
+@pytest.mark.slow
 def test_a_run_says_what_went_wrong_with_each_bot(tmp_path):
     (tmp_path / "typo.py").write_text("import nmupy")
     bots = [FIELD[0], mortal(tmp_path, "raises", 0), {"name": "typo", "command": "python typo.py"}]
@@ -116,6 +118,7 @@ def test_a_run_says_what_went_wrong_with_each_bot(tmp_path):
     assert "a secret" not in done.stdout
 
 
+@pytest.mark.slow
 def test_a_run_that_ended_before_its_verdict_gives_it_when_resumed(tmp_path):
     bots = [FIELD[0], mortal(tmp_path, "raises", 3)]
     rows = play(tmp_path, bots, deals=2)
@@ -148,6 +151,7 @@ def test_a_database_of_the_first_release_is_corrected(tmp_path):
     assert [row["out"] for row in corrected] == ["", "", "faulted in more than 10 games in a row"]
 
 
+@pytest.mark.slow
 def test_copies_share_a_rank_though_their_money_differs(tmp_path):
     rows = play(tmp_path, [house(name, "greedy") for name in "abc"], deals=3, rounds=4, seed=1)
     assert len({row["mean_money"] for row in rows}) > 1

@@ -12,6 +12,8 @@ from croupier_tournaments.store import Store
 from helpers import CROUPIER, by_name, house, misbehaving, start, wait_until, write_tournament
 from tournament.commands import croupier, export, play, standings
 
+pytestmark = pytest.mark.slow
+
 PAIR = [house("random"), house("greedy")]
 BOT = "from croupier_bot import *\nclass B(Bot):\n    def act(self, t): return t.legal[%d]\nrun(B)"
 
@@ -27,7 +29,6 @@ def timeless(table):
     return table | {"standings": [row | {"seconds": 0} for row in table["standings"]]}
 
 
-@pytest.mark.slow
 def test_only_what_is_missing_is_played(tmp_path):
     play(tmp_path, PAIR, deals=3)
     assert "nothing left to play" in play(tmp_path, PAIR, deals=3).stderr
@@ -58,7 +59,6 @@ def test_other_terms_are_refused_until_fresh(tmp_path):
     assert export(tmp_path, "--tournament", "test@1") == before
 
 
-@pytest.mark.slow
 def test_a_changed_bot_plays_again_and_its_old_games_are_kept(tmp_path):
     bots = [*PAIR, {"name": "mine", "command": "python bot.py"}]
     (tmp_path / "bot.py").write_text(BOT % 0)
@@ -80,7 +80,6 @@ def test_a_changed_bot_plays_again_and_its_old_games_are_kept(tmp_path):
     assert export(tmp_path) == old
 
 
-@pytest.mark.slow
 def test_disqualifying_is_like_never_entering_and_can_be_undone(tmp_path):
     play(tmp_path, [*PAIR, house("blocker")])
     play(tmp_path / "without", PAIR)
@@ -115,7 +114,6 @@ def test_during_a_run_and_on_ctrl_c(tmp_path):
     assert "has games to play" in croupier("reveal", cwd=tmp_path, status=2).stderr
 
 
-@pytest.mark.slow
 def test_twenty_kills_lose_and_repeat_nothing(tmp_path):
     bots, rng = [*PAIR, house("other", "random")], random.Random(1)
     file = write_tournament(tmp_path, bots, deals=1500, rounds=2)
@@ -139,7 +137,6 @@ def test_twenty_kills_lose_and_repeat_nothing(tmp_path):
     assert timeless(standings(tmp_path)) == timeless(standings(tmp_path, "--db", "whole.db"))
 
 
-@pytest.mark.slow
 def test_killing_a_worker_does_not_end_the_run_or_blame_a_bot(tmp_path):
     file = write_tournament(tmp_path, PAIR, deals=2000, rounds=2)
     with start("run", file, "--workers", 2, cwd=tmp_path) as runner:
@@ -153,7 +150,6 @@ def test_killing_a_worker_does_not_end_the_run_or_blame_a_bot(tmp_path):
     assert [row["faults"] for row in table["standings"]] == [0, 0]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("victims", ["nobody", "runner", "runner and workers"])
 def test_no_bot_or_child_of_one_outlives_the_runner(tmp_path, victims):
     marker = f"marker-{tmp_path}"
@@ -175,7 +171,6 @@ def test_no_bot_or_child_of_one_outlives_the_runner(tmp_path, victims):
     wait_until(lambda: not marked(), 30)
 
 
-@pytest.mark.slow
 def test_a_full_disk_is_named_and_leaves_the_database_intact(tmp_path):
     file = write_tournament(tmp_path, PAIR, deals=1500)
     with start("run", file, cwd=tmp_path) as runner:
