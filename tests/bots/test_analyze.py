@@ -55,6 +55,7 @@ def found(folder):
     return {name: analyze(folder, name) for name in ("expert", "greedy", "random")}
 
 
+@pytest.mark.slow
 def test_expert_loses_nothing(folder, found):
     expert = found["expert"]
     assert by_name(standings(folder))["expert"]["faults"] == 0
@@ -62,6 +63,7 @@ def test_expert_loses_nothing(folder, found):
     assert expert["loss_per_decision"] == expert["loss_low"] == expert["loss_high"] == 0
 
 
+@pytest.mark.slow
 def test_bots_are_ordered_as_their_results_are(folder, found):
     by_loss = sorted(found, key=lambda name: found[name]["loss_per_decision"])
     assert by_loss == list(by_name(standings(folder))) == ["expert", "greedy", "random"]
@@ -70,6 +72,7 @@ def test_bots_are_ordered_as_their_results_are(folder, found):
     )
 
 
+@pytest.mark.slow
 def test_the_worst_moves_are_real_and_come_worst_first(folder, found):
     games = {game["game"]: choices(game, "random") for game in export(folder)}
     worst = found["random"]["worst"]
@@ -84,6 +87,7 @@ def test_the_worst_moves_are_real_and_come_worst_first(folder, found):
         assert better["count"] <= move["roll"][better["face"] - 1]
 
 
+@pytest.mark.slow
 def test_the_table_says_what_was_left_out(folder):
     shown = croupier("analyze", "GREEDY", "--games", 2, "--worst", 2, cwd=folder).stdout
     assert "greedy in test: 2 of 12 games" in shown
@@ -92,10 +96,12 @@ def test_the_table_says_what_was_left_out(folder):
     assert "does not model later rounds" in " ".join(shown.split())
 
 
+@pytest.mark.slow
 def test_an_unknown_bot_is_refused(folder):
     assert 'Did you mean "greedy"' in croupier("analyze", "gredy", cwd=folder, status=2).stderr
 
 
+@pytest.mark.slow
 def test_two_seat_standard_keeps_its_keys_and_can_be_had_in_chance(folder, found):
     keys = "tournament bot stored_games games decisions mistakes loss_per_decision loss_low"
     keys += " loss_high confidence loss_per_game worst not_modelled"

@@ -34,6 +34,7 @@ EVERY_TABLE = [
     *(Rules(seats=seats, pass_leftovers=True) for seats in range(2, 6)),
     *(Rules("classic", seats, neutral_dice=True) for seats in range(2, 5)),
 ]
+EVERYDAY = Rules(), Rules("single-throw", 3), Rules("classic")
 CARDS = (10_000, 20_000, 30_000, 40_000, 50_000, 100_000)
 
 
@@ -46,7 +47,11 @@ def test_every_house_bot_is_tested():
 
 
 @pytest.mark.parametrize("name", BOTS)
-@pytest.mark.parametrize("rules", EVERY_TABLE, ids=label)
+@pytest.mark.parametrize(
+    "rules",
+    [pytest.param(r, marks=[pytest.mark.slow] * (r not in EVERYDAY)) for r in EVERY_TABLE],
+    ids=label,
+)
 def test_play_is_legal_and_repeats(play_game, rules, name):
     rules = replace(rules, rounds=2)
     table = [BOTS[name]] + [RandomBot] * (rules.seats - 1)

@@ -43,7 +43,11 @@ def with_other_throws(replay, row, own, neutral):
 
 @pytest.mark.parametrize(
     "rules",
-    [Rules(), Rules("classic", 3), Rules("classic", 3, neutral_dice=True)],
+    [
+        Rules(),
+        Rules("classic", 3),
+        pytest.param(Rules("classic", 3, neutral_dice=True), marks=pytest.mark.slow),
+    ],
     ids=weights_file,
 )
 def test_over_all_throws_luck_is_exactly_zero_before_and_after_a_forfeit(recorded, rules):
