@@ -18,6 +18,7 @@ def last_step(path):
     return list(check(program_at(path), rules=TINY))[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "first", "fix"),
     [
@@ -27,7 +28,7 @@ def last_step(path):
         (python_bot(setup="get_ipython().system('ls')"), "NameError", "from a notebook"),
         (python_bot() | {"random.py": b""}, "", "Rename your random.py"),
         (python_bot() | {"queue.py": b"import croupier_bot.bot\nqueue.x"}, "", "your queue.py"),
-        (python_bot() | {"select.py": b""}, "AttributeError", "Rename your select.py"),
+        (python_bot() | {"selectors.py": b""}, "AttributeError", "Rename your selectors.py"),
         (python_bot(setup="import wave") | {"wave.py": b"1 / 0"}, "ZeroDivision", "Mend the code"),
         (python_bot(setup="open('w.json')"), "FileNotFoundError", "runs in its own folder"),
         (python_bot(setup="1 / 0"), "ZeroDivisionError: division by zero", "Mend the code"),
