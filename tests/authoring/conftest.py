@@ -1,7 +1,8 @@
 import pytest
 
 from authoring.sample_bots import FAILS_IN_ROUND_2, write_bot
-from helpers import export, house, play
+from croupier_tournaments import run_tournament
+from helpers import house, write_tournament
 
 
 @pytest.fixture(scope="session")
@@ -10,5 +11,6 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("played")
     flaky = {"name": "flaky", "command": write_bot(folder, "flaky", FAILS_IN_ROUND_2)}
     bots = [house("greedy"), house("[red]random", "random"), flaky]
-    play(folder, bots, "--workers", 1, deals=4, clock={"move": 0.25, "bank": 0.5})
-    return folder, export(folder)
+    file = write_tournament(folder, bots, deals=4, clock={"move": 0.25, "bank": 0.5})
+    results = run_tournament(file, db=folder / "croupier.db", workers=1, progress=False)
+    return folder, list(results.games())

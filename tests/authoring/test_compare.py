@@ -34,6 +34,7 @@ def shares_by_deal(games, name):
     return shares
 
 
+@pytest.mark.slow
 def test_a_far_better_bot_is_stronger_promptly_and_nothing_is_stored(tmp_path):
     done = croupier("compare", "greedy", "random", "--seed", 1, "--workers", 1, cwd=tmp_path)
     assert "Deals:   53 (106 games); the new bot won 53, tied 0, lost 0" in done.stdout
@@ -125,6 +126,7 @@ def test_faults_are_reported_and_can_be_replayed(tmp_path):
     assert "0 new forfeits" in croupier("replay", game, cwd=tmp_path).stdout
 
 
+@pytest.mark.slow
 def test_a_bot_that_does_not_start_gets_no_verdict():
     done = croupier("compare", "greedy", "python -c 'import absent'", *QUICK, status=1)
     assert "the old bot exited with status 1" in done.stderr

@@ -4,7 +4,6 @@ import pytest
 
 from authoring.reading import read
 from croupier.errors import InputError
-from helpers import croupier
 
 
 def faulted(game):
@@ -33,8 +32,7 @@ def test_filters_find_just_the_games_that_match(played, flags, wanted):
 
 
 def test_the_table_is_cut_to_the_limit_and_says_so(played):
-    folder, _ = played
-    done = croupier("games", "--fault", "any", "--limit", 3, cwd=folder)
+    done = read(played, "games", "--fault", "any", "--limit", 3)
     assert done.stdout.count("flaky: exception") == 3
     assert "flaky $0, [red]random $" in done.stdout
     assert "first 3" in done.stderr

@@ -109,6 +109,7 @@ def test_a_mended_bot_is_asked_up_to_its_old_fault_and_has_no_clock(played, tmp_
         ("os._exit(7)", "move 1: crash: exited with status 7"),
     ],
 )
+@pytest.mark.slow
 def test_a_bot_that_fails_is_not_asked_again(played, tmp_path, act, problem):
     game, _ = game_of(played, "greedy", RANDOM)
     bot = write_bot(tmp_path, "bad", f"print('I was asked')\n{act}")

@@ -95,6 +95,7 @@ def test_a_bot_that_ignores_its_parameters_gains_nothing(tmp_path):
     assert (tuned["best"], tuned["verdict"], tuned["elo"]) == ({"style": "shy"}, "not stronger", 0)
 
 
+@pytest.mark.slow
 def test_a_parameter_on_the_command_line_is_for_the_new_bot(tmp_path):
     bot = write(tmp_path, "")
     flags = "--param", "style=eager", "--rules", "single_throw", "--format", "JSON", "--workers", 1

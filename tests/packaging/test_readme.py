@@ -7,16 +7,23 @@ import subprocess
 import sys
 from pathlib import Path
 
+from croupier_tournaments import compare_bots
 from helpers import CROUPIER, ROOT
 
+SECTION = (ROOT / "README.md").read_text().partition("## Write a bot")[2]
+BOT, COMMANDS, *_ = re.findall(r"^```\w+\n(.*?)^```", SECTION, re.S | re.M)
 
-def test_the_example_plays(tmp_path):
-    section = (ROOT / "README.md").read_text().partition("## Write a bot")[2]
-    bot, commands = re.findall(r"^```\w+\n(.*?)^```", section, re.S | re.M)[:2]
+
+def test_the_bot_plays(tmp_path):
+    (tmp_path / "mine.py").write_text(BOT)
+    result = compare_bots(tmp_path / "mine.py", "random", max_deals=5, workers=1, progress=False)
+    assert (result.games, result.faults) == (10, [])
+
+
+def test_the_commands_play(tmp_path):
     (tmp_path / ".venv").symlink_to(Path(CROUPIER).parents[1])
-    (tmp_path / "mine.py").write_text(bot)
     done = subprocess.run(
-        ["sh", "-ec", f"croupier check mine.py --rules standard\n{commands}"],
+        ["sh", "-ec", COMMANDS],
         cwd=tmp_path,
         env=os.environ | {"PATH": f"{Path(CROUPIER).parent}{os.pathsep}{os.environ['PATH']}"},
         capture_output=True,

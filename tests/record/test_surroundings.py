@@ -8,6 +8,8 @@ import pytest
 
 from helpers import CROUPIER, croupier, house, play
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -37,7 +39,6 @@ def test_a_long_list_has_every_game_in_line(folder):
     assert {row[heading.index("Won by")] for row in rows} == {"a", "b"}
 
 
-@pytest.mark.slow
 def test_a_read_only_database_is_read_and_not_changed(folder, tmp_path):
     place = tmp_path / "a ?#%20"
     place.mkdir()

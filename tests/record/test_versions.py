@@ -7,8 +7,9 @@ import pytest
 
 from authoring.reading import read
 from authoring.sample_bots import FIRST, LAST, write_bot
+from croupier_tournaments import run_tournament
 from croupier_tournaments.results.verify import VerificationError, verify_export
-from helpers import house, play
+from helpers import house
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +17,8 @@ def reverted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reverted")
     for body in (FIRST, LAST, FIRST):
         mine = {"name": "mine", "command": write_bot(folder, "mine", body)}
-        play(folder, [mine, house("random")], "--workers", 1, deals=2)
+        settings = {"bots": [mine, house("random")], "deals": 2, "seed": 7}
+        run_tournament(settings, db=folder / "croupier.db", workers=1, progress=False)
     return folder, list(map(json.loads, read([folder], "export", "--all").stdout.splitlines()))
 
 

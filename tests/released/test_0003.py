@@ -68,6 +68,7 @@ def test_its_submissions_and_logs_are_there(opened):
 
 
 @pytest.mark.parametrize("name", ["standard", "single-throw", "classic"])
+@pytest.mark.slow
 def test_a_tournament_goes_on_where_it_stopped(tmp_path, name):
     file = copied(tmp_path) / f"{name}.toml"
     file.write_text(file.read_text().rpartition("deals = ")[0] + "deals = 4\n")
