@@ -89,7 +89,7 @@ if not hasattr(self, "begun"):
     seen.add(self.seed)
 {LAST}"""
     write_bot(tmp_path, "watchful", act)
-    field = "--field", "watchful.py", "--field", "random", "--seats", 2
+    field = "--field", tmp_path / "watchful.py", "--field", "random", "--seats", 2
     flags = "--max-deals", 9, "--keep", "--rounds", 1
     result = compare("greedy", "random", *field, *flags, status=UNDECIDED, cwd=tmp_path)
     assert (result["verdict"], result["deals"]) == ("undecided", 9)
