@@ -132,7 +132,7 @@ def test_moves_made_after_a_forfeit_are_left_out(tmp_path):
         for name, round in (("[b]late", 2), ("early", 1))
     ]
     play(tmp_path, bots, "--workers", 1, deals=2)
-    made = sum(len(choices(game, "[b]late", rounds=1)) for game in export(tmp_path))
+    made = sum(len(choices(game, "[b]late", rounds=1)) for game in export(tmp_path, "--all"))
     assert analyze(tmp_path, "[b]late")["decisions"] == made > 0
     assert "after a forfeit" in croupier("analyze", "early", cwd=tmp_path).stdout
 
