@@ -12,6 +12,7 @@ from croupier.text import not_one_of
 HOUSE_BOTS = {"random": 1, "greedy": 1, "blocker": 1, "rollout": 1, "expert": 1, "master": 1}
 BOT_FOLDER = "/bot"
 """Where a container has a program's folder."""
+_SOURCE_PLACE = r'(?=[^\n"]{0,512}?(?:", line |:\d| line \d|\.py\)))'
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class Program:
         copy = f"{BOT_FOLDER if self.image else self.folder}/"
         if self.copy_of and not self.copy_of.endswith("/"):
             copy += "bot.py"
-        return re.sub(rf"(?<![\w.-]){re.escape(copy)}", self.copy_of.replace("\\", r"\\"), text)
+        # A bot may well print /bot/ itself, so there only a place in its source is renamed.
+        pattern = rf"(?<![\w.-]){re.escape(copy)}{_SOURCE_PLACE if self.image else ''}"
+        return re.sub(pattern, self.copy_of.replace("\\", r"\\"), text)
 
 
 def house_program(name: str, house: str) -> Program:

@@ -87,3 +87,9 @@ def test_a_missing_package_is_the_images_only_in_the_sandbox():
     assert "images build --pip" in advice("", log, Program("a", "", image="an image"))
     assert "image" not in advice("", log, Program("a", ""))
     assert headline("exited", "all is well\n") == explained("exited", "all is well\n") == "exited"
+
+
+def test_in_a_container_only_places_in_the_source_are_renamed():
+    program = Program("a", "", image="an image", copy_of="mine/")
+    output = 'File "/bot/a b.py", line 2\nat /bot/a.js:3\nsaving to /bot/a.py\n'
+    assert program.with_authors_paths(output) == output.replace("/bot/", "mine/", 2)

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from entries import python_bot, write_zip
-from helpers import by_name, croupier, export, standings, write_tournament
+from helpers import croupier, export, write_tournament
 
 pytestmark = [
     pytest.mark.docker,
@@ -34,9 +34,13 @@ def meet(folder, hostile, env=None, **settings):
     settings = {"deals": 1, "limits": {"memory_mb": 200, "processes": 64, "restarts": 1}} | settings
     file = write_tournament(folder, bots, **{"clock": {"move": 10.0}} | settings)
     croupier("run", file, "--workers", 1, cwd=folder, env=env)
-    honest = by_name(standings(folder))["honest"]
-    assert (honest["games"], honest["faults"]) == (2, 0)
-    kinds = {fault["kind"] for game in export(folder) for fault in game["faults"]}
+    games = export(folder, "--all")  # a bot that always faults is put out, and they do not count
+    faults = [
+        (game["seats"][each["seat"]], each["kind"]) for game in games for each in game["faults"]
+    ]
+    assert len(games) == 2
+    assert {name for name, _ in faults} <= {"hostile"}
+    kinds = {kind for _, kind in faults}
     return kinds, croupier("logs", "hostile", cwd=folder).stdout
 
 
