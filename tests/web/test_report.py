@@ -14,6 +14,8 @@ from entries import python_bot, write_folder
 from helpers import croupier, export, house, misbehaving, play, standings
 from hosting import MARKUP, PERSIAN
 
+pytestmark = pytest.mark.slow
+
 NAMES = [MARKUP, PERSIAN, "=SUM(A1)", "illegal", "exception"]
 SHOWN = """["place", "caption"].map((id) => document.getElementById(id).textContent)
     .concat(document.querySelectorAll("#throw .die").length)"""
@@ -74,7 +76,6 @@ def test_a_bot_that_is_out_comes_last_with_its_faults_and_none_of_its_own_words(
     assert not any(b"no idea" in file.read_bytes() for file in site.rglob("*.*") if file.is_file())
 
 
-@pytest.mark.slow
 def test_a_sample_is_of_whole_deals_says_so_and_replaces_the_last_report(folder, tmp_path):
     with Store.open(str(folder / "croupier.db")) as store:
         write_report(PublicResults(store, store.tournament(None)), tmp_path, 200)
@@ -171,7 +172,6 @@ def test_the_viewers_controls_and_links(site, new_page):
     assert page.inner_text("#place") == "Round 4 · result"
 
 
-@pytest.mark.slow
 def test_a_report_shows_no_note(tmp_path):
     write_folder(tmp_path / "ada", python_bot(act="self.note('our secret plan')"))
     play(tmp_path, [house("random"), {"name": "ada", "path": "ada"}], "--workers", 1, deals=1)
@@ -183,7 +183,6 @@ def test_a_report_shows_no_note(tmp_path):
     assert not any(b"secret plan" in file.read_bytes() for file in site.rglob("*.*"))
 
 
-@pytest.mark.slow
 def test_with_luck_a_report_has_adjusted_shares_and_winning_chances(tmp_path):
     bots, settings = [house("random"), house("greedy")], {"rules": "classic", "rounds": 1}
     play(tmp_path, bots, "--workers", 1, deals=3, luck=True, rank_by="adjusted", **settings)
