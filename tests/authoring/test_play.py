@@ -20,6 +20,7 @@ def lines_of(text, name):
         "random random --rules classic --neutral-dice --rounds 2",
     ],
 )
+@pytest.mark.slow
 def test_a_game_is_played_to_its_end(flags, tmp_path):
     text = croupier("play", "--seed", 1, *flags.split(), input=ANY_FACE, cwd=tmp_path).stdout
     assert lines_of(text, "you")
@@ -28,6 +29,7 @@ def test_a_game_is_played_to_its_end(flags, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_mistakes_are_explained_and_asked_again():
     first = croupier("play", "--seed", 1, input="q\n").stdout
     dice = re.search(r"Throw of 0 you: (.*)", first)[1]
@@ -46,6 +48,7 @@ def test_mistakes_are_explained_and_asked_again():
 @pytest.mark.parametrize(
     ("act", "kind"), [("os._exit(1)", "crash"), ("time.sleep(600)", "timeout")]
 )
+@pytest.mark.slow
 def test_a_bot_that_fails_forfeits_and_the_game_goes_on(tmp_path, act, kind):
     bot = write_bot(tmp_path, "bad", f"if turn.round == 2:\n    {act}\n{LAST}")
     text = croupier("play", bot, "--seed", 1, input=ANY_FACE).stdout

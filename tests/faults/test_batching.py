@@ -119,6 +119,7 @@ def test_tables_that_share_bots_with_room_for_one_game_all_finish():
 
 
 @pytest.mark.parametrize("method", ["end(self, result)", "__init__(self)"])
+@pytest.mark.slow
 def test_ten_milliseconds_a_game_is_neither_a_hang_nor_a_timeout(method):
     bot = written(f"""
         class Learner(First):

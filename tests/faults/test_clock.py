@@ -89,6 +89,7 @@ def test_waiting_for_a_busy_referee_is_not_sleep(looks, charged):
     assert meter.take() == pytest.approx(charged)
 
 
+@pytest.mark.slow
 def test_nor_after_a_restart_and_a_crash_that_does_not_repeat_costs_no_game(tmp_path):
     code = """
         class Restarter(First):
@@ -107,10 +108,11 @@ def test_nor_after_a_restart_and_a_crash_that_does_not_repeat_costs_no_game(tmp_
     assert (len(played.records), played.kinds) == (6, [])
 
 
-@pytest.mark.parametrize("batch", [pytest.param(1, marks=pytest.mark.slow), 1024])
+@pytest.mark.parametrize("batch", [1, 1024])
 @pytest.mark.parametrize(
     "bot", [("thinker", 0.06), ("sleeper",), ("ponderer",)], ids=lambda bot: bot[0]
 )
+@pytest.mark.slow
 def test_too_slow_is_timed_out_batched_or_not(bot, batch):
     quick = terms(Rules(), batch, move=0.02, bank=0.2, restarts=0)
     played = match(bad(*bot), 2, quick, shared=True)
@@ -161,6 +163,7 @@ def test_a_wait_that_cannot_be_interrupted_is_charged_as_sleep(tmp_path):
 
 
 @pytest.mark.parametrize(("thinking", "bank"), [(0.3, 5), pytest.param(1e9, 0.3, id="for ever")])
+@pytest.mark.slow
 def test_cpu_time_between_matches_is_charged(tmp_path, thinking, bank):
     code = f"""
         import threading
@@ -227,12 +230,14 @@ def macos(monkeypatch):
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
 
 
+@pytest.mark.slow
 def test_on_macos_sleep_is_charged(macos):
     played = match(written(SLEEPER), 1, terms(Rules(), move=0.05, bank=0.2))
     assert played.kinds == ["timeout"] * 2
 
 
 @pytest.mark.parametrize("system", ["linux", "macos"])
+@pytest.mark.slow
 def test_children_that_have_ended_are_charged(request, system):
     if system == "macos":
         request.getfixturevalue("macos")

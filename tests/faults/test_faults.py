@@ -109,6 +109,7 @@ def test_one_bad_position_costs_one_game_and_reaches_the_author(tmp_path, name, 
     assert not any(words in str(games) for words in told)
 
 
+@pytest.mark.slow
 def test_a_bot_that_always_hangs_is_restarted_only_so_often():
     played = match(bad("hang"), 500, terms(move=0.05, bank=0, restarts=2), shared=True)
     assert played.kinds == ["timeout"] * 1000
@@ -117,6 +118,7 @@ def test_a_bot_that_always_hangs_is_restarted_only_so_often():
 
 
 @pytest.mark.parametrize("batch", [8, 1024])
+@pytest.mark.slow
 def test_rare_crashes_each_cost_one_game_however_many_they_are(batch):
     code = """
         for turn in map(json.loads, sys.stdin):

@@ -35,6 +35,7 @@ def expected(roll):
 
 @pytest.mark.parametrize("batch", [1, 1024])
 @pytest.mark.parametrize("protocol", BOTS)
+@pytest.mark.slow
 def test_a_note_is_kept_with_its_move_and_out_of_the_export(protocol, batch):
     bot = written(BOTS[protocol], protocol=protocol)
     records = match(bot, 3, terms(batch=batch, move=5, bank=2), shared=True).records

@@ -20,6 +20,7 @@ def guarded(tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_cut_off_over_tls_comes_back_and_loses_nothing(guarded):
     def played(*cuts):
         id, tokens = guarded.create("me", house("greedy"), deals=10, seed=3)
@@ -131,6 +132,7 @@ def test_an_unsafe_or_mistaken_server_does_not_start(tmp_path, flags, token, wor
     assert not (tmp_path / "croupier.db").exists()
 
 
+@pytest.mark.slow
 def test_plain_text_beyond_loopback_is_asked_for_at_both_ends(tmp_path):
     with Server(tmp_path, "--insecure", listen="0.0.0.0:0", admin=ADMIN) as server:
         command = "match", "list", "--format", "json", "--server", f"0.0.0.0:{server.port}"

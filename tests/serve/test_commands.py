@@ -31,6 +31,7 @@ deals: 3
 """
 
 
+@pytest.mark.slow
 def test_create_watch_get_and_list(server, tmp_path):
     def match(*args):
         return croupier("match", *args, env={"CROUPIER_ADDRESS": server.address}).stdout
@@ -69,6 +70,7 @@ def test_create_from_textproto_and_cancel(server, tmp_path):
     assert json.loads(done.stdout)["state"] == "MATCH_STATE_CANCELLED"
 
 
+@pytest.mark.slow
 def test_mistakes_exit_with_2_and_a_missing_server_with_1(server, tmp_path):
     (file := tmp_path / "spec.json").write_text('{"seats": [{"name": "a"}]}')
     there = "--server", server.address

@@ -152,6 +152,7 @@ def test_play_starts_when_every_bot_is_ready_at_once(server):
     assert not any(score.faults for score in match.scores)
 
 
+@pytest.mark.slow
 def test_a_deal_shows_only_when_all_its_games_are_played(server):
     """The bot is behind on one game, and every other game of the match is over."""
     id, tokens = server.create("a", GREEDY, deals=3, rules=SHORT)

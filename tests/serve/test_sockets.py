@@ -4,6 +4,7 @@ import socket
 from contextlib import ExitStack
 
 import psutil
+import pytest
 
 from croupier.v1 import match_service_pb2 as pb
 from helpers import croupier, house
@@ -22,12 +23,14 @@ def listening_paths(server):
     return {connection.laddr for connection in connections if connection.laddr}
 
 
+@pytest.mark.slow
 def test_two_servers_do_not_share_a_port(server, tmp_path):
     second = croupier("serve", "--listen", server.address, cwd=tmp_path, status=1)
     assert f"cannot listen on {server.address}: it is in use" in second.stderr
     assert not second.stdout
 
 
+@pytest.mark.slow
 def test_no_live_unix_socket_is_taken_over(server, tmp_path):
     """By a second server, by another match with the same bots, or through --listen."""
     with Server(tmp_path) as other:
@@ -67,6 +70,7 @@ def test_proxy_variables_do_not_capture_bots_or_clients(server):
     assert finished_cleanly(server, id)
 
 
+@pytest.mark.slow
 def test_many_more_than_ten_streams_are_served_at_once(server):
     matches = [server.create(*"abcde", rules={"rounds": 1}) for _ in range(8)]
     bots = [server.dial(token).welcomed() for _, tokens in matches for token in tokens.values()]

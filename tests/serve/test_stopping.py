@@ -34,6 +34,7 @@ def gone(processes):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_a_signal_stops_it_cleanly(tmp_path, how):
     with Server(tmp_path) as server:
         id, bot = half_played(server)
@@ -55,6 +56,7 @@ def test_a_signal_stops_it_cleanly(tmp_path, how):
     assert not list(tmp_path.glob("*.lock"))
 
 
+@pytest.mark.slow
 def test_matches_outlive_a_killed_server(tmp_path):
     with Server(tmp_path) as server:
         finished, tokens = server.create("a", "b", deals=3)
