@@ -28,7 +28,7 @@ from helpers import (
     start,
     write_tournament,
 )
-from refereeing import ONE_MOVE, RANDOM, bad, match, play_on, seated, terms
+from refereeing import ONE_MOVE, RANDOM, bad, match, play_on, seated, terms, written
 
 GOOD = [house("greedy"), house("random")]
 QUICK = {"clock": {"move": 0.05, "bank": 0.2}, "limits": {"restarts": 1, "memory_mb": 150}}
@@ -177,8 +177,10 @@ def test_a_bot_that_cannot_start_is_reported_before_play_and_not_rated(tmp_path)
 
 @pytest.mark.slow
 def test_a_bot_that_is_mended_joins_in(tmp_path):
-    bots = [*GOOD, misbehaving("starts_once", "later/folder")]
+    needy = written("os.listdir('later'); run(First)")
+    bots = [*GOOD, {"name": "needy", "command": needy.command}]
     play(tmp_path, bots, *ONE, deals=1)
+    assert set(standings(tmp_path)["excluded"]) == {"needy"}
     (tmp_path / "later").mkdir()
     play(tmp_path, bots, *ONE, deals=1)
     assert (standings(tmp_path)["games"], standings(tmp_path)["excluded"]) == (6, {})
