@@ -1,7 +1,10 @@
 """The sandbox on a private Podman, through its Docker API, with the Debian base image."""
 
 import os
+import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -27,8 +30,10 @@ while (<STDIN>) { %b; print /"legal":\s*\[(\{.*?\})/, "\n" }
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _podman(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pod")
+def _podman(request):
+    # Podman allows its folders 50 characters, which pytest's own can pass.
+    folder = Path(tempfile.mkdtemp(prefix="podman-", dir="/tmp"))
+    request.addfinalizer(lambda: shutil.rmtree(folder, ignore_errors=True))
     podman = ["podman", "--cgroup-manager=cgroupfs", "--events-backend=file"]
     podman += [f"--{place}={folder}/{place}" for place in ("root", "runroot", "tmpdir")]
     subprocess.run(
