@@ -11,9 +11,6 @@ from croupier_server.games.window import MAX_OPEN, ResultRation, Window
 from croupier_server.log import Log
 from croupier_server.terms import Terms
 
-_FREE_RESTARTS = 3
-"""With no game finished. After them a failure costs a game, whether or not it would repeat."""
-
 
 class Lane(ABC):
     """A launched bot has one for each seat, so that no process sees a deal twice."""
@@ -22,6 +19,8 @@ class Lane(ABC):
     stdio = False
     games_a_restart = 5
     """It may be restarted once for every so many games, and `Limits.restarts` times more."""
+    free_restarts = 3
+    """With no game finished. After them a failure costs a game, even if it would not repeat."""
 
     def __init__(self, name: str, terms: Terms, games: Games) -> None:
         self.name, self.terms, self.games = name, terms, games
@@ -218,7 +217,7 @@ class Lane(ABC):
         self.log.note(f"the bot {offence.message}")
         self._failures_in_a_row += 1
         culprit, self._on_trial = self._on_trial, None
-        if culprit is None and self._restarts_in_a_row >= _FREE_RESTARTS and not self.out:
+        if culprit is None and self._restarts_in_a_row >= self.free_restarts and not self.out:
             self.queue[:0], unanswered = unanswered, ()
             culprit = self.queue.pop(0) if self.queue else None
         if self.out:

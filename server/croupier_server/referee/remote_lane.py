@@ -22,6 +22,7 @@ class RemoteLane(Lane):
 
     remote = True
     games_a_restart = 1000  # the clock stops while it is away, so hanging up buys it time
+    free_restarts = 10  # lost connections are among them
 
     def __init__(self, name: str, terms: Terms, games: Engine, time: RefereeTime) -> None:
         super().__init__(name, terms, games)
