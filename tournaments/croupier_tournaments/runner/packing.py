@@ -81,10 +81,9 @@ class Packer:
         """In deals."""
         if speed is not Speed.QUICK and len(self._tables[speed]) >= _MOST_TABLES[speed]:
             return 0
-        if speed is Speed.UNKNOWN:  # one deal, and no one new bot at all of those tables
-            others, new = self._tables[speed], [n for n in table if not self._pace_of(n).games]
-            crowded = any(sum(n in each for each in others) == _MOST_TABLES[speed] - 1 for n in new)
-            return int(not crowded and table not in others and self._elsewhere.isdisjoint(new))
+        if speed is Speed.UNKNOWN:  # one deal, or a slow bot's first would all end late together
+            new = {name for name, pace in zip(table, paces, strict=True) if not pace.games}
+            return int(all(map(new.isdisjoint, (self._elsewhere, *self._tables[speed]))))
         rooms = {}
         for name, pace in zip(table, paces, strict=True):
             most = int(_BOT_SECONDS / max(pace.seconds, 1e-6)) if pace.games else 1
