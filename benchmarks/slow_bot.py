@@ -31,6 +31,7 @@ class Sleeper(Bot):
 
 run(Sleeper)
 """
+MANIFEST = 'name = "bot"\nlanguage = "python"\nrun = "python bot.py"\n'
 COMPETITION = """\
 name = "Cup"
 deadline = 2999-01-01T00:00:00Z
@@ -91,15 +92,16 @@ def upload(site: str, team: str, sleeps: bool) -> None:
     page = ask(site, "/sign-up", fields.encode(), Content_Type=form).decode()
     bearer = "Bearer " + re.findall(r'id="secret">(\w+)', page)[0]
     with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("bot.toml", MANIFEST)
         archive.writestr("bot.py", SLEEPER if sleeps else SLEEPER.replace("0.45", "0"))
     id = json.loads(ask(site, "/api/uploads", data.getvalue(), Authorization=bearer))["id"]
 
-    def status() -> str:
-        return str(json.loads(ask(site, f"/api/uploads/{id}", Authorization=bearer))["status"])
+    def outcome() -> dict[str, object]:
+        return dict(json.loads(ask(site, f"/api/uploads/{id}", Authorization=bearer)))
 
-    wait_until(lambda: status() != "queued")
-    if status() != "accepted":
-        sys.exit(f"The upload of {team} was rejected.")
+    wait_until(lambda: outcome()["status"] != "queued")
+    if outcome()["status"] != "accepted":
+        sys.exit(f"The upload of {team} was refused: {outcome()}")
 
 
 def first_games() -> float:
