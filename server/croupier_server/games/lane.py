@@ -25,7 +25,7 @@ class Lane(ABC):
     def __init__(self, name: str, terms: Terms, games: Games) -> None:
         self.name, self.terms, self.games = name, terms, games
         self.log = Log()
-        self.window = Window(None if self.remote else terms.limits.memory_mb)
+        self.window = Window(None if self.remote else terms.limits.memory_mb, terms.batch)
         self.ration = ResultRation(terms.clock)
         self.sleep = SleepAllowance()
         self.owed = 0.0

@@ -9,12 +9,13 @@ MAX_OPEN = 2048
 """Games in one lane."""
 GAME_SECONDS = 4.0
 """How much longer a game may take among the lane's others than it does alone."""
+_FEW, _BATCHES = 64, 8  # more games than that many batches hold only take up memory
 
 
 class Window:
     """How many games a lane may have open. It starts at one, and grows as games finish."""
 
-    def __init__(self, memory_mb: int | None) -> None:
+    def __init__(self, memory_mb: int | None, batch: int) -> None:
         """`memory_mb` is None for a bot whose memory is not ours to watch."""
         self.size = 1
         self.fits = MAX_OPEN if memory_mb is None else 1
@@ -24,6 +25,7 @@ class Window:
         """The most bytes that its process was seen to use."""
         self.busy = 0.0
         """Wall seconds for which the bot has had open turns."""
+        self._widest = max(_FEW, _BATCHES * batch)
         self._limit = (memory_mb or 0) << 20
         self._process: Process | None = None
         self._when_ready = self._most_held = 0
@@ -42,7 +44,7 @@ class Window:
 
     def holds(self, games: int) -> None:
         """It has answered a whole batch, and has begun that many of its open games."""
-        if games > self._most_held:
+        if games > 1.1 * self._most_held:  # a look is too dear for every new game
             self._most_held = games
             self._look()
 
@@ -84,7 +86,7 @@ class Window:
         busy = max(self.busy - self._busy_before, 1e-6)
         self._alone = self._alone or busy
         timely = ceil((GAME_SECONDS + self._alone) * self._finished / busy)
-        self.size = min(self.fits, timely, max(self.size, grown))
+        self.size = min(self.fits, timely, self._widest, max(self.size, grown))
 
 
 class ResultRation:
