@@ -28,6 +28,8 @@ class Lane(ABC):
         self.window = Window(None if self.remote else terms.limits.memory_mb, terms.batch)
         self.ration = ResultRation(terms.clock)
         self.sleep = SleepAllowance()
+        self.busy = 0.0
+        """Wall seconds for which the bot has had open turns."""
         self.owed = 0.0
         """Seconds that a process used off turn, and did not live to be charged."""
         self.tables: set[Table] = set()
@@ -66,10 +68,6 @@ class Lane(ABC):
     @property
     def memory(self) -> int:
         return self.window.memory
-
-    @property
-    def busy(self) -> float:
-        return self.window.busy
 
     @property
     def usual_batch(self) -> int:

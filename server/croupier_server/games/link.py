@@ -113,8 +113,10 @@ class Link:
         for id, text in notes:
             if id in ids and text:
                 lane.games.note(id, text[:MAX_NOTE])
-        lane.window.busy += self._meter.waited()
+        lane.busy += self._meter.waited()
+        slept = lane.sleep.used
         seconds, lane.owed = self._meter.take() + lane.owed, 0.0
+        lane.window.spent += seconds + lane.sleep.used - slept
         self._moves.append(moves)
         for id, (kind, message) in failures:
             self._failures.append((id, Offence(kind, lane.log.reword(message))))
@@ -131,7 +133,8 @@ class Link:
         self.lane.games.settle()
         unanswered, self.open = [id for id in self._batch if id in self.open], set()
         if unanswered:
-            self.lane.window.busy += self._meter.waited()
+            self.lane.busy += self._meter.waited()
+            self.lane.window.spent += self._meter.read()
         return unanswered
 
     def _checked(self, answered: Sequence[int]) -> set[int] | None:

@@ -20,6 +20,7 @@ class SleepAllowance:
 
     def __init__(self) -> None:
         self._seconds = FREE_SLEEP
+        self.used = 0.0
 
     def grant(self, new_games: int, open_games: int) -> None:
         self._seconds = min(self._seconds + new_games * FREE_SLEEP, open_games * FREE_SLEEP)
@@ -31,6 +32,7 @@ class SleepAllowance:
     def spend(self, asleep: float) -> float:
         excess = self.excess(asleep)
         self._seconds -= asleep - excess
+        self.used += asleep - excess
         return excess
 
 

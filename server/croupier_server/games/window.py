@@ -23,8 +23,8 @@ class Window:
         self.growth = 16
         self.memory = 0
         """The most bytes that its process was seen to use."""
-        self.busy = 0.0
-        """Wall seconds for which the bot has had open turns."""
+        self.spent = 0.0
+        """Seconds that the bot has computed or slept. Waiting for a core is not among them."""
         self._widest = max(_FEW, _BATCHES * batch)
         self._limit = (memory_mb or 0) << 20
         self._process: Process | None = None
@@ -32,7 +32,7 @@ class Window:
         self._alone: float | None = None
         # Since the last resizing:
         self._most_open = self._finished = 0
-        self._busy_before = 0.0
+        self._spent_before = 0.0
 
     def watch(self, process: Process) -> None:
         """A new process is ready, and holds no game."""
@@ -55,7 +55,7 @@ class Window:
         self._finished += games
         if self._finished >= self._most_open:
             self._resize(self.growth * self._most_open)
-            self._most_open, self._finished, self._busy_before = open, 0, self.busy
+            self._most_open, self._finished, self._spent_before = open, 0, self.spent
 
     def overflowed(self) -> None:
         """Its games took more memory than was foreseen."""
@@ -83,9 +83,9 @@ class Window:
 
     def _resize(self, grown: int) -> None:
         self._measure(grown)
-        busy = max(self.busy - self._busy_before, 1e-6)
-        self._alone = self._alone or busy
-        timely = ceil((GAME_SECONDS + self._alone) * self._finished / busy)
+        spent = max(self.spent - self._spent_before, 1e-6)
+        self._alone = self._alone or spent
+        timely = ceil((GAME_SECONDS + self._alone) * self._finished / spent)
         self.size = min(self.fits, timely, self._widest, max(self.size, grown))
 
 

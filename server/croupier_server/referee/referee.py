@@ -5,6 +5,7 @@ import resource
 import shutil
 from contextlib import suppress
 from dataclasses import replace
+from time import thread_time
 from typing import Self
 from weakref import WeakValueDictionary
 
@@ -78,14 +79,18 @@ class Referee:
         return engine
 
     async def _watch(self) -> None:
+        took = 0.0
         while True:
-            await asyncio.sleep(TICK)
+            # Looks at hundreds of bots would otherwise take most of the referee's time.
+            await asyncio.sleep(min(max(TICK, 9 * took), 3 * TICK))
             self._time.now()
+            began = thread_time()
             for lane in list(self._lanes):
                 try:
                     lane.tick()
                 except Exception as error:
                     lane.abort(error)
+            took = thread_time() - began
 
 
 def _allow_many_files() -> None:
