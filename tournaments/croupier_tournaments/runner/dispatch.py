@@ -26,6 +26,7 @@ from croupier_tournaments.sums.spans import Demand
 MAX_RETRIES = 5
 _STARTS_AT_ONCE = 4
 _HEARTBEAT_SECONDS = 1.0
+_SILENT_SECONDS = 3.0
 
 
 @dataclass
@@ -143,6 +144,9 @@ class Session:
         }
         return max(paces, key=lambda name: (not paces[name].busy, paces[name].seconds))
 
+    def _is_new(self, name: str) -> bool:
+        return not self._pace_of(name).games
+
     def _pace_of(self, name: str) -> Pace:
         program = self.programs.get(name)  # one that was dismissed may still have games
         return self._dispatcher.usage.paces[bot_of(program)] if program else Pace()
@@ -166,16 +170,31 @@ class Session:
     def _deal(self, worker: int) -> bool:
         flights = self._flights_of(worker)
         others = (each for each in self._flights if each.worker != worker)
-        elsewhere = {name for each in others for table in each.left for name in table}
-        if (packer := Packer(self._pace_of, [each.left for each in flights], elsewhere)).load > 1:
+        elsewhere = {name for each in others for table in self._holding(each) for name in table}
+        if (packer := Packer(self._pace_of, map(self._holding, flights), elsewhere)).load > 1:
             return False
         held = set[str]().union(
             *(each.task.programs for each in flights if each.task.job is Job.PLAY)
         )
-        if deals := packer.pack(self.backlog.for_worker(worker), held, self._dispatcher.resident):
+        resident, deals = self._dispatcher.resident, Deals()
+        if len(self.programs) <= resident and any(map(self._is_new, self.programs)):
+            # Bots that joined play one at a time would meet in small batches, so all start first.
+            deals = packer.pack(packer.first_deals(self.backlog.for_worker(worker)), held, resident)
+            if packer.starting and not deals:
+                return False
+        if deals := deals or packer.pack(self.backlog.for_worker(worker), held, resident):
             bots = dict.fromkeys(name for table in deals for name in table)
             self._launch(Job.PLAY, [self.programs[name] for name in bots], worker, deals)
         return bool(deals)
+
+    def _holding(self, flight: _Flight) -> Deals:
+        """Its deals. One that waits for a bot's first word no longer holds the others."""
+        if time.time() < flight.since + _SILENT_SECONDS:
+            return flight.left
+        return {
+            tuple(name for name in table if not self._pace_of(name).busy) or table: numbers
+            for table, numbers in flight.left.items()
+        }
 
     def _launch(
         self,

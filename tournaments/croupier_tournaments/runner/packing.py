@@ -1,8 +1,9 @@
 """Chooses the deals of a worker's next task."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import takewhile
 
 from croupier_tournaments.runner.backlog import Waiting
 from croupier_tournaments.runner.usage import Pace
@@ -14,6 +15,7 @@ _TASK_SECONDS = 2.0  # of the time that bots are charged
 _TASK_SEATS = 4096  # in a task's games together, which bounds a worker's memory
 _SLOW_SECONDS = 2.0  # of wall time, for a bot's game
 _BOT_SECONDS = 10.0  # of wall time: the most work that a bot has in hand in one worker
+_QUICK_DEALS = 160  # it may have these all the same: with fewer, small batches would make it slow
 
 
 class Speed(Enum):
@@ -49,6 +51,17 @@ class Packer:
         for deals in in_hand:
             for table, numbers in deals.items():
                 self._count(table, len(numbers))
+
+    @property
+    def starting(self) -> bool:
+        """Whether the worker has all the new bots' tables that it may."""
+        return len(self._tables[Speed.UNKNOWN]) >= _MOST_TABLES[Speed.UNKNOWN]
+
+    def first_deals(self, backlog: Iterable[Waiting]) -> Iterator[Waiting]:
+        """The tables with a new bot, while there is room for one."""
+        for waiting in takewhile(lambda _: not self.starting, backlog):
+            if speed_of(list(map(self._pace_of, waiting.table))) is Speed.UNKNOWN:
+                yield waiting
 
     def pack(self, backlog: Iterable[Waiting], held: set[str], resident: int) -> Deals:
         """`held` are the bots that the worker's tasks keep running, of `resident` at most."""
@@ -87,8 +100,8 @@ class Packer:
         rooms = {}
         for name, pace in zip(table, paces, strict=True):
             most = int(_BOT_SECONDS / max(pace.seconds, 1e-6)) if pace.games else 1
-            rooms[name] = max(1, most) - self._deals[name]
-            if rooms[name] <= 0 and speed_of([pace]) is not Speed.UNKNOWN:
+            rooms[name] = max(most, _QUICK_DEALS if speed is Speed.QUICK else 1) - self._deals[name]
+            if rooms[name] <= 0 and speed_of([pace]) is speed:
                 self._full.add(name)
         return min(rooms.values())
 
