@@ -1,19 +1,12 @@
 """Every rule set, seat count and option, with the decks and lengths that reach the edges."""
 
+from dataclasses import replace
+
 from croupier import Rules
+from rules.staging import EVERY_RULES
 
 RULES = [
-    *(
-        Rules(name, seats, rounds=3, **options)
-        for name, options in [
-            ("standard", {}),
-            ("standard", {"pass_leftovers": True}),
-            ("single-throw", {}),
-            ("classic", {}),
-            ("classic", {"neutral_dice": True}),
-        ]
-        for seats in range(2, 5 if "neutral_dice" in options else 6)
-    ),
+    *(replace(rules, rounds=3) for rules in EVERY_RULES),
     Rules(rounds=20, deck=(*range(1, 499), 2**32, 10**12)),
     Rules(rounds=1, deck=(10**12,) * 500),
     Rules(rounds=20, deck=(5,) * 7),  # ends early, and often in a tie
