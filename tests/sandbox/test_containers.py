@@ -11,6 +11,8 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
+from docker.errors import APIError
+from requests import Response
 
 from croupier_server.launchers.base import Exit, MachineError
 from croupier_server.launchers.docker.cleanup import sweep
@@ -141,6 +143,20 @@ def test_the_engines_failures_are_the_hosts(python_image, tmp_path):
         run_box(Box("croupier-no-such-image", ("true",), SMALL))
     with pytest.raises(MachineError, match="Docker engine"):
         run_box(Box(python_image, ("sleep", "600"), SMALL, {"/bot": tmp_path}), remove)
+
+
+@pytest.mark.parametrize("status", [409, 500])
+def test_a_removal_that_meets_the_containers_end_is_tried_again(
+    python_image, tmp_path, monkeypatch, status
+):
+    def refuse_once(*_, **__):
+        monkeypatch.undo()
+        (response := Response()).status_code = status
+        raise APIError("container state improper: stopped", response)
+
+    monkeypatch.setattr(engine(), "remove_container", refuse_once)
+    assert run_box(Box(python_image, ("true",), SMALL, {"/bot": tmp_path}))[0].clean
+    assert not mounting(tmp_path)
 
 
 @contextmanager

@@ -90,7 +90,8 @@ def _remove(container: str) -> None:
         except APIError as error:
             if error.status_code == 404:
                 return
-            if error.status_code != 409 or not attempts_left:  # 409: another is removing it
+            # 409: another is removing it. 500: Podman tried to kill one that ended just then.
+            if error.status_code not in (409, 500) or not attempts_left:
                 raise
             time.sleep(0.2)
 
