@@ -78,15 +78,30 @@ def test_work_on_open_turns_is_not_charged_to_the_answered_one(tmp_path):
     assert [game["faults"] for game in export(tmp_path)] == [[]] * 8
 
 
-@pytest.mark.parametrize(("looks", "charged"), [(60, 2.45), (3, 0)])
-def test_waiting_for_a_busy_referee_is_not_sleep(looks, charged):
+@pytest.mark.parametrize(("looks", "lag", "charged"), [(60, 0, 2.45), (3, 0, 0), (60, 1, 1.45)])
+def test_waiting_for_a_busy_referee_is_not_sleep(looks, lag, charged):
     """A bot is idle for 3 s, in which the referee looks at every tick, or hardly gets to."""
     now, idle = [0.0], SimpleNamespace(cpu_seconds=lambda: 1.0, runnable=lambda **_: False)
-    meter = CpuMeter(SimpleNamespace(now=lambda: now[0]), idle, SleepAllowance())
+    meter = CpuMeter(SimpleNamespace(now=lambda: now[0], lag=lag), idle, SleepAllowance())
     for _ in range(looks):
         now[0] += 3 / looks
         meter.watch()
     assert meter.take() == pytest.approx(charged)
+
+
+def test_nor_is_waiting_for_turns_that_the_referee_has_yet_to_send():
+    async def wait():
+        async with Referee() as referee:
+            lane = referee.launched(RANDOM, terms(move=0.01, bank=0))
+            assert await lane.started() is None
+            link = lane.link
+            await asyncio.sleep(0.1)
+            lane.queue.append(1)  # as while it waits for the turnstile
+            await asyncio.sleep(2 * FREE_SLEEP)
+            lane.queue.clear()
+            return link.failure.done()
+
+    assert not asyncio.run(wait())
 
 
 @pytest.mark.slow

@@ -52,7 +52,7 @@ def run(
 
         if dry_run:
             plan = plan_of(file, db)
-            with pool_of(workers, max_processes, cluster) as pool:
+            with pool_of(workers, max_processes, cluster, plan) as pool:
                 _show_estimate(plan, None if fresh else db, pool)
             return
         results = run_tournament(

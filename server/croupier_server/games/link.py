@@ -14,6 +14,7 @@ from croupier_server.games.lane import Lane
 from croupier_server.games.meter import TICK, RefereeTime, WallMeter, meter_for
 from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Moves
+from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.base import Process
 
 # After a pause of the referee's, replies may be on their way. A hang waits this long for them.
@@ -29,7 +30,7 @@ class Link:
     life is over calls `fail`; nothing that the bot sends after that counts.
     """
 
-    def __init__(self, lane: Lane, time: RefereeTime) -> None:
+    def __init__(self, lane: Lane, time: RefereeTime, turnstile: Turnstile | None = None) -> None:
         self.lane = lane
         self.max_batch = lane.terms.batch
         self.greeted = False
@@ -41,7 +42,9 @@ class Link:
         """How many came with the latest batch."""
         self.failure: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
         self.on_failure: Callable[[Offence], None] | None = None
-        self._time = time
+        self._time, self._turnstile = time, turnstile or Turnstile()
+        self._quick = False
+        self._resting = False  # it has answered all, and it is the referee that has yet to send more
         self._process: Process | None = None
         self._meter = WallMeter(time)
         self._batch: list[int] = []
@@ -58,6 +61,7 @@ class Link:
     def fail(self, offence: Offence) -> None:
         if not self.failure.done():
             self.failure.set_result(offence)
+            self._turnstile.leave(self)
             self.lane.wake()
             if self.on_failure:
                 self.on_failure(offence)
@@ -80,22 +84,29 @@ class Link:
 
     async def next_batch(self) -> tuple[list[int], list[bytes]] | None:
         """Games whose turn it is, and packed results. None when the stream is to end."""
-        lane = self.lane
-        if len(lane.queue) < self.max_batch:
+        lane, self._resting = self.lane, True
+        # While others queue up, replies gather too, until the next tick.
+        if len(lane.queue) < self.max_batch and not self._turnstile.crowded:
             await asyncio.sleep(0)  # other lanes' replies may be in, to be judged with ours
             lane.games.settle()
-        while not self.failure.done():
+        while True:
+            if self._quick and 0 < len(lane.queue) < self.max_batch:
+                await self._turnstile.enter(self)
+            if self.failure.done():
+                break
             ids, results, others = lane.take(self.max_batch)
             if ids or results or others:
                 if ids and not self.several_games:
                     self.several_games = len({*ids, *self._batch}) > 1
-                self.open, self._batch = set(ids), ids or self._batch
+                self.open, self._batch, self._resting = set(ids), ids or self._batch, False
                 self.last_results, self._batch_seconds = len(results), 0.0
                 self._meter.begin_waiting()
                 return ids, results + others
             if lane.closing:
                 break
+            self._turnstile.leave(self)
             await lane.woken()
+        self._turnstile.leave(self)
         return None
 
     def receive(
@@ -124,6 +135,8 @@ class Link:
         self._batch_seconds += seconds
         self._overdue_ticks = self._idle_ticks = 0
         if not self.open:
+            self._quick = self._batch_seconds < TICK
+            self._turnstile.leave(self)
             lane.on_batch_answered(self.last_results, self._batch_seconds)
         self._judge(may_wait=bool(self.open))
 
@@ -188,14 +201,14 @@ class Link:
                     missing = "an answer to the practice turn (is its output flushed?)"
                 message = f"did not send {missing} within {clock.startup:g} s of starting"
                 self.fail(Offence(FAULT_KIND_NO_START, message))
-        elif self.open or self.lane.has_turns:
+        elif self.open or (self.lane.has_turns and not self._resting):
             if self._overdue(clock.silence):
                 message = f"was silent for more than move + bank = {clock.silence:g} s"
                 self.fail(Offence(FAULT_KIND_TIMEOUT, message))
         elif not self.lane.closing:
             self._meter.begin_waiting()
             self._idle_ticks += 1
-            if self._idle_ticks % _IDLE_TICKS_TO_WIDEN == 0:
+            if self._idle_ticks % _IDLE_TICKS_TO_WIDEN == 0 and not self.lane.has_turns:
                 self.lane.on_idle()
             if self._ticks % _TICKS_BETWEEN_IDLE_LOOKS == 0 and self._within_limits():
                 self._look_while_idle()
@@ -209,8 +222,9 @@ class Link:
 
     def _overdue(self, limit: float) -> bool:
         meter = self._meter
-        if meter.waited() < TICK or not self._within_limits():
+        if meter.waited() < TICK + self._time.lag or not self._within_limits():
             return False
+        self._turnstile.leave(self)  # a slow bot holds up no other
         meter.watch()
         if meter.read() > limit or meter.stuck(limit):
             self._overdue_ticks += 1

@@ -1,5 +1,6 @@
 """How much time a bot is charged."""
 
+import asyncio
 import os
 from time import monotonic
 
@@ -13,6 +14,8 @@ FREE_SLEEP = 0.5
 
 FREE_UPKEEP = 0.01
 """The share of a core that a bot with no open turn may use, as a runtime's timers do."""
+
+_PASSES_FOR_A_REPLY = 10  # of the event loop, to send a batch and to read its answer
 
 
 class SleepAllowance:
@@ -42,6 +45,15 @@ class RefereeTime:
     def __init__(self) -> None:
         self._last = monotonic()
         self._elapsed = 0.0
+        self.lag = 0.0
+        """How long a bot that answers at once may now have to wait for the referee."""
+
+    async def measure_lag(self) -> None:
+        began = self.now()
+        for _ in range(_PASSES_FOR_A_REPLY):
+            await asyncio.sleep(0)
+            lag = self.now() - began
+        self.lag = max(lag, self.lag / 2)
 
     def now(self) -> float:
         """Called every tick at least, so a longer gap means that the referee was not running."""
@@ -95,16 +107,14 @@ class CpuMeter(WallMeter):
         self._paid = self._watched_cpu = self._cpu()
         self._watched = self._since
         self._asleep = 0.0
-        self._unsure = (
-            0.0  # seen at the last look: it counts unless the reply was on its way by then
-        )
+        self._unsure = 0.0  # seen at the last look, by when the reply may have been on its way
 
     def _cpu(self) -> float:
         return self._process.cpu_seconds() or 0.0
 
     def watch(self) -> None:
         now, cpu = self._time.now(), self._cpu()
-        idle = now - max(self._watched, self._since) - (cpu - self._watched_cpu)
+        idle = now - max(self._watched, self._since + self._time.lag) - (cpu - self._watched_cpu)
         asleep = idle > TICK / 2 and not self._process.runnable(or_on_disk=not self._sleep)
         # After a long gap the referee was busy, and the bot may only be waiting for it.
         self._asleep += self._unsure

@@ -20,7 +20,7 @@ class Window:
         self.size = 1
         self.fits = MAX_OPEN if memory_mb is None else 1
         """As far as memory goes. `size` is never more."""
-        self.growth = 16
+        self.growth = 64
         self.memory = 0
         """The most bytes that its process was seen to use."""
         self.spent = 0.0

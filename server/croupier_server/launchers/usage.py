@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 
 import psutil
 
@@ -77,10 +76,13 @@ class Family:
 
     def survey(self, force: bool = False) -> None:
         """Find new children, and read the figures that are too dear to read at every reply."""
-        if not force and time.monotonic() < self._surveyed + _FRESH:
-            return
+        if force or time.monotonic() >= self._surveyed + _FRESH:
+            self._census.update(force)
+            self.read()
+
+    def read(self) -> None:
+        """Those figures, for the children that are known."""
         self._surveyed = time.monotonic()
-        self._census.update(force)
         if _LINUX:
             figures = [_reaped_and_resident(pid) for pid in (self._keeper.pid, *self._members)]
             self._reaped = sum(reaped for reaped, _ in figures)
@@ -123,12 +125,20 @@ class Family:
 def _reaped_and_resident(pid: int) -> tuple[float, int]:
     """Its ended children's CPU seconds, and its bytes: from one file, where psutil reads two."""
     try:
-        with open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:  # noqa: PTH123  (quicker)
-            fields = stat.read(1024).rpartition(b")")[2].split()
+        fields = _stat(f"/proc/{pid}/stat").split()
     except OSError:
         return 0.0, 0
     ticks, pages = int(fields[13]) + int(fields[14]), int(fields[21])
     return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def _stat(path: str) -> bytes:
+    """From the state on. It is read for hundreds of threads a tick, so without a file object."""
+    file = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(file, 1024).rpartition(b") ")[2]
+    finally:
+        os.close(file)
 
 
 def _own_cpu(process: psutil.Process) -> float:
@@ -147,8 +157,8 @@ def any_runnable(pids: Iterable[int], or_on_disk: bool) -> bool:
         return any(listed.get(pid) in states for pid in pids)
     for pid in pids:
         with suppress(OSError):
-            for thread in Path(f"/proc/{pid}/task").iterdir():
-                if (thread / "stat").read_bytes().rpartition(b")")[2][1:2] in states:
+            for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                if _stat(f"/proc/{pid}/task/{thread}/stat")[:1] in states:
                     return True
     return False
 

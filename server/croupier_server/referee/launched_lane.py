@@ -20,6 +20,7 @@ from croupier_server.games.link import Link
 from croupier_server.games.meter import RefereeTime
 from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Games, Table
+from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.base import (
     CannotStartError,
     Exit,
@@ -50,6 +51,7 @@ class LaunchedLane(Lane):
         games: Games,
         launcher: Launcher,
         time: RefereeTime,
+        turnstile: Turnstile,
         sockets: Path,
     ) -> None:
         super().__init__(program.name, terms, games)
@@ -61,7 +63,7 @@ class LaunchedLane(Lane):
         self.exit: Exit | None = None
         """After `close`: how the process ended, if it did so by itself."""
         self._program, self._launcher, self._time, self._sockets = program, launcher, time, sockets
-        self._token = ""
+        self._turnstile, self._token = turnstile, ""
         self._failed_starts = 0
         self._start_report: asyncio.Future[Offence | None] | None = None
         self._closed = asyncio.get_running_loop().create_future()
@@ -114,7 +116,7 @@ class LaunchedLane(Lane):
     async def _supervise(self) -> None:
         try:
             while not self.closing and ((self.tables and not self.out) or self._start_report):
-                self.link = link = Link(self, self._time)
+                self.link = link = Link(self, self._time, self._turnstile)
                 self.forget_process()
                 try:
                     offence = await self._live(link)

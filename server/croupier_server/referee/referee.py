@@ -13,6 +13,7 @@ from croupier_server.games.engines import Engines
 from croupier_server.games.lane import Lane
 from croupier_server.games.meter import TICK, RefereeTime
 from croupier_server.games.seams import Engine
+from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.base import Launcher
 from croupier_server.launchers.choice import launcher_for
 from croupier_server.program import Program
@@ -27,7 +28,7 @@ class Referee:
 
     def __init__(self) -> None:
         self.door = Door()
-        self._time = RefereeTime()
+        self._time, self._turnstile = RefereeTime(), Turnstile()
         self._lanes: set[Lane] = set()
         self._launchers: dict[bool, Launcher] = {}
         self._engines: WeakValueDictionary[Terms, Engine] = WeakValueDictionary()
@@ -54,7 +55,7 @@ class Referee:
         if (boxed := program.image is not None) not in self._launchers:
             self._launchers[boxed] = launcher_for(program)
         games, launcher = games or self._engine(terms), self._launchers[boxed]
-        lane = LaunchedLane(program, terms, games, launcher, self._time, self.sockets)
+        lane = LaunchedLane(program, terms, games, launcher, self._time, self._turnstile, self.sockets)
         self._lanes.add(lane)
         return lane
 
@@ -83,7 +84,7 @@ class Referee:
         while True:
             # Looks at hundreds of bots would otherwise take most of the referee's time.
             await asyncio.sleep(min(max(TICK, 9 * took), 3 * TICK))
-            self._time.now()
+            await self._time.measure_lag()
             began = thread_time()
             for lane in list(self._lanes):
                 try:

@@ -9,13 +9,14 @@ from croupier_server.transport.listen import Endpoint
 from croupier_tournaments.bots.resolve import store_on_demand
 from croupier_tournaments.config import DEFAULT_DB
 from croupier_tournaments.config.tournament import HOUSE_TOURNAMENT
-from croupier_tournaments.runner.pool import LocalPool, Pool
+from croupier_tournaments.runner.pool import LocalPool, Pool, half_the_cores
 from croupier_tournaments.tournament.plan import Plan, load_plan, plan_from_settings
 
 if TYPE_CHECKING:
     from croupier_tournaments.api.results import Results
 
 MAX_WORKERS = 1024
+_MANY_PROCESSES = 64
 TournamentSource = str | Path | Mapping[str, Any] | None
 
 
@@ -39,7 +40,7 @@ def run_tournament(
     """
     certificate, key = (Path(file) if file else None for file in (tls_cert, tls_key))
     endpoint, plan = Endpoint(listen, certificate, key, insecure), plan_of(tournament, db)
-    with pool_of(workers, max_processes, cluster) as pool:
+    with pool_of(workers, max_processes, cluster, plan) as pool:
         pool.warm_up()  # the workers start while these load
         from croupier_tournaments.api.progress import ProgressBar
         from croupier_tournaments.api.results import Results
@@ -60,14 +61,18 @@ def plan_of(tournament: TournamentSource, db: str | Path) -> Plan:
 
 
 def pool_of(
-    workers: int | None, max_processes: int | None = None, cluster: str | None = None
+    workers: int | None,
+    max_processes: int | None = None,
+    cluster: str | None = None,
+    plan: Plan | None = None,
 ) -> Pool:
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise InputError(f"{option('workers')} must be 1 to {MAX_WORKERS:,}, not {workers}")
     if max_processes is not None and max_processes < 1:
         raise InputError(f"{option('max_processes')} must be 1 or more, not {max_processes}")
     if cluster is None:
-        return LocalPool(workers, max_processes)
+        big = plan and len(plan.programs) * plan.terms.rules.seats >= _MANY_PROCESSES
+        return LocalPool(workers or (half_the_cores() if big else None), max_processes)
     if workers:
         raise InputError(
             f"{option('workers')} is for this machine; a cluster has one for each Dask thread"

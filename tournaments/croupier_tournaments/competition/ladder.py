@@ -20,6 +20,7 @@ from croupier_tournaments.tournament.luck import add_luck
 STAGE = "ladder"
 _DEALS = 50  # at most, for a table in a round
 _ROUND_SECONDS = 5.0  # then the next begins, without the bots that this one still waits for
+_START_SECONDS = 5.0  # more for each bot that it has to start
 _PASSES = slice(1), slice(1, 10), slice(10, None)  # so that a slow bot soon meets every opponent
 
 
@@ -85,7 +86,8 @@ class Ladder:
         """Once the last is over, but for the tables of slow bots, which sit out meanwhile."""
         session, pending = self._session, self._session.tables()
         if time.monotonic() < self._round_ends and any(
-            not any(map(session.slow, table)) for table in pending & self._round
+            all(session.is_new(name) or not session.slow(name) for name in table)
+            for table in pending & self._round
         ):
             return
         busy = {name for table in pending for name in table if session.slow(name)} | {
@@ -104,6 +106,7 @@ class Ladder:
             for gap in spans.missing(played.get(table, ()), range(deals.get(table, 0) + more))
         ]
         self._round = {table for table, _ in gaps}
-        self._round_ends = time.monotonic() + _ROUND_SECONDS
+        new = set(filter(session.is_new, set[str]().union(*self._round)))
+        self._round_ends = time.monotonic() + _ROUND_SECONDS + _START_SECONDS * len(new)
         for part in _PASSES:
             session.backlog.add_pass(Demand(table, gap[part]) for table, gap in gaps)

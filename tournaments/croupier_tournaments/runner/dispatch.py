@@ -144,7 +144,8 @@ class Session:
         }
         return max(paces, key=lambda name: (not paces[name].busy, paces[name].seconds))
 
-    def _is_new(self, name: str) -> bool:
+    def is_new(self, name: str) -> bool:
+        """Whether it has yet to finish a game."""
         return not self._pace_of(name).games
 
     def _pace_of(self, name: str) -> Pace:
@@ -171,13 +172,15 @@ class Session:
         flights = self._flights_of(worker)
         others = (each for each in self._flights if each.worker != worker)
         elsewhere = {name for each in others for table in self._holding(each) for name in table}
-        if (packer := Packer(self._pace_of, map(self._holding, flights), elsewhere)).load > 1:
+        resident, deals = self._dispatcher.resident, Deals()
+        most = min(len(self.programs), resident)
+        packer = Packer(self._pace_of, map(self._holding, flights), elsewhere, most)
+        if packer.load > 1:
             return False
         held = set[str]().union(
             *(each.task.programs for each in flights if each.task.job is Job.PLAY)
         )
-        resident, deals = self._dispatcher.resident, Deals()
-        if len(self.programs) <= resident and any(map(self._is_new, self.programs)):
+        if len(self.programs) <= resident and any(map(self.is_new, self.programs)):
             # Bots that joined play one at a time would meet in small batches, so all start first.
             deals = packer.pack(packer.first_deals(self.backlog.for_worker(worker)), held, resident)
             if packer.starting and not deals:

@@ -13,9 +13,11 @@ Deals = dict[Sequence[str], set[int]]
 
 _TASK_SECONDS = 2.0  # of the time that bots are charged
 _TASK_SEATS = 4096  # in a task's games together, which bounds a worker's memory
+_SMALL_FIELD = 8  # more bots need larger tasks, or each bot would get a few turns at a time
+_MOST_TIMES_LONGER, _MOST_TIMES_LARGER = 8, 3
 _SLOW_SECONDS = 2.0  # of wall time, for a bot's game
 _BOT_SECONDS = 10.0  # of wall time: the most work that a bot has in hand in one worker
-_QUICK_DEALS = 160  # it may have these all the same: with fewer, small batches would make it slow
+_QUICK_DEALS = 320  # it may have these all the same: with fewer, small batches would make it slow
 
 
 class Speed(Enum):
@@ -40,9 +42,17 @@ class Packer:
     """For one task. `in_hand` is what the worker is playing, and `elsewhere` the others' bots."""
 
     def __init__(
-        self, pace_of: Callable[[str], Pace], in_hand: Iterable[Deals], elsewhere: set[str]
+        self,
+        pace_of: Callable[[str], Pace],
+        in_hand: Iterable[Deals],
+        elsewhere: set[str],
+        bots: int,
     ) -> None:
+        """`bots` is how many the worker may meet."""
         self._pace_of, self._elsewhere = pace_of, elsewhere
+        times = max(1.0, bots / _SMALL_FIELD)
+        self._seconds = _TASK_SECONDS * min(times, _MOST_TIMES_LONGER)
+        self._seats = _TASK_SEATS * min(times, _MOST_TIMES_LARGER)
         self._deals: Counter[str] = Counter()
         self._tables: defaultdict[Speed, list[Sequence[str]]] = defaultdict(list)
         self._full: set[str] = set()
@@ -80,7 +90,7 @@ class Packer:
             if room <= 0:
                 continue
             if speed is Speed.QUICK:
-                room = min(room, max(int((limit - self.load) / _share(paces)), not taken))
+                room = min(room, max(int((limit - self.load) / self._share(paces)), not taken))
             if not room or (speed is Speed.SLOW and taken):
                 break
             numbers, waiting.numbers = waiting.numbers[:room], waiting.numbers[room:]
@@ -109,11 +119,10 @@ class Packer:
         self._deals.update(dict.fromkeys(table, deals))
         self._tables[speed := speed_of(paces := list(map(self._pace_of, table)))].append(table)
         if speed is Speed.QUICK:
-            self.load += deals * _share(paces)
+            self.load += deals * self._share(paces)
 
-
-def _share(paces: Sequence[Pace]) -> float:
-    """How much of a task one deal is."""
-    seats = len(paces)
-    seconds = seats * sum(pace.charged for pace in paces)
-    return min(1.0, max(seconds / _TASK_SECONDS, seats * seats / _TASK_SEATS))
+    def _share(self, paces: Sequence[Pace]) -> float:
+        """How much of a task one deal is."""
+        seats = len(paces)
+        seconds = seats * sum(pace.charged for pace in paces)
+        return min(1.0, max(seconds / self._seconds, seats * seats / self._seats))

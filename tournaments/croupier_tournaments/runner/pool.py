@@ -18,6 +18,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def half_the_cores() -> int:
+    """Workers for many bots: each starts processes of its own, and bots use half of the time."""
+    return max(1, cores() // 2)
+
+
 def memory_for_bots() -> int:
     """Two thirds of what is free: the rest is for the workers, and for bots that grow."""
     return psutil.virtual_memory().available * 2 // 3

@@ -24,7 +24,7 @@ class GamesLoop(Loop, Observer):
 
     name = "Games"
 
-    def __init__(self, competition: Competition, workers: int | None) -> None:
+    def __init__(self, competition: Competition, workers: int) -> None:
         super().__init__()
         self._competition, self._workers = competition, workers
         self._field_changes: int | None = None

@@ -9,7 +9,7 @@ from croupier_tournaments.competition.threads.copies import CopiesLoop
 from croupier_tournaments.competition.threads.games import GamesLoop
 from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.competition.threads.reviews import ReviewsLoop
-from croupier_tournaments.runner.pool import cores
+from croupier_tournaments.runner.pool import cores, half_the_cores
 
 _MOST_BUILDERS = 8
 _STOP_SECONDS = 20.0
@@ -19,7 +19,7 @@ class Supervisor:
     """Use as `with`. Whatever is cut short by leaving it is done again at the next start."""
 
     def __init__(self, competition: Competition, workers: int | None) -> None:
-        self.builds, self.games = BuildQueue(), GamesLoop(competition, workers)
+        self.builds, self.games = BuildQueue(), GamesLoop(competition, workers or half_the_cores())
         builders = min(_MOST_BUILDERS, max(1, (workers or cores()) // 2))
         self._bouts = BoutsLoop(competition)
         self.copies, self.reviews = CopiesLoop(competition), ReviewsLoop(competition)
