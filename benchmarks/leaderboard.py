@@ -97,6 +97,10 @@ def browse(site: str, cookies: dict[str, str], seconds: float) -> dict[str, list
     bots = re.findall(r"/ladder/bots/(\w+)", ask(site, "/").decode())
     games = re.findall(r"/ladder/games/([\w-]+)", ask(site, "/ladder/replays").decode())
     latencies: dict[str, list[float]] = {page: [] for page in PAGES}
+    first, cookie = next(iter(cookies.items()))
+    for page in PAGES:  # once, for the host to compile its templates
+        path = page.format(bot=bots[0], other=bots[1], game=games[0], upload=first)
+        ask(site, path, Cookie=cookie)
     start = time.monotonic()
 
     def visit(number: int, upload: str) -> None:

@@ -51,7 +51,7 @@ TournamentName = Annotated[
 ]
 Workers = Annotated[
     int | None,
-    typer.Option(min=1, max=1024, metavar="N", help="Referee processes; by default up to one a core."),
+    typer.Option(min=1, max=1024, metavar="N", help="Referee processes; usually one a core."),
 ]
 NoLuck = Annotated[bool, typer.Option("--no-luck", help="Use the real results, even of slow bots.")]
 TlsCert = Annotated[Path | None, typer.Option(metavar="PEM", help="The server's certificate.")]

@@ -30,8 +30,9 @@ class Links:
 
     def games(self, bot: str, opponent: str | None = None, **filters: str) -> str:
         """A search of a bot's games, which only a live site has."""
-        against = {"opponent": slug(opponent)} if opponent else {}
-        return self.file("games?" + urlencode({"bot": slug(bot)} | against | filters))
+        against = f"&opponent={slug(opponent)}" if opponent else ""
+        more = f"&{urlencode(filters)}" if filters else ""
+        return self.file(f"games?bot={slug(bot)}{against}{more}")
 
     def file(self, name: str) -> str:
         return self.root + self.board + name

@@ -44,7 +44,7 @@ class Link:
         self.on_failure: Callable[[Offence], None] | None = None
         self._time, self._turnstile = time, turnstile or Turnstile()
         self._quick = False
-        self._resting = False  # it has answered all, and it is the referee that has yet to send more
+        self._resting = False  # it has answered all, and waits for the referee
         self._process: Process | None = None
         self._meter = WallMeter(time)
         self._batch: list[int] = []

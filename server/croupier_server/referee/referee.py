@@ -55,7 +55,9 @@ class Referee:
         if (boxed := program.image is not None) not in self._launchers:
             self._launchers[boxed] = launcher_for(program)
         games, launcher = games or self._engine(terms), self._launchers[boxed]
-        lane = LaunchedLane(program, terms, games, launcher, self._time, self._turnstile, self.sockets)
+        lane = LaunchedLane(
+            program, terms, games, launcher, self._time, self._turnstile, self.sockets
+        )
         self._lanes.add(lane)
         return lane
 

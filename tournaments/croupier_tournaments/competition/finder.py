@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, false, literal, or_, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import FAULT_KINDS
 from croupier_tournaments.store import Entry, Store, Tournament
+from croupier_tournaments.store.matches import seating, shared_tally
 from croupier_tournaments.store.schema.results import games, matches
 from croupier_tournaments.sums.part import unpack
 from croupier_tournaments.sums.tally import Tally
@@ -52,17 +53,13 @@ def matches_of(
 ) -> list[BotMatch]:
     """Those in which one of `own` sat. `entries` are all of the tournament's."""
     by_id, mine = {str(entry.id): entry for entry in entries}, {entry.id for entry in own}
-    padded = literal(" ") + matches.c.lineup + literal(" ")
-    query = select(matches).where(
-        matches.c.tournament_id == tournament.id,
-        or_(false(), *(padded.contains(f" {id} ") for id in mine)),
-    )
+    query = select(matches).where(matches.c.tournament_id == tournament.id, seating(own))
     found = []
     for row in connection.execute(query):
         if by_id.keys() >= set(ids := row.lineup.split()):
             lineup = [by_id[id] for id in ids]
             position = next(at for at, entry in enumerate(lineup) if entry.id in mine)
-            tally = Tally.from_columns(row.scores, row.outcomes, row.detail)
+            tally = shared_tally(row.scores, row.outcomes, row.detail)
             found.append(BotMatch(row.id, lineup, position, tally))
     return found
 

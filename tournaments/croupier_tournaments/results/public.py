@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any, TypeVar
 
 from croupier.v1.match_pb2 import GameRecord
@@ -90,17 +90,14 @@ class PublicResults:
         names = [bot] if bot else [name for name, row in self.rows.items() if not row.out]
         lists = [self._matches[name] for name in names]
         matches = {match.id: match for match in _in_turn(lists)}
-        games: list[GameRecord] = []
-        for match in _in_turn(map(_each_deal, matches.values())):
-            if len(games) + len(match.lineup) > most:
-                break
-            games += [game.record for game in self.store.games_of(match)]
-        return games
+        deals = _in_turn(map(_each_deal, matches.values()))
+        games = self.store.deals(islice(deals, most // self.tournament.rules.seats))
+        return [game.record for game in games]
 
 
-def _each_deal(match: StoredMatch) -> Iterator[StoredMatch]:
+def _each_deal(match: StoredMatch) -> Iterator[tuple[StoredMatch, int]]:
     for number in chain.from_iterable(map(reversed, reversed(match.played))):
-        yield match._replace(played=(range(number, number + 1),))
+        yield match, number
 
 
 def _in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:

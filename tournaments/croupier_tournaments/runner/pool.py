@@ -12,6 +12,7 @@ from croupier_tournaments.runner.worker_process import OnNews, WorkerProcess
 
 MOST_PROCESSES = 512
 """Of bots on one machine, unless the user allows more."""
+_NICENESS = 5
 
 
 def cores() -> int:
@@ -65,13 +66,16 @@ class Pool(ABC):
 
 
 class LocalPool(Pool):
-    """Worker processes on this machine. `max_processes` caps the bots of all of them together."""
+    """Worker processes on this machine. `max_processes` caps the bots of all of them together.
+    In the `background`, they leave the processor to whatever else wants it."""
 
-    def __init__(self, workers: int | None = None, max_processes: int | None = None) -> None:
+    def __init__(
+        self, workers: int | None = None, max_processes: int | None = None, background: bool = False
+    ) -> None:
         self.workers = workers or cores()
         self.max_processes = (max_processes or MOST_PROCESSES) // self.workers
         self.memory = None if max_processes else memory_for_bots() // self.workers
-        self._all = [WorkerProcess() for _ in range(self.workers)]
+        self._all = [WorkerProcess(_NICENESS * background) for _ in range(self.workers)]
 
     def warm_up(self) -> None:
         for worker in self._all[: cores()]:

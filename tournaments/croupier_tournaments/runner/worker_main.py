@@ -56,6 +56,7 @@ async def _serve(runner: Connection) -> None:
 
 
 def main() -> None:
+    os.nice(int(sys.argv[2]))
     # Open games are many objects and no garbage. Looking through them less often saves a fifth.
     gc.freeze()
     gc.set_threshold(200_000, 2, 2)

@@ -21,7 +21,8 @@ OnNews = Callable[[Report], None]
 class WorkerProcess:
     """Any thread may use it. If the process dies, the next task gets a new one."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int = 0) -> None:
+        self._niceness = niceness
         self._life: _Life | None = None
         self._lock = threading.Lock()
 
@@ -29,7 +30,7 @@ class WorkerProcess:
         with self._lock:
             if self._life is None or self._life.failure:
                 try:
-                    self._life = _Life()
+                    self._life = _Life(self._niceness)
                 except OSError as error:
                     raise MachineError(f"cannot start a worker: {error}") from error
             return self._life
@@ -63,12 +64,12 @@ class WorkerProcess:
 
 
 class _Life:
-    def __init__(self) -> None:
+    def __init__(self, niceness: int) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
             # Its own session keeps Ctrl-C for the runner. The secret comes by the socket alone.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", _MAIN, str(theirs.fileno())],
+                [sys.executable, "-P", "-m", _MAIN, str(theirs.fileno()), str(niceness)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, false, or_, select
 
 from croupier.errors import CroupierError, InputError
 from croupier.record import game_id
@@ -98,6 +98,16 @@ class Games(Matches):
                 with self.reading() as connection:
                     rows = connection.execute(query.where(page)).all()
                 yield from (StoredGame(match, GameRow._make(row)) for row in rows)
+
+    def deals(self, wanted: Iterable[tuple[StoredMatch, int]]) -> list[StoredGame]:
+        """The games of a few deals, each given by its match and its number, in that order."""
+        asked = {(match.id, number): match for match, number in wanted}
+        each = ((games.c.match_id == id) & (games.c.number == number) for id, number in asked)
+        with self.reading() as connection:
+            rows = connection.execute(select(games.c.match_id, *_ROW).where(or_(false(), *each)))
+            found = [StoredGame(asked[r.match_id, r.number], GameRow._make(r[1:])) for r in rows]
+        order = list(asked).index
+        return sorted(found, key=lambda g: (order((g.match.id, g.row.number)), g.row.rotation))
 
     def game(self, id: str, tournament: Tournament | None = None) -> GameRecord:
         """By its id, whose deal may be cut short. Seeded tournaments can share ids: without

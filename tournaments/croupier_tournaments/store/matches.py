@@ -2,9 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    false,
+    func,
+    insert,
+    literal,
+    or_,
+    select,
+    update,
+)
 
 from croupier.errors import CroupierError
 from croupier_tournaments.store.schema.results import matches, tournaments
@@ -30,6 +42,9 @@ _FIND = select(matches).where(
     *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))
 )
 _CHANGE = update(matches).where(matches.c.id == bindparam("match"))
+
+shared_tally = lru_cache(maxsize=4096)(Tally.from_columns)
+"""Not to be changed. A live site reads the same rows again and again."""
 
 
 class StoredMatch(NamedTuple):
@@ -108,16 +123,17 @@ class Matches(Tournaments):
             entries = {str(entry.id): entry for entry in read_entries(connection, tournament)}
             stages = read_stages(connection, tournament)
             query = select(matches).where(matches.c.tournament_id == tournament.id)
+            if bot is not None:
+                query = query.where(seating(e for e in entries.values() if e.name == bot))
             rows = connection.execute(query).all()
         counted = {s.name: {e.id for e in counted_in(s, entries.values())} for s in stages}
         found = []
         for id, _, place, ids, played, deals, scores, outcomes, detail in rows:
             lineup = tuple([entries[each] for each in ids.split()])
-            if bot is None or any(entry.name == bot for entry in lineup):
-                counts = all(entry.id in counted.get(place, ()) for entry in lineup)
-                tally = Tally.from_columns(scores, outcomes, detail)
-                (stage, aside, _), had = place.partition(SET_ASIDE), spans.from_text(played)
-                found.append(StoredMatch(id, stage, lineup, counts, deals, had, tally, bool(aside)))
+            counts = all(entry.id in counted.get(place, ()) for entry in lineup)
+            tally = shared_tally(scores, outcomes, detail)
+            (stage, aside, _), had = place.partition(SET_ASIDE), spans.from_text(played)
+            found.append(StoredMatch(id, stage, lineup, counts, deals, had, tally, bool(aside)))
         order = {stage.name: at for at, stage in enumerate(stages)}
         return sorted(found, key=lambda m: (order.get(m.stage, len(order)), m.names, m.id))
 
@@ -131,6 +147,12 @@ class Matches(Tournaments):
             return Sums(
                 read_entries(connection, tournament), read_stages(connection, tournament), found
             )
+
+
+def seating(entries: Iterable[Entry]) -> ColumnElement[bool]:
+    """Holds for the matches in which any of them sat."""
+    padded = literal(" ") + matches.c.lineup + literal(" ")
+    return or_(false(), *(padded.contains(f" {entry.id} ") for entry in entries))
 
 
 def counted_in(stage: Stage, entries: Iterable[Entry]) -> list[Entry]:

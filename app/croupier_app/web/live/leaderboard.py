@@ -37,6 +37,7 @@ class Board:
     def __init__(self, context: Context, part: str) -> None:
         self._context, self._part = context, part
         self._exports = Throttle(10, 60, "downloads of all games")
+        self._asked: set[str] = set()  # of the latest snapshot
         self.snapshots = Snapshots(self._take, self._results, self._state)
         self.standings = self._unless_held(self._cached("index", ResultPages.standings), page=True)
 
@@ -111,6 +112,9 @@ class Board:
         snapshot = Snapshot(ResultPages(published, surroundings))
         snapshot.make("index", ResultPages.standings)
         snapshot.make("replays", _replays)  # it reads the matches, which every bot's page needs
+        if "head-to-head" in self._asked:  # it is dear, and whoever has it open will ask again
+            snapshot.make("head-to-head", ResultPages.head_to_head)
+        self._asked = snapshot.asked
         return snapshot
 
     def _cached(self, key: str, maker: Maker, kind: str = HTML) -> Endpoint:

@@ -1,5 +1,6 @@
 """The socket on which the site is served."""
 
+import gc
 import os
 import socket
 import sys
@@ -12,7 +13,7 @@ from starlette.types import ASGIApp
 from croupier.errors import CroupierError, InputError
 
 _STOP_SECONDS = 3
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0001
 
 
 class Listener:
@@ -56,6 +57,9 @@ class Listener:
         )
         # After each query, a request waits this long for a thread that is working out standings.
         sys.setswitchinterval(_SWITCH_SECONDS)
+        # And all requests wait for the collector, so it skips the libraries and comes less often.
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 20)
         uvicorn.Server(config).run([self._socket])
 
     def __enter__(self) -> Self:

@@ -29,11 +29,12 @@ class _Body(NamedTuple):
 class Snapshot:
     def __init__(self, pages: ResultPages) -> None:
         self.pages = pages
+        self.asked: set[str] = set()
         self._bodies: dict[str, _Body] = {}
-        self._lock = threading.Lock()
+        self._locks: dict[str, threading.Lock] = {}
 
     def make(self, key: str, maker: Maker) -> _Body:
-        with self._lock:
+        with self._locks.setdefault(key, threading.Lock()):
             if key not in self._bodies:
                 plain = maker(self.pages)
                 tag = f'W/"{hashlib.sha256(plain).hexdigest()[:32]}"'
@@ -41,6 +42,7 @@ class Snapshot:
             return self._bodies[key]
 
     async def answer(self, request: Request, key: str, maker: Maker, kind: str) -> Response:
+        self.asked.add(key)
         body = self._bodies.get(key) or await run_in_threadpool(self.make, key, maker)
         headers = {"ETag": body.tag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
         if request.headers.get("If-None-Match") == body.tag:
@@ -62,7 +64,7 @@ class Snapshots(Generic[T]):
         take: Callable[[], T],
         results: Callable[[], object],
         state: Callable[[], object],
-        rest: int = 10,
+        rest: int = 20,
         stale_seconds: float = 5.0,
     ) -> None:
         self._take, self._results, self._state = take, results, state

@@ -57,7 +57,7 @@ class GamesLoop(Loop, Observer):
 
     def _play_ladder(self) -> None:
         self.activity, self._rest_until = "Playing the ladder", 0.0
-        with LocalPool(self._workers) as pool:
+        with LocalPool(self._workers, background=True) as pool:
             ladder = Ladder(self._competition, pool, self.note)
             for games in ladder.play():
                 if games:
@@ -72,7 +72,7 @@ class GamesLoop(Loop, Observer):
         self.activity = "Playing the final"
         self._field_changes = changes = self._competition.field_changes
         with suppress(_InterruptedError):
-            with LocalPool(self._workers) as pool:
+            with LocalPool(self._workers, background=True) as pool:
                 play_final(self._competition, pool, self)
             self._competition.end_final(changes)
             self.progressed()
