@@ -31,6 +31,7 @@ def for_spreadsheets(csv: str) -> bytes:
     return csv.encode("utf-8-sig")
 
 
+@lru_cache(maxsize=4096)
 def _name(text: str) -> Markup:
     """Isolated, so that a right-to-left name does not pull its neighbours along."""
     return Markup('<bdi class="name">{}</bdi>').format(text)

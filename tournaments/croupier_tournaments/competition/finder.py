@@ -49,11 +49,17 @@ class BotMatch(NamedTuple):
 
 
 def matches_of(
-    connection: Connection, tournament: Tournament, entries: Sequence[Entry], own: Sequence[Entry]
+    connection: Connection,
+    tournament: Tournament,
+    entries: Sequence[Entry],
+    own: Sequence[Entry],
+    opponent: str = "",
 ) -> list[BotMatch]:
     """Those in which one of `own` sat. `entries` are all of the tournament's."""
     by_id, mine = {str(entry.id): entry for entry in entries}, {entry.id for entry in own}
     query = select(matches).where(matches.c.tournament_id == tournament.id, seating(own))
+    if opponent:
+        query = query.where(seating(entry for entry in entries if entry.name == opponent))
     found = []
     for row in connection.execute(query):
         if by_id.keys() >= set(ids := row.lineup.split()):
@@ -79,10 +85,8 @@ def find(
     total, skip = 0, (page - 1) * PAGE
     records: list[GameRecord] = []
     with store.reading() as connection:
-        every = matches_of(connection, tournament, entries, own)
+        every = matches_of(connection, tournament, entries, own, search.opponent)
         for match in sorted(every, key=lambda match: (opponents(match), -match.id)):
-            if search.opponent and search.opponent not in [entry.name for entry in match.lineup]:
-                continue
             if search.version or _as_in_the_standings(match):
                 count = _count(connection, match, search)
                 if total + count > skip and count and len(records) < PAGE:
