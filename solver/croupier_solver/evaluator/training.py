@@ -24,8 +24,8 @@ from croupier_solver.evaluator.search import Evaluator
 from croupier_solver.evaluator.self_play import Lessons, self_play
 
 GENERATIONS = {
-    **{Rules(STANDARD, seats): each for seats, each in {2: 250, 3: 24, 4: 80, 5: 18}.items()},
-    **{Rules(CLASSIC, seats): each for seats, each in {2: 160, 3: 24, 4: 80, 5: 18}.items()},
+    **{Rules(STANDARD, seats): each for seats, each in {2: 250, 3: 24, 4: 400, 5: 18}.items()},
+    **{Rules(CLASSIC, seats): each for seats, each in {2: 160, 3: 24, 4: 400, 5: 18}.items()},
     **{Rules(SINGLE_THROW, seats): 60 for seats in range(2, 6)},
     **{Rules(STANDARD, seats, pass_leftovers=True): 40 for seats in range(2, 6)},
     **{Rules(CLASSIC, seats, neutral_dice=True): 10 for seats in range(2, 5)},
