@@ -29,6 +29,9 @@ class _Seats(BySlot):
         """The `id` of each, to sort by."""
         self.banks, self.seconds = np.zeros((0, seats)), np.zeros((0, seats))
         self.forfeited = np.zeros((0, seats), np.bool_)
+        self.turns = np.zeros(0, object)
+        """Packed, unless `unpacked`."""
+        self.unpacked = np.zeros(0, np.bool_)
 
 
 class ArrayGames:
@@ -63,9 +66,14 @@ class ArrayGames:
         self._advance(slots)
 
     def packed(self, ids: Sequence[int], columns: bool) -> bytes:
-        slots = self._slots_of(ids)
-        shown = slots, self._seats.ids[slots], self._time_left(slots)
-        return self._games.columns(*shown) if columns else b"".join(self._games.entries(*shown))
+        slots, seats = self._slots_of(ids), self._seats
+        if columns:
+            return self._games.columns(slots, seats.ids[slots], self._time_left(slots))
+        if seats.unpacked.take(slots).any():  # other lanes' too, which then share the fixed cost
+            due = np.flatnonzero(seats.unpacked)
+            seats.turns[due] = self._games.entries(due, seats.ids[due], self._time_left(due))
+            seats.unpacked[due] = False
+        return b"".join(seats.turns.take(slots).tolist())
 
     def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
         slots = self._slots_of(ids)
@@ -146,6 +154,7 @@ class ArrayGames:
         while self._faults and len(forced := forced[self._must_be_played_for(forced)]):
             games.play(forced, games.forfeit_moves(forced))
         over = games.over.take(slots)
+        self._seats.unpacked[slots] = ~over
         offers = list(self._by_player(slots[~over]))
         if over.any():
             self._finish(slots[over])

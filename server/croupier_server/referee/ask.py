@@ -18,6 +18,7 @@ from croupier_server.games import packing
 from croupier_server.games.meter import TICK, RefereeTime
 from croupier_server.games.offence import Answer, Offence
 from croupier_server.games.seams import Moves
+from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.choice import launcher_for
 from croupier_server.program import Program
 from croupier_server.referee.launched_lane import LaunchedLane
@@ -145,7 +146,8 @@ class _Question:
 class _AskedLane(LaunchedLane):
     def __init__(self, program: Program, terms: Terms, question: _Question, debug: bool) -> None:
         launcher = launcher_for(program, attached=debug)
-        super().__init__(program, terms, question, launcher, RefereeTime(), socket_folder())
+        time, sockets = RefereeTime(), socket_folder()
+        super().__init__(program, terms, question, launcher, time, Turnstile(), sockets)
         self.ended: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
         self._debug = debug
 
