@@ -1,7 +1,5 @@
 """How much a bot is given at once. It follows the memory and the time that it is seen to use."""
 
-from math import ceil
-
 from croupier.clock import Clock
 from croupier_server.launchers.base import Process
 
@@ -85,7 +83,7 @@ class Window:
         self._measure(grown)
         spent = max(self.spent - self._spent_before, 1e-6)
         self._alone = self._alone or spent
-        timely = ceil((GAME_SECONDS + self._alone) * self._finished / spent)
+        timely = max(1, int((GAME_SECONDS + self._alone) * self._finished / spent))
         self.size = min(self.fits, timely, self._widest, max(self.size, grown))
 
 

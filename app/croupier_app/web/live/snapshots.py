@@ -64,12 +64,13 @@ class Snapshots(Generic[T]):
         take: Callable[[], T],
         results: Callable[[], object],
         state: Callable[[], object],
-        rest: int = 20,
+        rest: int = 40,
         stale_seconds: float = 5.0,
     ) -> None:
         self._take, self._results, self._state = take, results, state
         self._latest: T | None = None
         self._rest, self._stale_seconds, self._fresh_until = rest, stale_seconds, 0.0
+        self._took = 0.0
         self._of_results: object = None
         self._of_state: object = None
         self._taking: asyncio.Task[T] | None = None
@@ -89,7 +90,8 @@ class Snapshots(Generic[T]):
         results, state = self._results(), self._state()
         latest, seconds = await run_in_threadpool(self._timed_take)
         self._latest, self._of_results, self._of_state = latest, results, state
-        self._fresh_until = time.monotonic() + max(FRESH_SECONDS, self._rest * seconds)
+        usual, self._took = min(seconds, self._took), seconds  # the first also loads code
+        self._fresh_until = time.monotonic() + max(FRESH_SECONDS, self._rest * usual)
         return latest
 
     def _timed_take(self) -> tuple[T, float]:

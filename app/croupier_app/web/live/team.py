@@ -35,7 +35,7 @@ class TeamPages:
             lambda: careers(competition.store, competition.ladder),
             lambda: competition.result_changes,
             lambda: None,
-            rest=40,
+            rest=80,
             stale_seconds=inf,  # the page asks again within seconds
         )
 
