@@ -1,4 +1,4 @@
-"""Lets a few quick bots at a time have a batch, while the others' turns gather into large ones."""
+"""Lets a few quick bots at a time have a batch, while the others' turns gather."""
 
 import asyncio
 import os
@@ -16,6 +16,7 @@ class Turnstile:
         return self._places.locked()
 
     async def enter(self, bot: object) -> None:
+        self.leave(bot)
         await self._places.acquire()
         self._inside.add(bot)
 
