@@ -145,7 +145,6 @@ class _KeptProcess:
         return self._family.runnable(or_on_disk)
 
     def memory(self) -> int:
-        self._family.survey()
         self._family.read()
         return self._family.memory
 

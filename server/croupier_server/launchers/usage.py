@@ -77,12 +77,12 @@ class Family:
     def survey(self, force: bool = False) -> None:
         """Find new children, and read the figures that are too dear to read at every reply."""
         if force or time.monotonic() >= self._surveyed + _FRESH:
-            self._census.update(force)
-            self.read()
+            self.read(relist=force)
 
-    def read(self) -> None:
-        """Those figures, for the children that are known."""
+    def read(self, relist: bool = False) -> None:
+        """A survey now. A recent listing of the machine's processes will do, unless `relist`."""
         self._surveyed = time.monotonic()
+        self._census.update(relist)
         if _LINUX:
             figures = [_reaped_and_resident(pid) for pid in (self._keeper.pid, *self._members)]
             self._reaped = sum(reaped for reaped, _ in figures)
