@@ -47,21 +47,28 @@ class Event(NamedTuple):
     """As in luck_games.py. Figures are the first one's, unless they say otherwise."""
     deals: int
 
+    @property
+    def strong(self) -> bool:
+        return self.bots[:2] in (EXPERTS, MASTERS)
+
     def __str__(self) -> str:
-        return f"`{self.rules.name}`: {', '.join(self.bots)}"
+        return f"`{self.rules.name}`: {self.rules.seats} seats, {' and '.join(self.bots[:2])}"
 
 
-CLOSE = [Event(rules, ("expert", "slipping"), 300) for rules in (STANDARD, CLASSIC)]
+EXPERTS, MASTERS = ("expert", "slipping expert"), ("master", "slipping master")
+CLOSE = [Event(rules, EXPERTS, 300) for rules in (STANDARD, CLASSIC)]
 GAINS = {
     **dict.fromkeys(CLOSE, 6),
-    **{Event(rules, ("expert", "slipping") * 2, 80): 4 for rules in (STANDARD_4, CLASSIC_4)},
+    Event(STANDARD_4, MASTERS * 2, 400): 4,
+    Event(STANDARD_4, EXPERTS * 2, 600): 2,  # `expert` is not strong there: `master` wins far more
+    Event(CLASSIC_4, EXPERTS * 2, 200): 4,
     **{Event(rules, ("blocker", "greedy"), 1500): 2 for rules in (STANDARD, CLASSIC)},
 }
 FAIRNESS = [
     Event(STANDARD, ("random", "worst"), 10_000),
     Event(CLASSIC, ("greedy", "quitter"), 10_000),
 ]
-DUELS = {STANDARD: 150, CLASSIC: 150, STANDARD_4: 30, CLASSIC_4: 60}
+DUELS = {STANDARD: 150, CLASSIC: 150, STANDARD_4: 50, CLASSIC_4: 200}
 
 
 class Played(NamedTuple):
@@ -85,7 +92,7 @@ def play_job(event: Event, numbers: range) -> Played:
     won = np.array([np.isin(range(seats), r.winners) / max(len(r.winners), 1) for r in records])
     by_bot = np.take_along_axis(won, np.argsort([record.seats for record in records]), axis=1)
     tenths = np.zeros((10, 4))
-    if "expert" in event.bots:
+    if event.strong:
         replay = Replay.of(records)
         chances, luck = throws(replay)
         later = np.vstack([luck[::-1].cumsum(axis=0)[::-1], np.zeros(seats)])
@@ -134,7 +141,7 @@ def variance(games: Games) -> Targets:
 def calibration(games: Games) -> Targets:
     """Judged by the wins less their later luck, which have the same mean and far less noise."""
     rows = []
-    for event in (event for event in GAINS if "expert" in event.bots):
+    for event in (event for event in GAINS if event.strong):
         positions, chances, *wins = games[event].tenths.sum(axis=0).T
         gaps = [100 * np.abs((each - chances) / positions.clip(1)).max() for each in wins]
         rows.append([event, f"{games[event].real.size:,}", *(f"{gap:.1f}" for gap in gaps)])

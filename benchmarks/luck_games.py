@@ -11,22 +11,27 @@ from croupier.game import Game
 from croupier.record import make_record
 from croupier.v1.match_pb2 import Fault, GameRecord
 from croupier.wire import FAULT_KINDS
-from croupier_bot import Clock
+from croupier_bot import Bot, Clock
 from croupier_bot.bot import new_bot
 from croupier_bot.house.blocker import Blocker
 from croupier_bot.house.expert import Expert
 from croupier_bot.house.greedy import Greedy
+from croupier_bot.house.master import Master
 from croupier_bot.house.policy import spiteful
 from croupier_bot.house.random import RandomBot
 from croupier_solver.evaluator.positions import Positions
 from croupier_solver.evaluator.search import evaluator, merit
 
 
-class Slipping(Expert):
-    """`expert`, but one move in twenty is `blocker`'s. Neither knows of the evaluator."""
+def slipping(strong: type[Bot]) -> type[Bot]:
+    class Slipping(strong):
+        """One move in twenty is `blocker`'s."""
 
-    def act(self, turn: Turn) -> Move:
-        return spiteful(turn.rules).choose(turn) if self.rng.random() < 0.05 else super().act(turn)
+        def act(self, turn: Turn) -> Move:
+            slips = self.rng.random() < 0.05
+            return spiteful(turn.rules).choose(turn) if slips else super().act(turn)
+
+    return Slipping
 
 
 class Quitter(Blocker):
@@ -46,7 +51,9 @@ BOTS = {
     "greedy": Greedy,
     "blocker": Blocker,
     "expert": Expert,
-    "slipping": Slipping,
+    "slipping expert": slipping(Expert),
+    "master": Master,
+    "slipping master": slipping(Master),
     "quitter": Quitter,
     "worst": Worst,
 }

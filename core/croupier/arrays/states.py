@@ -23,7 +23,7 @@ _TIE_BREAKS = 128  # more than a seat's dice or notes
 
 
 class States(BySlot):
-    """A `State` in each slot, under one set of rules. Read the arrays; do not change them.
+    """A `State` in each slot, under one set of rules. Set no array but `money` and `cards_won`.
 
     A call works on `slots`, which must all differ, and its other arrays have a row for each of
     those. Nothing is checked: `are_legal` says which moves may be applied.

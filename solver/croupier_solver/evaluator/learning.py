@@ -7,7 +7,7 @@ from croupier_solver.evaluator.casino import Singles
 from croupier_solver.evaluator.network import CHANCE, LEAD, Weights
 from croupier_solver.evaluator.positions import Positions
 
-_CASINO_WIDTH, _SUM_WIDTH, _BOARD_WIDTH, _LAST_WIDTH = 64, 48, 80, 48
+_CASINO_WIDTH, _SUM_WIDTH, _BOARD_WIDTH, _LAST_WIDTH = 56, 48, 112, 56
 _LEAD_WEIGHT = 0.2  # of the leads' squared error, beside the chances' cross-entropy
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _STEPS_A_BASIS = 20

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from croupier import Rules
 from croupier.arrays.slots import Bools, Floats, Ints
 from croupier.v1.match_pb2 import GameRecord
 from croupier_solver.evaluator.last_turn import Solving
@@ -21,10 +22,13 @@ from croupier_solver.evaluator.search import evaluator
 _GAMES = 256  # replayed at once
 _THROWS = 2048  # valued at once
 
-# Chosen on games of `blocker` against `greedy`, and of `expert`, to leave the least variance.
-_CARELESSNESS = 15
+# By whether the rules are "classic": waste a move, and the sureness that goes with it. Fitted to
+# how often seats won, in games of `master`, of `expert`, and of `blocker` against `greedy`.
+_SURENESS = {
+    False: ((0.005, 0.015, 0.05, 0.1), (1.05, 0.76, 0.56, 0.45)),
+    True: ((0.012, 0.04, 0.1), (1.03, 0.85, 0.75)),
+}
 _USUAL_WASTE, _USUAL_MOVES = 0.01, 3  # what is assumed before the first move, and its weight
-_MOST_WASTE = 0.1
 
 
 class Throws(NamedTuple):
@@ -60,7 +64,7 @@ def throws(replay: Replay) -> Throws:
         if other.size:
             made = judge.values(after.take(first + other))
             waste[first + other] = best[other, LEAD, 0] - made[:, LEAD, 0]
-        powers = _sureness(replay.game, waste)[rows, None, None].astype(np.float32)
+        powers = _sureness(before.rules, replay.game, waste)[rows, None, None].astype(np.float32)
         options.values[:, :, CHANCE] = without(options.values[:, :, CHANCE] ** powers, out[:, None])
         mean, thrown = options.expected()[:, CHANCE], options.best(*dice)[0][:, CHANCE]
         chances[rows] = turned(mean, -before.seat)
@@ -68,15 +72,15 @@ def throws(replay: Replay) -> Throws:
     return Throws(chances, luck)
 
 
-def _sureness(game: Ints, waste: Floats) -> Floats:
-    """A lead is less safe among careless seats, so chances are raised to this power of at most 1.
+def _sureness(rules: Rules, game: Ints, waste: Floats) -> Floats:
+    """A lead is less safe among careless seats, so chances are raised to this power.
 
     It follows from the money that the game's moves before each row have wasted, in average cards.
     """
     earlier, first = waste.cumsum() - waste, np.searchsorted(game, game)
     moves = np.arange(len(game)) - first
     a_move = (earlier - earlier[first] + _USUAL_WASTE * _USUAL_MOVES) / (moves + _USUAL_MOVES)
-    sureness: Floats = 1 / (1 + _CARELESSNESS * a_move.clip(0, _MOST_WASTE))
+    sureness: Floats = np.interp(a_move, *_SURENESS[rules.classic])
     return sureness
 
 

@@ -18,6 +18,7 @@ from croupier_solver.evaluator.throws import rank_chances
 LEAD_BONUS = 0.002  # a card's worth, so that money decides once a game is as good as over
 _MOST_VALUED = {STANDARD: 4, CLASSIC: 5, SINGLE_THROW: DICE}
 """Of a seat's own dice in one move. More seldom show, and are valued as so many, to save time."""
+_EXACT_DICE = 2  # a third would nearly double the cost of a game's luck
 _ROWS = 192  # worked on at once, so that they stay in the CPU's cache
 
 
@@ -156,7 +157,7 @@ def _values(result: network.Pass) -> Singles:
 
 def is_ending(after: Positions) -> Bools:
     """Whether the rest is worked out exactly: a game's last dice decide it in steps that the
-    network would blur. Two seats leave the time for one die more.
+    network would blur.
     """
-    ending: Bools = (after.rounds_left == 0) & (after.dice_left <= 1 + (after.rules.seats == 2))
+    ending: Bools = (after.rounds_left == 0) & (after.dice_left <= _EXACT_DICE)
     return ending

@@ -1,5 +1,6 @@
 """Games of the evaluator against itself, and the values that they teach."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,28 @@ class _Step(NamedTuple):
     """Whether that move was made."""
 
 
-def self_play(evaluator: Evaluator, rules: Rules, games: int, rng: np.random.Generator) -> Lessons:
+def whole_games(judge: Evaluator, rules: Rules, games: int, rng: np.random.Generator) -> Lessons:
+    return _lessons(judge, _started(rules, games, rng), rng)
+
+
+def last_rounds(judge: Evaluator, seen: Positions, games: int, rng: np.random.Generator) -> Lessons:
+    """With new cards, and the money of last rounds in `seen`. The network errs most there."""
+    some = seen.take(rng.choice(np.flatnonzero(seen.rounds_left == 0), games))
+    states = _started(replace(seen.rules, rounds=1), games, rng)
+    states.money[:] = turned(some.money, some.starter)
+    states.cards_won[:] = turned(some.cards_won, some.starter)
+    return _lessons(judge, states, rng)
+
+
+def _started(rules: Rules, games: int, rng: np.random.Generator) -> States:
+    states = States(rules, games)
+    states.start_random(np.arange(games), rng)
+    return states
+
+
+def _lessons(evaluator: Evaluator, states: States, rng: np.random.Generator) -> Lessons:
     """A target is the exact mean over the next throw, so it has none of that throw's luck."""
-    steps = _play(evaluator, rules, games, rng)
+    rules, games, steps = states.rules, len(states.over), _play(evaluator, states, rng)
     exact, traced = np.zeros((2, games, 2, rules.seats), np.float32)
     afters, targets, error = [], [], 0.0
     for slots, after, expected, value, best in reversed(steps):
@@ -53,9 +73,8 @@ def self_play(evaluator: Evaluator, rules: Rules, games: int, rng: np.random.Gen
     return Lessons(Positions.joined(afters), np.concatenate(targets), error / games / rules.seats)
 
 
-def _play(evaluator: Evaluator, rules: Rules, games: int, rng: np.random.Generator) -> list[_Step]:
-    states, slots, steps = States(rules, games), np.arange(games), []
-    states.start_random(slots, rng)
+def _play(evaluator: Evaluator, states: States, rng: np.random.Generator) -> list[_Step]:
+    rules, slots, steps = states.rules, np.arange(len(states.over)), []
     while len(slots := slots[~states.over[slots]]):
         states.throw_random(slots, rng)
         before, rolls = Positions.of(turns_of(states, slots)), states.rolls[slots]

@@ -6,11 +6,14 @@ Each file has a seed and a number of games of its own, so any of them can be mad
 import argparse
 import zlib
 from collections import deque
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from time import process_time
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from croupier import Rules
 from croupier.arrays.states import States
@@ -21,22 +24,23 @@ from croupier_solver.evaluator.learning import Soap, gradients, random_weights
 from croupier_solver.evaluator.network import WEIGHTS, Weights, weights_file
 from croupier_solver.evaluator.positions import Positions
 from croupier_solver.evaluator.search import Evaluator
-from croupier_solver.evaluator.self_play import Lessons, self_play
+from croupier_solver.evaluator.self_play import Lessons, last_rounds, whole_games
 
 GENERATIONS = {
-    **{Rules(STANDARD, seats): each for seats, each in {2: 250, 3: 24, 4: 400, 5: 18}.items()},
-    **{Rules(CLASSIC, seats): each for seats, each in {2: 160, 3: 24, 4: 400, 5: 18}.items()},
+    **{Rules(STANDARD, seats): each for seats, each in {2: 250, 3: 40, 4: 400, 5: 24}.items()},
+    **{Rules(CLASSIC, seats): each for seats, each in {2: 160, 3: 40, 4: 400, 5: 24}.items()},
     **{Rules(SINGLE_THROW, seats): 60 for seats in range(2, 6)},
     **{Rules(STANDARD, seats, pass_leftovers=True): 40 for seats in range(2, 6)},
     **{Rules(CLASSIC, seats, neutral_dice=True): 10 for seats in range(2, 5)},
 }
 """Most go to the tables that are played most."""
 
-_GAMES = 80  # a generation
+_GAMES = 100  # a generation
+_LAST_ROUNDS = 3  # more, for each of those
 _GENERATIONS_KEPT = 8
-_USES = 4  # of a position, on average
+_USES = 2  # of a position, on average
 _BATCH = 384
-_RATE = 0.006
+_RATE = 0.004
 
 
 def train(rules: Rules, generations: int, games: int = _GAMES) -> tuple[Weights, list[float]]:
@@ -46,20 +50,31 @@ def train(rules: Rules, generations: int, games: int = _GAMES) -> tuple[Weights,
     states.start_random(slot, rng)
     weights = random_weights(Positions.of(turns_of(states, slot)), rng)
     evaluator, steppers, errors = Evaluator(weights), list(map(Soap, weights)), []
-    kept: deque[Lessons] = deque(maxlen=_GENERATIONS_KEPT)
+    kept: deque[Lessons] = deque(maxlen=2 * _GENERATIONS_KEPT)
     for generation in range(generations):
-        kept.append(latest := self_play(evaluator, rules, games, rng))
-        errors.append(latest.error)
+        whole = whole_games(evaluator, rules, games, rng)
+        last = last_rounds(evaluator, whole.after, _LAST_ROUNDS * games, rng)
+        kept += whole, last
+        errors.append(whole.error)
         after = Positions.joined([lessons.after for lessons in kept])
         targets = np.concatenate([lessons.targets for lessons in kept])
         rate = _RATE * min(1, 1.5 * (1 - generation / generations))
-        for rows in rng.integers(
-            len(targets), size=(_USES * len(latest.targets) // _BATCH, _BATCH)
-        ):
+        steps = _USES * (len(whole.targets) + len(last.targets)) // _BATCH
+        for rows in rng.integers(len(targets), size=(steps, _BATCH)):
             slopes = gradients(weights, after.take(rows), targets[rows])
             for stepper, slope in zip(steppers, slopes, strict=True):
                 stepper.step(slope, rate)
     return weights, errors
+
+
+def _make(folder: Path, rules: Rules) -> None:
+    reuse_memory()
+    began, file = process_time(), weights_file(rules)
+    with threadpool_limits(1):
+        weights, errors = train(rules, GENERATIONS[rules])
+    weights.save(folder / file)
+    seconds = process_time() - began
+    print(f"{file}: squared error {fmean(errors[-3:]):.4f} a game, {seconds:.0f} s", flush=True)
 
 
 def main() -> None:
@@ -70,14 +85,11 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.files) - tables.keys():
         parser.error(f"no such file: {min(unknown)}. They are {', '.join(tables)}")
-    reuse_memory()
     options.into.mkdir(parents=True, exist_ok=True)
-    for file in options.files or tables:
-        began = process_time()
-        weights, errors = train(tables[file], GENERATIONS[tables[file]])
-        weights.save(options.into / file)
-        seconds = process_time() - began
-        print(f"{file}: squared error {fmean(errors[-3:]):.4f} a game, {seconds:.0f} s", flush=True)
+    chosen = [tables[file] for file in options.files or tables]
+    chosen.sort(key=GENERATIONS.__getitem__, reverse=True)  # so that the cores finish together
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(partial(_make, options.into), chosen))
 
 
 if __name__ == "__main__":
