@@ -12,9 +12,10 @@ from croupier.rules import DICE
 from croupier.throws import FACES, Roll
 
 SPARE = 9  # stands for the seat in the throw of the spare neutral dice
+UNBIASED = 252  # a byte that is less makes a die
 
 _FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
-_BIASED_BYTES = bytes(range(252, 256))
+_BIASED_BYTES = bytes(range(UNBIASED, 256))
 _INNER_PAD = bytes(byte ^ 0x36 for byte in range(256))
 _OUTER_PAD = bytes(byte ^ 0x5C for byte in range(256))
 

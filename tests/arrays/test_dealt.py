@@ -58,6 +58,10 @@ def assert_same_records(games, slots, models):
         expected = make_record(models[slot], **terms, faults=its_faults)
         expected.seconds.extend([0.25] * len(names))
         assert record.SerializeToString() == expected.SerializeToString()
+    results = play_pb2.Batch.FromString(b"".join(games.results(slots, slots << 28))).results
+    for slot, result in zip(slots.tolist(), results, strict=True):
+        money, winners = models[slot].state.outcome()
+        assert result == play_pb2.Result(game=slot << 28, money=money, winners=winners)
 
 
 @pytest.mark.slow

@@ -103,6 +103,10 @@ class DealtGames(BySlot):
         turns.game, turns.seed, turns.time_left = ids, self.seeds(slots), time_left
         return pack_columns(turns)
 
+    def results(self, slots: Ints, ids: Ints) -> list[bytes]:
+        """An element of `Batch.results` for each game, as it is if no seat has forfeited."""
+        return self._packer.results(slots, ids, self._history.amount_width)
+
     def records(
         self,
         slots: Ints,

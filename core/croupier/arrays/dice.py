@@ -7,7 +7,7 @@ import numpy as np
 
 from croupier.arrays.rolls import FACE_BITS
 from croupier.arrays.slots import BySlot, Ints, Vacancies
-from croupier.dice import SPARE, Deal, faces_of, padded_hmac, throw_text
+from croupier.dice import SPARE, UNBIASED, Deal, faces_of, padded_hmac, throw_text
 from croupier.rules import DICE, Rules
 
 _WEIGHTS = 1 << FACE_BITS * np.arange(2 * DICE)
@@ -68,13 +68,18 @@ class KeyedDice(BySlot):
         """The dice of those throws."""
         dice = self._dice.take(places)
         if len(unknown := places[dice == 0]):
-            self._derive(np.array(list(set(unknown.tolist()))))
+            marks = np.arange(len(unknown))
+            self._dice.put(unknown, marks)  # one stays of a place that is there several times
+            self._derive(unknown[self._dice.take(unknown) == marks])
             dice = self._dice.take(places)
         return dice
 
     def _derive(self, places: Ints) -> None:
         rows, throws = np.divmod(places, len(self._texts))
         texts = map(self._texts.__getitem__, throws.tolist())
-        hand, digests = self._hand, map(padded_hmac, *self._pads[rows].T.tolist(), texts)
-        faces = b"".join([faces_of(each)[:hand] for each in digests])
-        self._dice.put(places, np.frombuffer(faces, np.int8).reshape(-1, hand) @ _WEIGHTS[:hand])
+        digests = b"".join(map(padded_hmac, *self._pads[rows].T.tolist(), texts))
+        biased = np.flatnonzero(np.frombuffer(digests, np.uint8) >= UNBIASED)
+        starts = np.arange(0, len(digests), len(digests) // len(places))
+        starts -= biased.searchsorted(starts)
+        faces = np.frombuffer(faces_of(digests), np.int8)[starts[:, None] + np.arange(self._hand)]
+        self._dice.put(places, faces @ _WEIGHTS[: self._hand])

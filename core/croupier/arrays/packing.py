@@ -1,10 +1,11 @@
-"""Writes Turn messages from arrays, straight in the wire format.
+"""Writes Turn and Result messages from arrays, straight in the wire format.
 
 A turn is joined from three pieces: one of fixed width, which NumPy writes for the whole batch, one
 that changes once a round, and one that follows from the roll alone.
 """
 
 from functools import partial
+from itertools import compress
 from operator import mul
 
 import numpy as np
@@ -15,10 +16,11 @@ from croupier.arrays.slots import BySlot, Floats, Ints
 from croupier.arrays.states import States
 from croupier.memo import Memo
 from croupier.rules import CASINOS, RULE_SETS
-from croupier.v1.play_pb2 import Batch, Turn
+from croupier.v1.play_pb2 import Batch, Result, Turn
 from croupier.wire_format import DOUBLE, VARINT, header, headers, roll_piece, tag, varint
 
 _TURN = headers(Batch.TURNS_FIELD_NUMBER)
+_RESULT = headers(Batch.RESULTS_FIELD_NUMBER)
 _PRIZES = headers(Turn.PRIZES_FIELD_NUMBER)
 _MONEY = headers(Turn.MONEY_FIELD_NUMBER)
 _UNSEEN = headers(Turn.UNSEEN_FIELD_NUMBER)
@@ -29,6 +31,11 @@ def _roll_piece(rule_set: str, packed: int) -> bytes:
     return roll_piece(rule_set, tuple(packed.to_bytes(CASINOS, "little")))
 
 
+def _winners_piece(won: bytes) -> bytes:
+    return Result(winners=compress(range(len(won)), won)).SerializeToString()
+
+
+_OF_WON = Memo(_winners_piece)
 _OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in RULE_SETS}
 
 
@@ -68,6 +75,18 @@ class Packer(BySlot):
             strict=True,
         )
         return [_TURN[len(turn)] + turn for turn in map(b"".join, pieces)]
+
+    def results(self, slots: Ints, games: Ints, amount_width: int) -> list[bytes]:
+        """An element of `Batch.results` for each slot, as it is if no seat has forfeited."""
+        money, won = self._states.outcome(slots)
+        game = tag(Result.GAME_FIELD_NUMBER, VARINT)
+        purses = header(Result.MONEY_FIELD_NUMBER, money.shape[1] * amount_width)
+        tables = varints(games, 5), varints(money, amount_width), won
+        results = [
+            b"".join((game, id, purses, amounts, _OF_WON[winners]))
+            for id, amounts, winners in zip(*map(row_bytes, tables), strict=True)
+        ]
+        return [_RESULT[len(result)] + result for result in results]
 
     def _fixed_pieces(
         self, slots: Ints, games: Ints, seeds: Ints, time_left: Floats

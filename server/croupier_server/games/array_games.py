@@ -16,8 +16,35 @@ from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
 from croupier.v1.match_pb2 import Fault
 from croupier_server.games import packing
 from croupier_server.games.offence import Offence, timeout
-from croupier_server.games.seams import Fixture, Moves, Player, new_id
+from croupier_server.games.seams import Fixture, Moves, Player, new_ids
 from croupier_server.terms import Terms
+
+_CELLS = 1 << 20  # more games than can be open
+
+
+class _Slots:
+    """Finds games' slots by their ids, several times as fast as a dict does."""
+
+    def __init__(self) -> None:
+        self._cells = np.zeros(_CELLS, np.int32)  # by the end of an id: its slot + 1, or 0
+
+    def add(self, slots: Ints) -> Ints:
+        """Gives each a new id."""
+        ids = np.array(new_ids(len(slots)), np.int64)
+        while len(taken := self._cells.take(ids % _CELLS).nonzero()[0]):
+            ids[taken] = new_ids(len(taken))
+        self._cells.put(ids % _CELLS, slots + 1)
+        return ids
+
+    def remove(self, ids: Ints) -> None:
+        self._cells.put(ids % _CELLS, 0)
+
+    def of(self, ids: Sequence[int]) -> Ints:
+        cells = np.fromiter(ids, np.int64, len(ids)) & _CELLS - 1
+        return self._cells.take(cells) - np.int64(1)
+
+    def __getitem__(self, id: int) -> int:
+        return int(self._cells[id % _CELLS]) - 1
 
 
 class _Seats(BySlot):
@@ -40,7 +67,7 @@ class ArrayGames:
     def __init__(self, terms: Terms) -> None:
         self._rules, self._clock = terms.rules, terms.clock
         self._games, self._seats = DealtGames(terms.rules), _Seats(terms.rules.seats)
-        self._slots: dict[int, int] = {}
+        self._slots = _Slots()
         self._fixtures: dict[int, Fixture] = {}  # these three are by slot
         self._faults: dict[int, list[Fault]] = {}
         self._notes: dict[int, dict[int, str]] = {}
@@ -51,14 +78,13 @@ class ArrayGames:
         slots, seats = self._games.start([fixture.deal for fixture in fixtures]), self._seats
         if len(seats.ids) < len(self._games.over):
             seats.grow(len(self._games.over))
-        seats.ids[slots] = ids = [new_id() for _ in fixtures]
+        seats.ids[slots] = ids = self._slots.add(slots)
         seats.players[slots] = [list(map(id, fixture.players)) for fixture in fixtures]
         seats.banks[slots], seats.seconds[slots] = self._clock.bank, 0
         seats.forfeited[slots] = False
-        self._slots.update(zip(ids, slots.tolist(), strict=True))
         self._fixtures.update(zip(slots.tolist(), fixtures, strict=True))
         seated: dict[Player, dict[int, None]] = defaultdict(dict)
-        for game, fixture in zip(ids, fixtures, strict=True):
+        for game, fixture in zip(ids.tolist(), fixtures, strict=True):
             for player in fixture.players:
                 seated[player][game] = None
         for player, games in seated.items():
@@ -66,7 +92,7 @@ class ArrayGames:
         self._advance(slots)
 
     def packed(self, ids: Sequence[int], columns: bool) -> bytes:
-        slots, seats = self._slots_of(ids), self._seats
+        slots, seats = self._slots.of(ids), self._seats
         if columns:
             return self._games.columns(slots, seats.ids[slots], self._time_left(slots))
         if seats.unpacked.take(slots).any():  # other lanes' too, which then share the fixed cost
@@ -76,7 +102,7 @@ class ArrayGames:
         return b"".join(seats.turns.take(slots).tolist())
 
     def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
-        slots = self._slots_of(ids)
+        slots = self._slots.of(ids)
         turns = turns_of(self._games.states, slots)
         turns.time_left = self._time_left(slots)
         return [(turns[row], seed) for row, seed in enumerate(self._games.seeds(slots).tolist())]
@@ -99,21 +125,18 @@ class ArrayGames:
         replies, self._replies = self._replies, []
         seconds = np.repeat(self._seconds, [len(reply.ids) for reply in replies])
         self._seconds = []
-        ids, *columns = (chain.from_iterable(column) for column in zip(*replies, strict=True))
-        faces, counts, stops = (np.fromiter(each, np.int64, len(seconds)) for each in columns)
-        slots = np.fromiter(map(self._slots.__getitem__, ids), np.int64, len(seconds))
+        ids, *columns = zip(*replies, strict=True)
+        faces, counts, stops = (np.concatenate(each).astype(np.int64) for each in columns)
+        slots = self._slots.of(ids[0] if len(ids) == 1 else [*chain.from_iterable(ids)])
         self._judge(slots, rolls.Moves(faces, counts, stops != 0), seconds)
         self._advance(slots)
 
     def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None:
-        slots = self._slots_of(ids)
+        slots = self._slots.of(ids)
         self._seats.seconds[slots, self._games.seat[slots]] += seconds
         for slot in slots.tolist():
             self._fault(slot, offence)
         self._advance(slots)
-
-    def _slots_of(self, ids: Sequence[int]) -> Ints:
-        return np.fromiter(map(self._slots.__getitem__, ids), np.int64, len(ids))
 
     def _hands(self, slots: Ints) -> Ints:
         """Where the seats to move are, in an array by slot and seat."""
@@ -174,11 +197,11 @@ class ArrayGames:
         changes = (players[1:] != players[:-1]).nonzero()[0] + 1
         ids = self._seats.ids.take(slots).tolist()
         for first, end in pairwise([0, *changes.tolist(), len(ids)]):
-            slot = self._slots[ids[first]]
+            slot = int(slots[first])
             yield self._fixtures[slot].players[self._games.seat[slot]], ids[first:end]
 
     def _finish(self, slots: Ints) -> None:
-        each, ids = slots.tolist(), self._seats.ids[slots].tolist()
+        each, ids = slots.tolist(), self._seats.ids[slots]
         fixtures = list(map(self._fixtures.pop, each))
         faults = [self._faults.pop(slot, ()) for slot in each]
         records = self._games.records(
@@ -190,14 +213,21 @@ class ArrayGames:
             faults=faults,
             seconds=self._seats.seconds[slots],
         )
+        results = self._games.results(slots, ids)
+        self._slots.remove(ids)
         self._games.release(slots)
         told: dict[Player, dict[int, bytes]] = defaultdict(dict)
-        for game, fixture, record, its_faults in zip(ids, fixtures, records, faults, strict=True):
-            if notes := self._notes.pop(self._slots.pop(game), None):
+        for slot, game, fixture, record, result, its_faults in zip(
+            each, ids.tolist(), fixtures, records, results, faults, strict=True
+        ):
+            if notes := self._notes.pop(slot, None):
                 record.notes.update(notes)
-            results = packing.result_entries(game, record.money[:], record.winners[:], its_faults)
-            for player, result in zip(fixture.players, results, strict=True):
+            for player in fixture.players:
                 told[player][game] = result
+            if its_faults:
+                own = packing.result_entries(game, record.money[:], record.winners[:], its_faults)
+                for player, entry in zip(fixture.players, own, strict=True):
+                    told[player][game] = entry
         for player, by_game in told.items():
             player.finish(list(by_game), list(by_game.values()))
         for fixture, record in zip(fixtures, records, strict=True):

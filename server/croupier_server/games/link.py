@@ -120,7 +120,7 @@ class Link:
         lane, answered = self.lane, _answered([moves], failures)
         if (ids := self._checked(answered)) is None:
             return
-        self.open -= ids
+        self.open = set() if ids is self.open else self.open - ids
         for id, text in notes:
             if id in ids and text:
                 lane.games.note(id, text[:MAX_NOTE])
@@ -151,6 +151,8 @@ class Link:
         return unanswered
 
     def _checked(self, answered: Sequence[int]) -> set[int] | None:
+        if self.open and len(self.open) == len(self._batch) and answered == self._batch:
+            return self.open
         ids = self.open.intersection(answered)
         if ids and len(ids) == len(answered):
             return ids

@@ -10,7 +10,7 @@ from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
 from croupier.v1.match_pb2 import Fault
 from croupier_server.games import packing
 from croupier_server.games.offence import Offence, timeout
-from croupier_server.games.seams import Fixture, Moves, new_id
+from croupier_server.games.seams import Fixture, Moves, new_ids
 from croupier_server.terms import Terms
 
 
@@ -20,7 +20,7 @@ class LiveGame(Game):
     def __init__(self, terms: Terms, fixture: Fixture) -> None:
         super().__init__(terms.rules, fixture.deal)
         self.fixture, self.players = fixture, fixture.players
-        self.id = new_id()
+        [self.id] = new_ids(1)
         seats = range(terms.rules.seats)
         self.banks = [terms.clock.bank for _ in seats]
         self.seconds = [0.0 for _ in seats]
@@ -71,7 +71,7 @@ class LiveGames:
 
     def play(self, moves: Moves, seconds: float) -> None:
         spare, full = self._clock.move - seconds, self._clock.bank
-        chosen = zip(moves.faces, moves.counts, moves.stops, strict=True)
+        chosen = zip(moves.faces, moves.counts, map(bool, moves.stops), strict=True)
         for game, move in zip(self._each(moves.ids), chosen, strict=True):
             seat = game.state.seat
             game.seconds[seat] += seconds

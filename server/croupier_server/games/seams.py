@@ -1,7 +1,7 @@
 """What lanes, games and matches need of each other. A game goes by its id on the wire."""
 
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple, Protocol
 
 from croupier.dice import Deal
@@ -12,8 +12,8 @@ from croupier_server.games.offence import Offence
 _ids = count(1)
 
 
-def new_id() -> int:
-    return next(_ids) & 0x7FFF_FFFF
+def new_ids(games: int) -> list[int]:
+    return [id & 0x7FFF_FFFF for id in islice(_ids, games)]
 
 
 class Player(Protocol):
@@ -54,7 +54,8 @@ class Moves(NamedTuple):
     ids: Sequence[int]
     faces: Sequence[int]
     counts: Sequence[int]
-    stops: Sequence[bool]
+    stops: Sequence[int]
+    """Any but 0 is a stop."""
 
 
 class Games(Protocol):

@@ -134,7 +134,7 @@ class _Question:
         self.noted = text
 
     def play(self, moves: Moves, seconds: float) -> None:
-        self._reply.set_result(Move(moves.faces[0], moves.counts[0], moves.stops[0]))
+        self._reply.set_result(Move(moves.faces[0], moves.counts[0], bool(moves.stops[0])))
 
     def settle(self) -> None:
         """`play` leaves nothing to do."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import hmac
-import struct
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -124,7 +123,9 @@ def _moves(sent: play_pb2.Moves) -> Moves:
     if rows := sent.rows:
         if len(rows) % _ROW:
             raise _BreachError(f"sent Moves whose rows are not a multiple of {_ROW} bytes")
-        numbers = struct.unpack(f"<{len(rows) // 4}i", rows)
+        numbers = memoryview(rows).cast("i")  # every supported machine is little-endian
+        if not ids:  # NumPy reads these views without making a number of each
+            return Moves(numbers[0::4].tolist(), numbers[1::4], numbers[2::4], numbers[3::4])
         ids += numbers[0::4]
         faces += numbers[1::4]
         counts += numbers[2::4]
