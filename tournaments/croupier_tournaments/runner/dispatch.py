@@ -27,6 +27,7 @@ MAX_RETRIES = 5
 _STARTS_AT_ONCE = 4
 _HEARTBEAT_SECONDS = 1.0
 _SILENT_SECONDS = 3.0
+_MANY_GAMES = 1000  # in one report
 
 
 @dataclass
@@ -114,10 +115,16 @@ class Session:
                 self._launch(Job.DISMISS, leaving, worker, offence=offence)
 
     def reports(self) -> Iterator[Report]:
-        """Until nothing is left to do."""
+        """Until nothing is left to do. A commit to the store rewrites much of its index, so while
+        games pour in they are gathered for a second."""
+        games = 0
         while self._fill():
-            report = self._receive()
-            self._fill()  # so that no worker waits while the report is being stored
+            until = time.monotonic() + _HEARTBEAT_SECONDS * (games > _MANY_GAMES)
+            report = self._receive(_HEARTBEAT_SECONDS)
+            # No worker is left waiting meanwhile, or while the report is being stored.
+            while self._fill() and (patience := until - time.monotonic()) > 0:
+                report.merge(self._receive(patience))
+            games = sum(len(part.games) for part in report.parts)
             yield report
 
     def tables(self) -> set[Sequence[str]]:
@@ -228,9 +235,9 @@ class Session:
             spec.stage, spec.first_deal, spec.deals = self._stage, numbers.start, len(numbers)
             yield spec
 
-    def _receive(self) -> Report:
-        """All the news that has come, as one report."""
-        report, patience = Report(), _HEARTBEAT_SECONDS
+    def _receive(self, patience: float) -> Report:
+        """All the news that has come, as one report. It waits that many seconds for the first."""
+        report = Report()
         with suppress(Empty):
             while True:
                 flight, news = self._news.get(timeout=patience)

@@ -170,11 +170,11 @@ def _extend_match(
     tally, played = part.tally, spans.of(part.numbers)
     if row := connection.execute(_FIND, key).first():
         before = spans.from_text(row.played)
-        if any(list(spans.missing(before, span)) != [span] for span in played):
+        apart, played = sum(map(len, [*before, *played])), spans.joined([*before, *played])
+        if sum(map(len, played)) < apart:
             return None
         tally = Tally.from_columns(row.scores, row.outcomes, row.detail)
         tally.merge(part.tally)
-        played = spans.joined([*before, *played])
     values = {"played": spans.to_text(played), "deals": sum(map(len, played)), **tally.to_columns()}
     if row is None:
         return new_id(connection.execute(insert(matches), key | values))

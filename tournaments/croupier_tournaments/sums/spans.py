@@ -24,7 +24,10 @@ def joined(spans: Iterable[range]) -> Spans:
 
 
 def of(numbers: Iterable[int]) -> Spans:
-    return joined(range(number, number + 1) for number in numbers)
+    held = set(numbers)
+    starts = sorted([number for number in held if number - 1 not in held])
+    stops = sorted([number + 1 for number in held if number + 1 not in held])
+    return tuple(map(range, starts, stops))
 
 
 def missing(spans: Spans, wanted: range) -> Iterator[range]:
