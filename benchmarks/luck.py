@@ -60,7 +60,7 @@ CLOSE = [Event(rules, EXPERTS, 300) for rules in (STANDARD, CLASSIC)]
 GAINS = {
     **dict.fromkeys(CLOSE, 6),
     Event(STANDARD_4, MASTERS * 2, 400): 4,
-    Event(STANDARD_4, EXPERTS * 2, 600): 2,  # `expert` is not strong there: `master` wins far more
+    Event(STANDARD_4, EXPERTS * 2, 600): 4,
     Event(CLASSIC_4, EXPERTS * 2, 200): 4,
     **{Event(rules, ("blocker", "greedy"), 1500): 2 for rules in (STANDARD, CLASSIC)},
 }
