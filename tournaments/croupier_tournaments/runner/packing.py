@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import cache
 from itertools import takewhile
 
 from croupier_tournaments.runner.backlog import Waiting
@@ -33,9 +34,13 @@ _MOST_TABLES = {Speed.UNKNOWN: 4, Speed.SLOW: 3}  # in a worker
 
 
 def speed_of(paces: Sequence[Pace]) -> Speed:
-    if any(pace.seconds > _SLOW_SECONDS for pace in paces):
-        return Speed.SLOW
-    return Speed.QUICK if all(pace.games for pace in paces) else Speed.UNKNOWN
+    speed = Speed.QUICK
+    for pace in paces:
+        if pace.seconds > _SLOW_SECONDS:
+            return Speed.SLOW
+        if not pace.games:
+            speed = Speed.UNKNOWN
+    return speed
 
 
 class Packer:
@@ -49,7 +54,7 @@ class Packer:
         bots: int,
     ) -> None:
         """`bots` is how many the worker may meet."""
-        self._pace_of, self._elsewhere = pace_of, elsewhere
+        self._pace_of, self._elsewhere = cache(pace_of), elsewhere
         times = max(1.0, bots / _SMALL_FIELD)
         self._seconds = _TASK_SECONDS * min(times, _MOST_TIMES_LONGER)
         self._seats = _TASK_SEATS * min(times, _MOST_TIMES_LARGER)
@@ -116,7 +121,8 @@ class Packer:
         return min(rooms.values())
 
     def _count(self, table: Sequence[str], deals: int) -> None:
-        self._deals.update(dict.fromkeys(table, deals))
+        for name in table:
+            self._deals[name] += deals
         self._tables[speed := speed_of(paces := list(map(self._pace_of, table)))].append(table)
         if speed is Speed.QUICK:
             self.load += deals * self._share(paces)
