@@ -1,12 +1,13 @@
 """Protobuf's wire format, from arrays."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from croupier.arrays.slots import Ints
-from croupier.wire_format import varint
+from croupier.wire_format import header, varint
 
 
 def varints(numbers: Ints, width: int) -> NDArray[np.uint8]:
@@ -21,6 +22,12 @@ def row_bytes(table: NDArray[Any]) -> list[bytes]:
     flat = np.ascontiguousarray(table).reshape(len(table), -1)
     rows: list[bytes] = flat.view(f"V{flat[0].nbytes}").ravel().tolist()
     return rows
+
+
+def winners_field(number: int, won: bytes) -> bytes:
+    """That field, listing the seats whose byte is not 0. With none, it is left out."""
+    seats = bytes(compress(range(len(won)), won))
+    return seats and header(number, len(seats)) + seats
 
 
 class CardLists:

@@ -1,11 +1,12 @@
 """What has happened in each slot's game, kept for its record."""
 
 from collections.abc import Iterator
-from itertools import compress, pairwise
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
-from croupier.arrays.fields import CardLists, row_bytes, varints
+from croupier.arrays.fields import CardLists, row_bytes, varints, winners_field
 from croupier.arrays.rolls import ROLL, Moves, by_face
 from croupier.arrays.slots import Bools, BySlot, Floats, Ints
 from croupier.arrays.states import States
@@ -20,13 +21,7 @@ _PRIZES, _PRIZE_COUNTS, _PAYOUTS, _ROUND_LENGTHS, _MOVERS, _ROLLS, _FACES, _COUN
     for name in (*_LISTS, "faces", "counts", "stops")
 )
 _NEUTRAL_ROLLS = headers(GameRecord.NEUTRAL_ROLLS_FIELD_NUMBER)
-
-
-def _packed_winners(won: bytes) -> bytes:
-    return GameRecord(winners=compress(range(len(won)), won)).SerializeToString()
-
-
-_WINNERS = Memo(_packed_winners)
+_WINNERS = Memo(partial(winners_field, GameRecord.WINNERS_FIELD_NUMBER))
 
 
 class History(BySlot):

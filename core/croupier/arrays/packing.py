@@ -5,12 +5,11 @@ that changes once a round, and one that follows from the roll alone.
 """
 
 from functools import partial
-from itertools import compress
 from operator import mul
 
 import numpy as np
 
-from croupier.arrays.fields import row_bytes, varints
+from croupier.arrays.fields import row_bytes, varints, winners_field
 from croupier.arrays.rolls import by_face
 from croupier.arrays.slots import BySlot, Floats, Ints
 from croupier.arrays.states import States
@@ -31,11 +30,7 @@ def _roll_piece(rule_set: str, packed: int) -> bytes:
     return roll_piece(rule_set, tuple(packed.to_bytes(CASINOS, "little")))
 
 
-def _winners_piece(won: bytes) -> bytes:
-    return Result(winners=compress(range(len(won)), won)).SerializeToString()
-
-
-_OF_WON = Memo(_winners_piece)
+_OF_WON = Memo(partial(winners_field, Result.WINNERS_FIELD_NUMBER))
 _OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in RULE_SETS}
 
 
