@@ -85,8 +85,8 @@ class Link:
     async def next_batch(self) -> tuple[list[int], list[bytes]] | None:
         """Games whose turn it is, and packed results. None when the stream is to end."""
         lane, self._resting = self.lane, True
-        # While others queue up, replies gather too, until the next tick.
-        if len(lane.queue) < self.max_batch and not self._turnstile.crowded:
+        # A reply that is held waits no longer than the next tick.
+        if len(lane.queue) < self.max_batch and not self._turnstile.holds_reply():
             await asyncio.sleep(0)  # other lanes' replies may be in, to be judged with ours
             lane.games.settle()
         while True:

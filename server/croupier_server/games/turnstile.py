@@ -2,18 +2,22 @@
 
 import asyncio
 import os
+from itertools import count
+
+_REPLIES_TOGETHER = 16  # in a crowd: more would let the queues run dry
 
 
 class Turnstile:
     """Bots pass in the order in which they came. There are places enough to fill the cores."""
 
     def __init__(self) -> None:
-        self._places = asyncio.Semaphore(2 * (os.cpu_count() or 1) + 2)
+        self._places = asyncio.Semaphore(4 * (os.cpu_count() or 1) + 8)
         self._inside: set[object] = set()
+        self._replies = count(1)
 
-    @property
-    def crowded(self) -> bool:
-        return self._places.locked()
+    def holds_reply(self) -> bool:
+        """Whether a reply is to wait, and be judged with later ones. In a crowd, most are."""
+        return self._places.locked() and next(self._replies) % _REPLIES_TOGETHER != 0
 
     async def enter(self, bot: object) -> None:
         self.leave(bot)
