@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+import forking
+
 ROOT = Path(__file__).resolve().parents[1]
 CROUPIER = str(Path(sys.executable).with_name("croupier"))
 MISBEHAVING = ROOT / "tests" / "misbehaving"
@@ -14,14 +16,7 @@ MISBEHAVING = ROOT / "tests" / "misbehaving"
 
 def croupier(*args, cwd=None, status=0, env=None, input=None):
     """Runs the command to its end. `status=None` accepts any exit status."""
-    done = subprocess.run(
-        [CROUPIER, *map(str, args)],
-        cwd=cwd,
-        env=os.environ | (env or {}),
-        input=input or "",
-        capture_output=True,
-        encoding="utf-8",
-    )
+    done = forking.run([CROUPIER, *map(str, args)], cwd, os.environ | (env or {}), input or "")
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     assert f'File "{CROUPIER}"' not in done.stderr, done.stderr  # a traceback of the command's own
     return done
