@@ -89,12 +89,12 @@ class _Parent:
 
 
 def _write(descriptor, text):
-    with suppress(BrokenPipeError), open(descriptor, "w", encoding="utf-8") as pipe:
+    with suppress(BrokenPipeError), os.fdopen(descriptor, "w", encoding="utf-8") as pipe:
         pipe.write(text)
 
 
 def _read(descriptor):
-    with open(descriptor, encoding="utf-8") as pipe:
+    with os.fdopen(descriptor, encoding="utf-8") as pipe:
         return pipe.read()
 
 
