@@ -1,0 +1,9 @@
+from croupier_bot import Bot, run
+
+
+class Broken(Bot):
+    def act(self, turn):
+        raise ValueError("always broken")
+
+
+run(Broken)

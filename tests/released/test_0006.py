@@ -1,0 +1,78 @@
+"""What commit 5d8f1e1 wrote, in 0006/, still works. Never write those files again.
+
+croupier.sqlite has:
+
+- the tournaments of the files beside it: `staged` (with luck), `out` (with a bot that is out, one
+  that does not start, and a draw that was set aside), `revealed` (two editions), `unfinished`, and
+  `first`, as `croupier init` wrote it;
+- the snapshots mine@v1 and mine@tuned, their league, and two kept comparisons;
+- the open competition of cup.toml: four teams, seven uploads, two trials and a played milestone.
+
+tuning/ is the journal of an interrupted `croupier tune`, from the cache. standings.json,
+exports.zip and grades.csv are what that commit made of the database.
+"""
+
+import csv
+import io
+import json
+
+import pytest
+
+from authoring.reading import read
+from croupier_tournaments import run_tournament
+from hosting import Host, Visitor
+from released.releases import QUIET, Release
+
+RELEASE = Release("0006")
+
+
+def games_after_a_run(folder, file):
+    return list(run_tournament(folder / file, db=folder / "croupier.db", **QUIET).games(all=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("staged@1", "staged.toml"),
+        ("revealed@2", "revealed.toml"),
+        ("first@1", "first/tournament.toml"),
+        pytest.param("out@1", "out.toml", marks=pytest.mark.slow),
+    ],
+)
+def test_no_bot_of_a_finished_tournament_plays_again(tmp_path, name, file):
+    assert games_after_a_run(RELEASE.copied(tmp_path), file) == RELEASE.games(name)
+
+
+@pytest.mark.slow
+def test_an_unfinished_tournament_plays_only_what_it_lacks(tmp_path):
+    before = RELEASE.games("unfinished@1")
+    after = games_after_a_run(RELEASE.copied(tmp_path), "unfinished.toml")
+    assert len(before) < len(after) == 24
+    assert all(game in after for game in before)
+    assert all(game.get("counted", True) for game in after)
+
+
+def test_its_snapshots_are_there(tmp_path):
+    history = read([RELEASE.copied(tmp_path)], "bots", "mine", "--format", "json").stdout
+    assert [each["snapshot"] for each in json.loads(history)] == ["tuned", "v1"]
+
+
+@pytest.mark.slow
+def test_its_competition_goes_on(tmp_path):
+    host = Host(RELEASE.copied(tmp_path))
+    host.write = lambda: tmp_path / "cup.toml"
+    with host:
+        final = RELEASE.standings["Cup final@1"]
+        assert final["commitment"] in Visitor(host).get("/api/competition").text
+        bob = Visitor(host)
+        bob.secret = RELEASE.secrets["Bob"]
+        statuses = {each["id"]: each["status"] for each in bob.api("uploads").json()["uploads"]}
+        assert statuses == {2: "accepted", 3: "refused", 7: "queued"}
+        host.organiser_secret = RELEASE.secrets["organiser"]
+        now = rows(host.organiser().get("/organiser/grades.csv").content)
+    for new, old in zip(now, rows((tmp_path / "grades.csv").read_bytes()), strict=True):
+        assert {key: new[key] for key in old} == old
+
+
+def rows(sheet):
+    return list(csv.DictReader(io.StringIO(sheet.decode("utf-8-sig"))))
