@@ -33,6 +33,8 @@ class Program:
     """A JSON object, which the bot finds in CROUPIER_PARAMS."""
     copy_of: str | None = None
     """If `folder` is a copy: the author's folder with a last slash, their lone file, or nothing."""
+    built_in: str | None = None
+    """The id of the image that it was built in, which a tag in `image` may later cease to name."""
 
     def with_authors_paths(self, text: str) -> str:
         """The bot's output or error, naming the files that its author edits, not their copies."""

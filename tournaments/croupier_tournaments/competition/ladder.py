@@ -14,6 +14,7 @@ from croupier_tournaments.store import Stage
 from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.spans import Demand
+from croupier_tournaments.tournament.conditions import reconsider
 from croupier_tournaments.tournament.judge import Judge
 from croupier_tournaments.tournament.luck import add_luck
 
@@ -29,7 +30,7 @@ class Ladder:
     and no bot's process may see a deal twice."""
 
     def __init__(self, competition: Competition, pool: Pool, warn: Callable[[str], None]) -> None:
-        self._competition, self._pool = competition, pool
+        self._competition, self._pool, self._warn = competition, pool, warn
         self._store, self._tournament = competition.store, competition.ladder
         terms, secret = competition.file.terms(), self._tournament.secret
         self._luck_due = luck = self._tournament.luck
@@ -72,6 +73,8 @@ class Ladder:
         programs |= house_programs(competition.file.ladder.house_bots)
         self._recorder.save_stage()
         self._store.enter(self._tournament, {name: p.version for name, p in programs.items()})
+        for note in reconsider(self._store, self._tournament, programs, competition.file.terms()):
+            self._warn(note)
         competition.apply_disqualifications()
         entries, session = self._store.entries(self._tournament), self._session
         playing = {entry.name: programs[entry.name] for entry in entries if entry.counts}

@@ -25,6 +25,8 @@ def careers(store: Store, ladder: Tournament) -> dict[tuple[str, str], Career]:
     rated: dict[Entry, int] = {}
     results = []
     for match in store.matches(ladder):
+        if match.set_aside:
+            continue
         for entry, kinds in zip(match.lineup, match.tally.fault_kinds, strict=True):
             games[entry] += match.deals * len(match.lineup)
             faults[entry] += kinds.total()

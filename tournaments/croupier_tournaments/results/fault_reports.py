@@ -44,7 +44,7 @@ def fault_reports(
     matches = store.matches(tournament, entry.name)
     suffixes = id_suffixes(tournament, matches)
     for match in matches:
-        if entry not in match.lineup:
+        if entry not in match.lineup or match.set_aside:
             continue
         position = match.lineup.index(entry)
         kinds = match.tally.fault_kinds[position]

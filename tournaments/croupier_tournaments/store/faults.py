@@ -1,13 +1,13 @@
 """A bot's faults in the store, and what follows from them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from croupier_tournaments.store.games import Games, StoredGame
 from croupier_tournaments.store.matches import SET_ASIDE, StoredMatch
 from croupier_tournaments.store.schema.results import entries, games, matches, stages
-from croupier_tournaments.store.tournaments import Tournament, read_entries
+from croupier_tournaments.store.tournaments import Entry, Tournament, read_entries
 
 
 class Faults(Games):
@@ -46,14 +46,53 @@ class Faults(Games):
         with self.writing() as connection:
             if not connection.execute(change.values(out=reason)).rowcount:
                 return False
-            every = stages.c.tournament_id == tournament.id
-            connection.execute(update(stages).where(every).values(finished=False))
+            _reopen_stages(connection, tournament)
         return True
+
+    def conditions(self, tournament: Tournament) -> dict[Entry, dict[str, object]]:
+        """The limits and other settings under which each entry last played, as far as known."""
+        its = entries.c.tournament_id == tournament.id
+        with self.reading() as connection:
+            rows = connection.execute(select(entries.c.id, entries.c.conditions).where(its))
+            by_id = {row.id: row.conditions for row in rows}
+            return {entry: by_id[entry.id] for entry in read_entries(connection, tournament)}
+
+    def set_conditions(
+        self,
+        tournament: Tournament,
+        by_name: Mapping[str, dict[str, object]],
+        pardoned: Collection[Entry],
+    ) -> list[Entry]:
+        """Stores the current entries' conditions. Those who are pardoned come back in, and the
+        matches in which they faulted are set aside. Returns those for whom that was any change."""
+        stale = [
+            entry
+            for entry, stored in self.conditions(tournament).items()
+            if entry.current and stored != by_name[entry.name]
+        ]
+        faulted = [
+            (entry, match)
+            for match in (self.matches(tournament) if pardoned else ())
+            for entry in match.at_fault
+            if entry in pardoned and not match.set_aside
+        ]
+        relieved = {entry for entry, _ in faulted} | {entry for entry in pardoned if entry.out}
+        with self.writing() as connection:
+            for entry in stale:
+                values = {
+                    "conditions": by_name[entry.name],
+                    "out": "" if entry in pardoned else entry.out,
+                }
+                connection.execute(update(entries).where(entries.c.id == entry.id).values(values))
+            if relieved:
+                _set_aside(connection, (match for _, match in faulted))
+                _reopen_stages(connection, tournament)
+        return sorted(relieved, key=lambda entry: entry.name)
 
     def undo_draw(self, tournament: Tournament, stage: str) -> None:
         """Forgets a stage's tables, and sets aside the matches that counted in it."""
-        ids = [
-            match.id
+        counted = [
+            match
             for match in self.matches(tournament)
             if match.stage == stage
             and not match.set_aside
@@ -61,10 +100,19 @@ class Faults(Games):
         ]
         its = stages.c.tournament_id == tournament.id, stages.c.name == stage
         with self.writing() as connection:
-            for id in ids:
-                aside = f"{stage}{SET_ASIDE}{id}"
-                connection.execute(update(matches).where(matches.c.id == id).values(stage=aside))
+            _set_aside(connection, counted)
             connection.execute(update(stages).where(*its).values(heats=[]))
+
+
+def _set_aside(connection: Connection, stored: Iterable[StoredMatch]) -> None:
+    for match in stored:
+        aside = f"{match.stage}{SET_ASIDE}{match.id}"
+        connection.execute(update(matches).where(matches.c.id == match.id).values(stage=aside))
+
+
+def _reopen_stages(connection: Connection, tournament: Tournament) -> None:
+    every = stages.c.tournament_id == tournament.id
+    connection.execute(update(stages).where(every).values(finished=False))
 
 
 def _faulted(position: int) -> ColumnElement[bool]:

@@ -137,14 +137,15 @@ class Games(Matches):
 def id_suffixes(tournament: Tournament, matches: Iterable[StoredMatch]) -> dict[int, str]:
     """By match: what follows its games' ids.
 
-    With a seed, every version of a bot gets the same deals, and so the same ids. The plain id is
-    that of the versions now entered, and any other has its match's number too, as in 3f9a-0.12.
+    A table that is played again gets the same deals, and so the same ids. With a seed, so does
+    every version of a bot. The plain id is that of the latest match of the versions now entered,
+    and any other has its match's number too, as in 3f9a-0.12.
     """
     suffixes, tables = {}, set()
     for match in sorted(matches, key=_precedence, reverse=True):
-        shared = tournament.seed is not None and (match.stage, match.names) in tables
-        suffixes[match.id] = f".{match.id}" if shared else ""
-        tables.add((match.stage, match.names))
+        table = match.stage, match.lineup if tournament.seed is None else match.names
+        suffixes[match.id] = f".{match.id}" if table in tables else ""
+        tables.add(table)
     return suffixes
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -58,11 +59,17 @@ class StoredMatch(NamedTuple):
     played: Spans
     tally: Tally
     set_aside: bool = False
-    """Its stage was drawn again, so it never counts. Its table may have played the deals anew."""
+    """It never counts, because its stage was drawn again or a bot faulted in it under other limits.
+    Its table may have played the same deals anew."""
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple([entry.name for entry in self.lineup])
+
+    @property
+    def at_fault(self) -> list[Entry]:
+        """The entries that have a fault in any of its games."""
+        return list(compress(self.lineup, self.tally.fault_kinds))
 
 
 class Sums(NamedTuple):

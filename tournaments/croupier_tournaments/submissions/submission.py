@@ -32,6 +32,8 @@ class Submission:
     """Rises with each submission. None if it was not recorded."""
     snapshot: str | None = None
     """Its label, if an author kept it for comparison. It was not checked, and enters nothing."""
+    origin: str = ""
+    """The full path that `croupier submit` read it from, which tells one sender from another."""
 
     @property
     def accepted(self) -> bool:

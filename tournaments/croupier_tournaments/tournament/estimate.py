@@ -1,7 +1,7 @@
 """How many games a run would play, and about how long they would take. Nothing is stored."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,9 +15,10 @@ from croupier_tournaments.runner.dispatch import Dispatcher
 from croupier_tournaments.runner.pool import Pool, cores
 from croupier_tournaments.schedule.stage import StageTables, table_count
 from croupier_tournaments.schedule.tables import Table
-from croupier_tournaments.store import Store, Tournament
+from croupier_tournaments.store import Entry, Store, Tournament
 from croupier_tournaments.sums.spans import Spans
 from croupier_tournaments.tournament import resume
+from croupier_tournaments.tournament.conditions import changed_entries
 from croupier_tournaments.tournament.plan import Plan
 
 _SAMPLED_PROGRAMS = 4
@@ -37,13 +38,15 @@ def estimate(plan: Plan, store: Store | None, pool: Pool) -> Estimate:
     played: Mapping[Table, Spans] = {}
     heats, versions = [], {name: program.version for name, program in plan.programs.items()}
     if store and tournament:
+        pardoned = dict(changed_entries(store, tournament, plan.programs, plan.terms))
         barred = {
             entry.name
             for entry in store.entries(tournament)
-            if entry.disqualified or (entry.out and versions.get(entry.name) == entry.version)
+            if entry.disqualified
+            or (entry.out and versions.get(entry.name) == entry.version and entry not in pardoned)
         }
         names = [name for name in names if name not in barred]
-        played = _still_valid(store, tournament, first.name, versions)
+        played = _still_valid(store, tournament, first.name, versions, pardoned)
         heats = [h for s in store.stages(tournament) if s.name == first.name for h in s.heats]
     key = keyed(tournament.secret if tournament else new_secret(plan.seed), f"draw\n{first.name}")
     draw = StageTables(first.schedule, names, seats, key, len(names), heats)
@@ -66,13 +69,17 @@ def estimate(plan: Plan, store: Store | None, pool: Pool) -> Estimate:
 
 
 def _still_valid(
-    store: Store, tournament: Tournament, stage: str, versions: Mapping[str, str]
+    store: Store,
+    tournament: Tournament,
+    stage: str,
+    versions: Mapping[str, str],
+    pardoned: Container[Entry],
 ) -> dict[Table, Spans]:
     return {
         match.names: match.played
         for match in store.matches(tournament)
         if match.stage == stage
-        and not match.set_aside
+        and not (match.set_aside or any(entry in pardoned for entry in match.at_fault))
         and all(versions.get(entry.name) == entry.version for entry in match.lineup)
     }
 

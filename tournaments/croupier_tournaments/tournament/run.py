@@ -20,6 +20,7 @@ from croupier_tournaments.store.matches import counted_in
 from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
+from croupier_tournaments.tournament.conditions import reconsider
 from croupier_tournaments.tournament.judge import Judge
 from croupier_tournaments.tournament.luck import add_luck
 from croupier_tournaments.tournament.observer import Observer
@@ -50,6 +51,7 @@ def run(
         tournament = store.begin_run(tournament)
         tournament = store.set_scoring(tournament, plan.scoring.luck, plan.scoring.rank_by)
         store.enter(tournament, {name: bot.version for name, bot in plan.programs.items()})
+        changes += reconsider(store, tournament, plan.programs, plan.terms)
         observer.note(f'Dice commitment of "{plan.name}": {tournament.commitment}')
         for change in changes:
             observer.note(change)

@@ -44,7 +44,16 @@ entries = Table(
     Column("disqualified", Boolean, nullable=False),
     Column("no_start", Text, nullable=False),  # why it could not start, if it could not
     Column("out", Text, nullable=False, server_default=""),  # why it was put out, if it was
+    Column("conditions", JSON, nullable=False, server_default="{}"),  # see tournament/conditions
     UniqueConstraint("tournament_id", "name", "version", name="one_entry"),
+)
+
+# The versions that were stored before a command bot's data files counted towards its version.
+early_versions = Table(
+    "early_versions",
+    metadata,
+    Column("version", Text, primary_key=True),
+    Column("with_data", Text),  # what the same bot's files hashed to when it was next seen
 )
 
 stages = Table(

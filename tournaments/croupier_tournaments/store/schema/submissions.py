@@ -28,4 +28,5 @@ submissions = Table(
     Column("steps", JSON, nullable=False),
     Column("build_log", Text, nullable=False),
     Column("snapshot", Text),  # its label, if it is an author's own copy and no entry
+    Column("origin", Text, nullable=False, server_default=""),  # the full path that was submitted
 )

@@ -66,6 +66,7 @@ def built(
         files=(".",),
         params=params_json(manifest.params),
         copy_of="",
+        built_in=image_id,
     )
     return Built(program, text)
 
