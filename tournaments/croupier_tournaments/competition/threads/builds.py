@@ -16,7 +16,8 @@ from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.reading import Upload
 
 MAX_FAILURES = 8
-"""With a working engine. Then the upload is refused, or it would hold up the final for ever."""
+"""An upload is refused once this many builds of it have failed although the engine was working.
+Otherwise it would hold up the final for ever."""
 _LOOK_SECONDS = 10.0
 
 
@@ -54,14 +55,12 @@ class BuildsLoop(Loop):
         competition, queue = self._competition, self._queue
         if competition.frozen:
             self.activity = "Done"
-            self.recovered()
             return
         if self.problem or time.monotonic() > self._next_look:
             self._look_at_engine()
         with queue.lock:
             if not (taken := competition.uploads.next(queue.in_hand)):
                 self.activity = "Idle"
-                self.recovered()
                 return
             upload, source = taken
             queue.in_hand.add(upload.id)

@@ -27,10 +27,10 @@ class CopiesLoop(Loop):
         self._compared: list[Subject] = []
         self._traits: dict[str, Traits] = {}
         self.found: Likenesses | None = None
-        """Of the last versions that were compared."""
+        """The result of the last comparison, which may be of versions that no longer play."""
 
     def ask(self) -> bool:
-        """Has the playing versions compared in the background. True if `found` is of those."""
+        """Asks for the playing versions to be compared. True if `found` already covers them."""
         self._wanted = wanted = list(self._teams())
         return _identities(wanted) == _identities(self._compared)
 
@@ -50,7 +50,6 @@ class CopiesLoop(Loop):
             self._compared = teams
             self.progressed()
         self.activity = "Idle"
-        self.recovered()
 
     def _examined(self, subject: Subject) -> Traits:
         if known := self._traits.get(subject.version):

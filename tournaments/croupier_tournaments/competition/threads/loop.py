@@ -22,9 +22,9 @@ class Loop(ABC):
     def __init__(self) -> None:
         self.activity = "Starting"
         self.problem = ""
-        """For the organiser only. Empty while all is well."""
+        """What is wrong, in words that only the organiser may see. Empty while all is well."""
         self.wait: Wait | None = None
-        """Of the deals that it has in play."""
+        """Of the deals that this loop has in play, those that have waited longest for a result."""
         self.last_progress: float | None = None
         self.stopping = threading.Event()
         self._patience = 1.0
@@ -32,7 +32,10 @@ class Loop(ABC):
 
     @abstractmethod
     def step(self) -> None:
-        """Does what there is to do. It is called again and again, also after it has raised."""
+        """Does the work that is waiting, if any. It is called repeatedly.
+
+        An exception becomes the loop's `problem`, until a later step returns without one.
+        """
 
     @property
     def stall(self) -> Wait | None:
@@ -47,16 +50,20 @@ class Loop(ABC):
         self.problem, self._patience = "", 1.0
 
     def _work(self) -> None:
+        failure = None
         while not self.stopping.is_set():
             try:
                 self.step()
             except Exception as error:
                 self.wait = None
                 self._failed(error)
+                failure = self.problem
                 self.stopping.wait(self._patience)
                 self._patience = min(2 * self._patience, _MOST_PATIENCE)
             else:
-                self.wait = None
+                if self.problem == failure:  # a problem that the step itself reported stays
+                    self.recovered()
+                self.wait = failure = None
                 self.stopping.wait(_REST_SECONDS)
 
     def _failed(self, error: Exception) -> None:

@@ -10,7 +10,8 @@ from croupier_tournaments.results.analysis import Analysis, Measure, analyze
 from croupier_tournaments.store import Entry
 
 GAMES, _WORST = 20, 8
-_PLACES = 10  # in the version's list of games, so that they are against several opponents
+_PLACES = 10
+"""The games come from this many places in the version's list, to cover several opponents."""
 
 
 class ReviewsLoop(Loop):
@@ -25,7 +26,7 @@ class ReviewsLoop(Loop):
         self._done: dict[int, Analysis] = {}
 
     def review_of(self, entry: Entry) -> Analysis | None:
-        """None until it is made. One of too few games is made again when there are more."""
+        """None until the review is ready. One of fewer than GAMES games is redone as more come."""
         with self._lock:
             if (done := self._done.get(entry.id)) is None or done.games < GAMES:
                 self._asked[entry.id] = entry

@@ -1,0 +1,55 @@
+"""A host's background loops report a failure, and then that they have recovered."""
+
+import pytest
+
+from croupier_tournaments.competition.competition import Competition
+from croupier_tournaments.competition.file import CompetitionFile
+from croupier_tournaments.competition.threads.loop import Loop
+from croupier_tournaments.competition.threads.supervisor import Supervisor
+from croupier_tournaments.config.validation import validated
+from croupier_tournaments.store import Store
+from helpers import wait_until
+from hosting import in_seconds
+
+
+def fail_once(loop):
+    def step():
+        del loop.step
+        raise OSError("the disk is full")
+
+    loop.step = step
+
+
+def test_each_loop_is_well_again_after_one_failure(tmp_path, monkeypatch):
+    """Games are paused, so no loop has new work whose success could clear its problem."""
+    images = "croupier_tournaments.competition.threads.builds.sandbox_contents"
+    monkeypatch.setattr(images, lambda: {"python": {}})
+    keys = {"name": "Cup", "deadline": in_seconds(3600), "reviews": True}
+    with (
+        Store.open(tmp_path / "cup.db", create=True) as store,
+        Competition.open(store, validated(CompetitionFile, keys, "cup"), tmp_path, print) as cup,
+    ):
+        cup.pause(True)
+        supervisor = Supervisor(cup, 1)
+        for loop in supervisor.loops:
+            fail_once(loop)
+        with supervisor:
+            wait_until(lambda: not supervisor.healthy)
+            wait_until(lambda: not any("step" in vars(loop) for loop in supervisor.loops))
+            wait_until(lambda: supervisor.healthy, 20)
+
+
+@pytest.mark.parametrize("problem", ["", "a version cannot be built"])
+def test_a_problem_that_a_step_reports_outlasts_the_step(problem):
+    class Reporting(Loop):
+        name = "Reporting"
+
+        def step(self):
+            if problem:
+                self.problem = problem
+            self.stopping.set()
+
+    fail_once(loop := Reporting())
+    loop.thread.start()
+    loop.thread.join()
+    assert loop.problem == problem
