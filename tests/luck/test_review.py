@@ -4,30 +4,33 @@ import pytest
 from croupier import Rules
 from croupier.record import recorded_moves
 from croupier.replay import positions
-from croupier_solver.evaluator.review import COSTLY, choices
-from croupier_tournaments.results.analysis import moments
+from croupier_solver.evaluator.review import COSTLY, choices, moments
 
 
 @pytest.mark.parametrize("rules", [Rules(rounds=2), Rules("single-throw", 3)])
 def test_a_games_chances_run_from_the_start_to_its_result(recorded, rules):
     record = recorded(rules, 1, slips=0.3)
-    first, found = moments(record)
-    chances = np.array([first, *(moment.chances for moment in found)])
+    found = moments(record)
+    chances = np.array([found[0].before, *(moment.after for moment in found)])
+    assert [moment.before for moment in found] == chances[:-1].tolist()
     assert len(found) == len(record.movers)
     assert chances.sum(axis=1) == pytest.approx(1, abs=1e-4)
     assert np.flatnonzero(chances[-1]).tolist() == record.winners
     assert any(moment.better for moment in found)
     for moment, (turn, move) in zip(found, positions(record), strict=True):
-        assert (moment.better is not None) == (moment.loss >= COSTLY)
+        assert moment.better is None or moment.thrown[turn.seat] - moment.after[turn.seat] >= COSTLY
         assert moment.better is None or (moment.better in turn.legal and moment.better != move)
 
 
-def test_a_movers_chance_changes_by_about_its_luck_less_its_loss(recorded):
-    record = recorded(Rules("classic"), 2, slips=0.2)
-    first, found = moments(record)
-    chances = np.array([first, *(moment.chances for moment in found)])
-    changes = np.diff(chances, axis=0)[np.arange(len(found)), record.movers]
-    assert np.corrcoef(changes, [moment.luck - moment.loss for moment in found])[0, 1] > 0.95
+def test_a_movers_chance_falls_by_about_the_loss_that_the_deeper_search_finds(recorded):
+    falls, losses = [], []
+    for record in (recorded(Rules("classic"), number, slips=0.2) for number in range(3)):
+        found = moments(record)
+        for choice in [*choices(record, 0), *choices(record, 1)]:
+            moment, seat = found[choice.number - 1], choice.turn.seat
+            falls.append(moment.thrown[seat] - moment.after[seat])
+            losses.append(choice.loss)
+    assert np.corrcoef(falls, losses)[0, 1] > 0.9
 
 
 def test_no_move_costs_anything_once_the_only_rival_has_forfeited(recorded):

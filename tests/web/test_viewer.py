@@ -1,6 +1,8 @@
 """What the viewer explains, on games made for the purpose."""
 
+import re
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -41,7 +43,13 @@ def view(tmp_path, new_page):
 
     def opened(record, fragment="", noted_seats=(), replay=None, **options):
         surroundings = {"links": Links("", suffix=".html"), "policy": policy("file:"), "live": None}
-        context = {"heading": "Cup", "ranked": {}, "game_id": game_id, "record": record}
+        context = {
+            "heading": "Cup",
+            "ranked": {},
+            "staged": False,
+            "game_id": game_id,
+            "record": record,
+        }
         html = render(
             "game", **surroundings, **context, replay=replay or replay_of(record, noted_seats)
         )
@@ -123,14 +131,14 @@ def with_chances(record, advice):
 def test_chances_end_in_the_result_and_better_moves_need_leave():
     record = played(Rules("classic", rounds=1))
     advised, plain = (with_chances(record, advice)["frames"] for advice in (True, False))
-    assert all(sum(frame["chances"]) == pytest.approx(1, abs=0.01) for frame in advised)
-    assert advised[-1]["chances"][record.winners[0]] == 1
+    assert all(sum(frame["chances"]) == pytest.approx(100, abs=1) for frame in advised)
+    assert advised[-1]["chances"][record.winners[0]] == 100
     costly = [frame for frame in advised if "better" in frame]
     assert costly
     for frame in costly:
         face, count, _ = frame["better"].values()
         assert face != frame["face"] and count == frame["roll"][face - 1]
-    assert not any("better" in frame or "loss" in frame for frame in plain)
+    assert not any("better" in frame for frame in plain)
 
 
 @pytest.mark.browser
@@ -143,8 +151,28 @@ def test_the_chart_leads_to_lucky_throws_and_costly_moves(view):
     frame = next(frame for frame in replay["frames"] if "better" in frame)
     page.wait_for_url(f"**#{frame['id']}")
     assert f"on casino {frame['better']['face']}." in page.inner_text("#remarks")
-    shown = [int(text[:-1]) / 100 for text in page.locator(".chance").all_text_contents()]
-    assert shown == pytest.approx(frame["chances"], abs=0.006)
-    thrown = next(frame for frame in replay["frames"] if "luck" in frame)
+    shown = [int(text[:-1]) for text in page.locator(".chance").all_text_contents()]
+    assert shown == frame["chances"]
+    thrown = next(frame for frame in replay["frames"] if "lucky" in frame)
     page.goto(page.url.partition("#")[0] + f"#{thrown['id']}")
-    page.locator("#remarks", has_text="A lucky" if thrown["luck"] > 0 else "An unlucky").wait_for()
+    page.locator("#remarks", has_text="A lucky" if thrown["lucky"] else "An unlucky").wait_for()
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("rules", [Rules(rounds=2), Rules("classic", 3, rounds=1)])
+def test_each_change_that_a_caption_gives_is_a_step_of_the_graph(view, rules):
+    record = played(rules, 1)
+    replay = with_chances(record, advice=True)
+    page, frames, checked = view(record, replay=replay), replay["frames"], 0
+    lines = [line.get_attribute("points") for line in page.locator("#chances polyline").all()]
+    for at, frame in enumerate(frames):
+        said = re.findall(r"(up|down) (\d+) points", page.inner_text("#remarks"))
+        if said:
+            points = [map(float, point.split(",")) for point in lines[frame["seat"]].split()]
+            heights = [100 - y for x, y in points if -1.1 < x / 100 * (len(frames) - 1) - at < 0.1]
+            steps = [after - before for before, after in pairwise(heights)]
+            for way, amount in said:
+                assert int(amount) * (1 if way == "up" else -1) in steps
+                checked += 1
+        page.keyboard.press("ArrowRight")
+    assert checked > 3

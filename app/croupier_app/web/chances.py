@@ -3,30 +3,40 @@
 import threading
 from functools import lru_cache
 
+from threadpoolctl import threadpool_limits
+
 from croupier.v1.match_pb2 import GameRecord
 from croupier_app.web.frames import Frame
-from croupier_solver.evaluator.review import LUCKY, Moment
-from croupier_tournaments.results.analysis import moments
+from croupier_solver.evaluator.review import LUCKY, Moment, moments
 
 _one_at_a_time = threading.Lock()  # so that a site's visitors take no more than a core
 
 
 def add_chances(frames: list[Frame], record: GameRecord, advice: bool) -> None:
-    """Only with `advice` are costly moves marked, with the better one."""
+    """Gives each frame `chances`: each seat's chance of winning after it, in whole percent.
+
+    A move with a `lucky` (or unlucky) throw, or with a `better` move, also gets the chances between
+    its throw and its move, as `thrown`. The viewer's graph and its captions both read only these.
+    Better moves are given only with `advice`.
+    """
     with _one_at_a_time:
-        chances, found = _moments(record.SerializeToString(deterministic=True))
-    each_move = iter(found)
+        found = _moments(record.SerializeToString(deterministic=True))
+    each_move, chances = iter(found), found[0].before
     for frame in frames:
         if "seat" in frame:
-            moment = next(each_move)
-            chances = moment.chances
-            if abs(moment.luck) >= LUCKY:
-                frame["luck"] = round(moment.luck, 3)
-            if advice and moment.better:
-                frame |= {"loss": round(moment.loss, 3), "better": moment.better._asdict()}
-        frame["chances"] = [round(chance, 3) for chance in chances]
+            before, thrown, chances, better = next(each_move)
+            if abs(luck := thrown[frame["seat"]] - before[frame["seat"]]) >= LUCKY:
+                frame |= {"thrown": _percents(thrown), "lucky": luck > 0}
+            if advice and better:
+                frame |= {"thrown": _percents(thrown), "better": better._asdict()}
+        frame["chances"] = _percents(chances)
+
+
+def _percents(chances: list[float]) -> list[int]:
+    return [round(100 * chance) for chance in chances]
 
 
 @lru_cache(maxsize=256)
-def _moments(record: bytes) -> tuple[list[float], list[Moment]]:
-    return moments(GameRecord.FromString(record))
+def _moments(record: bytes) -> list[Moment]:
+    with threadpool_limits(1):
+        return moments(GameRecord.FromString(record))

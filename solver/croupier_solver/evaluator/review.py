@@ -33,15 +33,16 @@ class Choice(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """One move of a game."""
+    """Each seat's chance of winning at the three points of one move."""
 
-    chances: list[float]
-    """By seat, after the move."""
-    luck: float
-    """What the throw did to the mover's chance."""
-    loss: float
+    before: list[float]
+    """Before the throw."""
+    thrown: list[float]
+    """After the throw, if the best move follows."""
+    after: list[float]
+    """After the move that was made. The next Moment's `before` is the same."""
     better: Move | None
-    """Set if the move was `COSTLY`."""
+    """Set if the move was `COSTLY`, both by these chances and by the deeper search."""
 
 
 def decisions(record: GameRecord, seat: int) -> Iterator[tuple[int, Turn, Move]]:
@@ -69,21 +70,20 @@ def choices(record: GameRecord, seat: int) -> Iterator[Choice]:
         yield Choice(number, turn, played, turn.legal[best], loss, abs(rough - loss))
 
 
-def moments(record: GameRecord) -> tuple[list[float], list[Moment]]:
-    """The seats' chances before the first throw, and a Moment for each move."""
+def moments(record: GameRecord) -> list[Moment]:
+    """A Moment for each move of the game."""
     seats, (chances, luck) = range(len(record.seats)), throws(Replay.of([record]))
     result = [(seat in record.winners) / max(len(record.winners), 1) for seat in seats]
-    first, later = chances[0].tolist(), [*chances[1:].tolist(), result]
+    before, thrown = chances.tolist(), (chances + luck).clip(0, 1).tolist()
     found = [
-        Moment(after, float(thrown[mover]), 0.0, None)
-        for after, thrown, mover in zip(later, luck, record.movers, strict=True)
+        Moment(*each, None) for each in zip(before, thrown, [*before[1:], result], strict=True)
     ]
-    for choice in (choice for seat in seats for choice in choices(record, seat)):
-        better = choice.best if choice.loss >= COSTLY else None
-        found[choice.number - 1] = found[choice.number - 1]._replace(
-            loss=choice.loss, better=better
-        )
-    return first, found
+    for seat in seats:
+        for choice in choices(record, seat):
+            moment = found[choice.number - 1]
+            if min(choice.loss, moment.thrown[seat] - moment.after[seat]) >= COSTLY:
+                found[choice.number - 1] = moment._replace(better=choice.best)
+    return found
 
 
 def _own_chance(out: Bools, values: Floats) -> Floats:

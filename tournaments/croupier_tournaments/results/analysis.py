@@ -185,12 +185,6 @@ def analyze(
     return Analysis(rules, measure, games, decisions, mistakes, total, interval, costliest, doubt)
 
 
-def moments(record: GameRecord) -> tuple[list[float], list[review.Moment]]:
-    """The seats' chances before the first throw, and a Moment for each move."""
-    with threadpool_limits(1):
-        return review.moments(record)
-
-
 def mean_interval(deals: Sequence[Sequence[float]]) -> tuple[float, float] | None:
     """For the mean of all the losses. Each deal is one sample: its moves share cards and dice."""
     if len(deals) < 2:

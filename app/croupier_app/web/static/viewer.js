@@ -26,7 +26,7 @@ const badge = (seat) => make("span", `seat ${colourOf(seat)}`, seat < seats.leng
 const joined = (items, between) => items.flatMap((item, at) => (at ? [between, item] : [item])).flat();
 
 const placing = ({ face, count, stop }) => `${count} ${count === 1 ? "die" : "dice"} on casino ${face}${when(stop, " and stops")}`;
-const points = (chance) => `${Math.round(100 * Math.abs(chance))} points`;
+const change = (from, to) => `${to > from ? "up" : "down"} ${Math.abs(to - from)} points, from ${from}% to ${to}%`;
 
 function shape(tag, attributes, ...children) {
   const element = document.createElementNS(SVG, tag);
@@ -106,11 +106,20 @@ function caption(frame) {
 function remarks(frame) {
   return [
     frame.fault && ["The referee plays this seat to the end, and its money will not count."],
-    frame.luck && [`${frame.luck > 0 ? "▲ A lucky" : "▼ An unlucky"} throw: ${frame.luck > 0 ? "up" : "down"} ${points(frame.luck)} of winning chance.`],
-    frame.better && [`A costly move: down ${points(frame.loss)}. A better one places ${placing(frame.better)}.`],
+    ...(frame.thrown ? aboutTheChances(frame) : []),
     frame.note && ["Its note: ", make("bdi", "written", frame.note)],
     ...(frame.id === "end" ? aboutTheResult() : []),
   ].filter(Boolean).map((line) => make("p", "remark", ...line));
+}
+
+// These are the same three figures that the graph passes through at this move.
+function aboutTheChances(frame) {
+  const [before, thrown, after] = [frames[frames.indexOf(frame) - 1].chances, frame.thrown, frame.chances].map((each) => each[frame.seat]);
+  const rest = when(!frame.better && after !== thrown, ` After the move it is ${after}%.`);
+  return [
+    "lucky" in frame && [`${frame.lucky ? "▲ A lucky" : "▼ An unlucky"} throw: its chance of winning goes ${change(before, thrown)}.${rest}`],
+    frame.better && [`A costly move: ${change(thrown, after)}. A better one places ${placing(frame.better)}.`],
+  ];
 }
 
 function aboutTheResult() {
@@ -128,13 +137,17 @@ function aboutTheResult() {
 const across = (index) => (100 * index) / (frames.length - 1);
 
 function drawChances(chart) {
-  const down = (frame, seat) => 100 * (1 - frame.chances[seat]);
+  // A frame's throw is drawn half a step before its move.
+  const points = frames.flatMap((frame, at) => [...(frame.thrown ? [[at - 0.5, frame.thrown]] : []), [at, frame.chances]]);
   const lines = seats.map((_, seat) =>
-    shape("polyline", { class: colourOf(seat), points: frames.map((frame, at) => `${across(at)},${down(frame, seat)}`).join(" ") }),
+    shape("polyline", { class: colourOf(seat), points: points.map(([x, chances]) => `${across(x)},${100 - chances[seat]}`).join(" ") }),
   );
   const marks = frames.flatMap((frame, at) => {
-    const [kind, sign] = frame.better ? ["costly", "?"] : frame.luck > 0 ? ["lucky", "▲"] : ["unlucky", "▼"];
-    return frame.better || frame.luck ? [shape("text", { class: kind, x: `${across(at)}%`, y: `${down(frame, frame.seat)}%`, "data-frame": at }, sign)] : [];
+    const mark = (kind, sign, x, chances) => shape("text", { class: kind, x: `${across(x)}%`, y: `${100 - chances[frame.seat]}%`, "data-frame": at }, sign);
+    return [
+      "lucky" in frame && mark(frame.lucky ? "lucky" : "unlucky", frame.lucky ? "▲" : "▼", at - 0.5, frame.thrown),
+      frame.better && mark("costly", "?", at, frame.chances),
+    ].filter(Boolean);
   });
   const rule = (at, attributes) => shape("line", { x1: `${across(at)}%`, x2: `${across(at)}%`, y2: "100%", ...attributes });
   chart.append(
@@ -171,7 +184,7 @@ function show(index) {
     player.classList.toggle("active", frame.id === "end" ? winners.includes(seat) : frame.seat === seat);
     player.classList.toggle("forfeited", hasForfeited(seat) && frame.id !== "end");
     player.querySelector(".cash").textContent = dollars(frame.money[seat]);
-    if (frame.chances) player.querySelector(".chance").textContent = `${Math.round(100 * frame.chances[seat])}%`;
+    if (frame.chances) player.querySelector(".chance").textContent = `${frame.chances[seat]}%`;
     player.querySelector(".state").textContent = stateOf(frame, seat);
   });
   byId("casinos").replaceChildren(...frame.board.map((_, at) => drawCasino(frame, at + 1)));
