@@ -24,4 +24,4 @@ def disqualify(
         name = store.bot_name(found, bot)
         store.disqualify(found, name, not undo)
         note(f'"{name}" is back in.' if undo else f'"{name}" is disqualified; --undo reverses it.')
-        show_standings(standings(store, found))
+        show_standings(store, standings(store, found))

@@ -59,8 +59,8 @@ def league(
             plan = league_plan(bot, against or [], terms, deals, store, sandbox, seed)
             with LocalPool(workers) as pool, ProgressBar() as bar:
                 tournament = run(plan, store, pool, bar, fresh=fresh)
-            show_standings(table := standings(store, tournament))
-            show_faults(store, table)
+            show_standings(store, found := standings(store, tournament))
+            show_faults(store, found)
     except KeyboardInterrupt:
         typer.echo("\nStopped. Finished deals are stored, and the next call goes on.", err=True)
         raise typer.Exit(130) from None

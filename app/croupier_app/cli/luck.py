@@ -27,8 +27,8 @@ def luck(
             for done, total in add_luck(store, stored, pool):
                 bar.progress("luck", done, total)
             stored = store.set_scoring(stored, luck=True, rank_by=stored.rank_by)
-        table = standings(store, stored)
-    if format is Format.JSON:
-        print_json(table.to_json())
-    else:
-        show_standings(table)
+        found = standings(store, stored)
+        if format is Format.JSON:
+            print_json(found.to_json())
+        else:
+            show_standings(store, found)

@@ -71,8 +71,8 @@ def run(
         from croupier_tournaments.api.results import table_of
         from croupier_tournaments.store import Store
 
-        show_standings(table_of(results))
         with Store.open(db) as store:
+            show_standings(store, table_of(results))
             show_faults(store, table_of(results))
     except KeyboardInterrupt:
         again = shlex.join(["croupier", *(_shown(w) for w in sys.argv[1:] if w != "--fresh")])

@@ -22,11 +22,11 @@ def standings(
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:
-        table = standings(store, store.tournament(tournament), stage)
-    match format:
-        case Format.TABLE:
-            show_standings(table)
-        case Format.JSON:
-            print_json(table.to_json())
-        case Format.CSV:
-            sys.stdout.buffer.write(standings_csv(table).encode())
+        found = standings(store, store.tournament(tournament), stage)
+        match format:
+            case Format.TABLE:
+                show_standings(store, found)
+            case Format.JSON:
+                print_json(found.to_json())
+            case Format.CSV:
+                sys.stdout.buffer.write(standings_csv(found).encode())

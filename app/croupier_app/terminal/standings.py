@@ -6,6 +6,7 @@ from itertools import islice
 
 from croupier_app.terminal.output import note, print_table, say
 from croupier_tournaments.check.advice import advice, headline
+from croupier_tournaments.results.by_stage import each_stage, sections
 from croupier_tournaments.results.fault_reports import fault_reports
 from croupier_tournaments.results.standings import Standing, Standings
 from croupier_tournaments.store import Store
@@ -13,31 +14,54 @@ from croupier_tournaments.store import Store
 _HEAD_TO_HEAD = 12  # bots
 
 
-def show_standings(standings: Standings) -> None:
+def show_standings(store: Store, standings: Standings) -> None:
     tournament, rules = standings.tournament, standings.tournament.rules
-    say(
-        f"{tournament.name}: {rules.name}, {rules.seats} seats, {standings.games:,} games"
-        f"{'' if standings.finished else ' so far'}, "
-        f"ranked by {standings.ranked_by.replace('_', ' ')}\n"
-    )
-    staged = len(standings.stages) > 1
-    adjusted = [">Adjusted", ">95% range"] * standings.adjusted
-    headings = [">#", "Bot", ">Games", ">Wins", *adjusted, ">Money", ">Rating", ">95% range"]
-    print_table(
-        [*headings, ">Ranks", ">Faults", ">ms/move", *["Stage"] * staged],
-        ([*_cells(row, standings.adjusted), *[row.stage] * staged] for row in standings.rows),
-    )
+    stages = each_stage(store, standings)
+    staged = sum(stage.position is not None for stage in store.stages(tournament)) > 1
+    title = f"{tournament.name}: {rules.name}, {rules.seats} seats"
+    if len(stages) > 1:
+        say(f"{title}, {_games(standings)} in {len(stages)} stages")
+        say("A bot is listed under the last stage that it reached, with its figures from there.")
+    elif staged:
+        say(f"{title}, stage {standings.stages[0]} alone, {_basis(standings)}\n")
+    else:
+        say(f"{title}, {_basis(standings)}\n")
+    for section in sections(standings, stages):
+        if len(section.stages) > 1:
+            say("\nOut, with their figures from all stages\n")
+        elif len(stages) > 1:
+            say(f"\nStage {section.stages[0]}: {_basis(section)}\n")
+        _show_rows(section)
     if standings.adjusted:
         say("\nAdjusted: the share of wins with the dice's luck taken out.")
-    elif tournament.luck and standings.games:
-        say("\nSome games lack their luck, so nothing is adjusted: `croupier luck` adds it.")
-    if standings.games:
-        _show_head_to_head(standings)
+    if tournament.luck and any(stage.games and not stage.adjusted for stage in stages):
+        what = "a stage that has them is not" if standings.adjusted else "nothing is"
+        say(f"\nSome games lack their luck, so {what} adjusted: `croupier luck` adds it.")
+    for stage in stages:
+        if stage.games:
+            _show_head_to_head(stage, staged)
     for row in standings.rows:
         if row.out:
             say(f'\nOut: "{row.name}" {row.out}. Its games do not count for the others.')
     for name, reason in standings.excluded.items():
         say(f'\nNot ranked: "{name}" ({reason})')
+
+
+def _games(standings: Standings) -> str:
+    return f"{standings.games:,} games{'' if standings.finished else ' so far'}"
+
+
+def _basis(standings: Standings) -> str:
+    return f"{_games(standings)}, ranked by {standings.ranked_by.replace('_', ' ')}"
+
+
+def _show_rows(standings: Standings) -> None:
+    adjusted = [">Adjusted", ">95% range"] * standings.adjusted
+    headings = [">#", "Bot", ">Games", ">Wins", *adjusted, ">Money", ">Rating", ">95% range"]
+    print_table(
+        [*headings, ">Ranks", ">Faults", ">ms/move"],
+        (_cells(row, standings.adjusted) for row in standings.rows),
+    )
 
 
 def _cells(row: Standing, adjusted: bool) -> list[object]:
@@ -58,11 +82,14 @@ def _cells(row: Standing, adjusted: bool) -> list[object]:
     ]
 
 
-def _show_head_to_head(standings: Standings) -> None:
+def _show_head_to_head(standings: Standings, staged: bool) -> None:
     still_in = [row.name for row in standings.rows if not row.out]
     names = still_in[:_HEAD_TO_HEAD]
     top = f" of the first {len(names)}" if len(names) < len(still_in) else ""
-    say(f"\nHead to head{top}: the row's share of the games that it or the column won\n")
+    where = f" in stage {standings.stages[0]}" if staged else ""
+    real = ", with the luck left in" if standings.adjusted else ""
+    meaning = "the row's share of the games that it or the column won"
+    say(f"\nHead to head{top}{where}{real}: {meaning}\n")
     rows = []
     for number, name in enumerate(names, 1):
         met = standings.head_to_head[name]
@@ -71,7 +98,8 @@ def _show_head_to_head(standings: Standings) -> None:
 
 
 def show_faults(store: Store, standings: Standings) -> None:
-    if not any(row.faults for row in standings.rows):
+    staged = len(standings.stages) > 1  # then a row leaves out the faults of earlier stages
+    if not (staged or any(row.faults for row in standings.rows)):
         return
     out = {row.name for row in standings.rows if row.out}
     kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -80,10 +108,12 @@ def show_faults(store: Store, standings: Standings) -> None:
             if more and (match.counts or (entry.current and entry.name in out)):
                 kinds[entry.name] += more
     entries = {e.name: e for e in store.entries(standings.tournament) if e.current}
-    note("")
+    if kinds:
+        note("")
+    where = " in all stages" if staged else ""
     for name, counts in sorted(kinds.items()):
         listed = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
-        note(f'Faults of "{name}": {listed}. See: croupier logs {shlex.quote(name)}')
+        note(f'Faults of "{name}"{where}: {listed}. See: croupier logs {shlex.quote(name)}')
         for first in islice(fault_reports(store, standings.tournament, entries[name], 1), 1):
             note(f"  {headline(first.message, first.log_tail)}")
             if fix := advice(first.message, first.log_tail):

@@ -28,7 +28,7 @@ class ResultPages:
     """What base.html and results.html need."""
 
     def standings(self) -> bytes:
-        return self._render("standings", scale=Scale(self.published.standings.rows))
+        return self._render("standings", sections=self.published.sections, Scale=Scale)
 
     def standings_csv(self) -> bytes:
         return for_spreadsheets(standings_csv(self.published.standings))
@@ -37,8 +37,7 @@ class ResultPages:
         return as_json(self.published.standings.to_json())
 
     def head_to_head(self) -> bytes:
-        rows = [row for row in self.published.standings.rows if not row.out]
-        return self._render("head_to_head", rows=rows[:HEAT_MAP_BOTS], bots=len(rows))
+        return self._render("head_to_head", stages=self.published.stages, most=HEAT_MAP_BOTS)
 
     def replays(self, games: Sequence[GameRecord]) -> bytes:
         return self._render("replays", games=games)
@@ -48,7 +47,7 @@ class ResultPages:
         return self._render("dice", site=site, installing=installing(site) if site else [])
 
     def bot(self, name: str, games: Sequence[GameRecord]) -> bytes:
-        return self._render("bot", profile=self.published.profile(name), games=games)
+        return self._render("bot", profiles=self.published.profiles(name), games=games)
 
     def game(
         self, record: GameRecord, noted_seats: Collection[int] = (), advice: bool = False
@@ -65,7 +64,8 @@ class ResultPages:
             template,
             **self.surroundings,
             **context,
-            table=published.standings,
+            standings=published.standings,
+            staged=len(published.stages) > 1,
             tournament=published.tournament,
             ranked=published.rows,
             game_id=game_id,

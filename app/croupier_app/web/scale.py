@@ -6,7 +6,7 @@ from math import ceil
 from croupier_tournaments.results.standings import Standing
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
-_MOST_TICKS = 5
+_MOST_TICKS, _MOST_NARROW_TICKS = 5, 3.5  # a column of adjusted shares leaves the axis less room
 _MARGIN = 0.1  # of the span on each side, which leaves room for a tick's label
 
 
@@ -17,7 +17,9 @@ class Scale:
         high = max((row.rating_high for row in played), default=1600.0)
         span = max(high - low, 1.0)
         self._start, self._width = low - _MARGIN * span, (1 + 2 * _MARGIN) * span
-        step = next((each for each in _STEPS if span / each < _MOST_TICKS), _STEPS[-1])
+        narrow = any(row.adjusted_win_share is not None for row in played)
+        most = _MOST_NARROW_TICKS if narrow else _MOST_TICKS
+        step = next((each for each in _STEPS if span / each < most), _STEPS[-1])
         self.ticks = range(ceil(low / step) * step, int(high) + 1, step)
 
     def at(self, rating: float) -> str:

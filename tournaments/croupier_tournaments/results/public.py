@@ -8,7 +8,8 @@ from itertools import chain, islice, zip_longest
 from typing import Any, TypeVar
 
 from croupier.v1.match_pb2 import GameRecord
-from croupier_tournaments.results.standings import Meeting, Standing, standings
+from croupier_tournaments.results.by_stage import each_stage, sections
+from croupier_tournaments.results.standings import Meeting, Standing, Standings, standings
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.store.matches import StoredMatch
 from croupier_tournaments.sums.tally import WHOLE_WIN
@@ -18,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Profile:
-    """Apart from `standing`, the figures are of all stages together."""
+    """A bot's figures in one stage, or in all stages together if the bot is out."""
 
     standing: Standing
     opponents: dict[str, Meeting]
@@ -43,19 +44,21 @@ class PublicResults:
 
     def __init__(self, store: Store, tournament: Tournament) -> None:
         self.store, self.tournament = store, tournament
-        table = standings(store, tournament)
+        overall = standings(store, tournament)
         # Why a bot did not start is for its author alone.
         reasons = {
             name: why if why == "disqualified" else "did not start"
-            for name, why in table.excluded.items()
+            for name, why in overall.excluded.items()
         }
-        self.standings = replace(table, excluded=reasons)
-        self.rows = {row.name: row for row in table.rows}
+        self.standings = replace(overall, excluded=reasons)
+        self.rows = {row.name: row for row in overall.rows}
+        self.stages = each_stage(store, self.standings)
+        self.sections = sections(self.standings, self.stages)
 
     @cached_property
     def _matches(self) -> dict[str, list[StoredMatch]]:
-        """By bot: the last stage first, and in it the strongest opponents. Only a bot that is out
-        has matches that do not count."""
+        """Each bot's matches: the last stage first, and within a stage the strongest opponents.
+        Matches that do not count are included only for a bot that is out."""
         ranks, stages = {name: row.rank for name, row in self.rows.items()}, self.standings.stages
         out = {(row.name, row.version) for row in self.rows.values() if row.out}
         matches = [m for m in self.store.matches(self.tournament) if m.stage in stages]
@@ -68,25 +71,44 @@ class PublicResults:
                     by_bot[entry.name].append(match)
         return {name: by_bot[name] for name in ranks}
 
-    def profile(self, name: str) -> Profile:
+    def profiles(self, name: str) -> list[Profile]:
+        """One for each stage that the bot entered. The first is that of its overall standing."""
+        row, matches = self.rows[name], self._matches[name]
+        if row.out:
+            return [self._profile(row, self.standings, matches)]
+        return [
+            self._profile(
+                row if own.stage == row.stage else own,
+                stage,
+                [match for match in matches if match.stage == own.stage],
+            )
+            for stage in self.stages
+            for own in stage.rows
+            if own.name == name
+        ]
+
+    def _profile(self, row: Standing, stage: Standings, matches: list[StoredMatch]) -> Profile:
         wins, deals = [0] * self.tournament.rules.seats, 0
         faults: Counter[str] = Counter()
-        for match in self._matches[name]:
-            position = match.names.index(name)
+        for match in matches:
+            position = match.names.index(row.name)
             wins = list(map(int.__add__, wins, match.tally.seat_wins[position]))
             faults += match.tally.fault_kinds[position]
             deals += match.deals
-        met = self.standings.head_to_head[name]
+        met = stage.head_to_head[row.name]
         return Profile(
-            self.rows[name],
-            {other: met[other] for other in self.rows if other in met},
+            row,
+            {other.name: met[other.name] for other in stage.rows if other.name in met},
             [won / (WHOLE_WIN * max(deals, 1)) for won in wins],
             dict(faults.most_common()),
         )
 
     def sample(self, most: int, bot: str | None = None) -> list[GameRecord]:
-        """Whole deals, whatever their results: the latest of each table in turn, with the tables
-        taken from each bot in turn, from the top of the standings."""
+        """Up to `most` games, as whole deals chosen without regard to their results.
+
+        The bots take turns, from the top of the standings, to add one of their tables to a list.
+        Those tables then take turns to give their latest remaining deal.
+        """
         names = [bot] if bot else [name for name, row in self.rows.items() if not row.out]
         lists = [self._matches[name] for name in names]
         matches = {match.id: match for match in _in_turn(lists)}

@@ -47,7 +47,7 @@ class Board:
             "head-to-head": self._cached("head-to-head", ResultPages.head_to_head),
             "replays": self._cached("replays", _replays),
             "dice": self._dice,
-            **({"podium": self._cached("podium", _podium)} if self._part == "final" else {}),
+            **({"podium": self._cached("podium", podium)} if self._part == "final" else {}),
         }
         data = {
             "standings.json": self._cached("json", ResultPages.standings_json, JSON),
@@ -131,7 +131,7 @@ class Board:
 
         def make(pages: ResultPages) -> bytes:
             if file != wanted:
-                return as_json(published.profile(name).to_json())
+                return as_json(published.profiles(name)[0].to_json())
             return pages.bot(name, published.sample(_REPLAYS_OF_A_BOT, name))
 
         return await snapshot.answer(request, file, make, HTML if file == wanted else JSON)
@@ -178,12 +178,13 @@ def _replays(pages: ResultPages) -> bytes:
     return pages.replays(pages.published.sample(_REPLAYS))
 
 
-def _podium(pages: ResultPages) -> bytes:
-    """For teams alone: a baseline or a house bot takes no place. Equals share one."""
+def podium(pages: ResultPages) -> bytes:
+    """Only teams get a place, not baselines or house bots. Teams of equal rank share a place."""
     rows = [r for r in pages.published.standings.rows if r.games and not r.out and is_team(r.name)]
     places: dict[int, list[Standing]] = {}
     for row in rows:
         if (place := 1 + sum(other.rank < row.rank for other in rows)) > _PLACES:
             break
         places.setdefault(place, []).append(row)
-    return render("podium", **pages.surroundings, places=places.items())
+    ranked_by = pages.published.standings.ranked_by
+    return render("podium", **pages.surroundings, places=places.items(), ranked_by=ranked_by)
