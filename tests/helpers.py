@@ -81,8 +81,11 @@ def export(folder, *flags):
 
 
 def wait_until(condition, seconds=120):
+    """A condition that is slow to check, such as a page's, is checked less often."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
-    return value
+    while True:
+        began = time.monotonic()
+        if value := condition():
+            return value
+        assert began < deadline, "the condition never held"
+        time.sleep(min(0.02 + 5 * (time.monotonic() - began), 0.2))
