@@ -3,6 +3,10 @@ BIN := .venv/bin
 PIP := pip install --quiet --disable-pip-version-check
 NEEDS_MORE := toolchains or docker or postgres or browser or proxy or slow
 
+# The tests start thousands of Python processes, which must not each compile the source again.
+# There are more workers than cores, as many tests wait.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 4
+
 .PHONY: test-images tournament install test test-all lint proto bench
 
 tournament: .venv/installed
@@ -13,10 +17,10 @@ tournament: .venv/installed
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 3 -m "not ($(NEEDS_MORE))" $(ARGS)
+	$(PYTEST) -m "not ($(NEEDS_MORE))" $(ARGS)
 
 test-all: .venv/installed-dev
-	$(BIN)/python -m pytest -n 3 $(ARGS)
+	$(PYTEST) $(ARGS)
 
 # Builds every language's image and plays its kit, in the sandbox and out of it.
 test-images: .venv/installed-dev

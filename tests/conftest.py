@@ -3,6 +3,10 @@ import signal
 
 import pytest
 
+# The kits' builds are short, so these save more than they lose: half of Maven's time, for one.
+QUICK_BUILDS = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC", "CGO_ENABLED": "0"}
+SLOWEST_FIRST = ("toolchains", "docker", "browser", "slow")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_surroundings(tmp_path_factory):
@@ -11,11 +15,24 @@ def _own_surroundings(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ["CROUPIER_CACHE"] = str(shared / "cache")
+    os.environ.update(QUICK_BUILDS)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's is ignored
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        _group_by_shared_fixture(items)
+        _start_with_the_slowest_files(items)
+
+
+def _start_with_the_slowest_files(items):
+    """Otherwise a core would be idle at the end, while one long test finishes."""
+    marks = {(item.path, mark.name) for item in items for mark in item.iter_markers()}
+    items.sort(key=lambda item: [(item.path, name) not in marks for name in SLOWEST_FIRST])
+
+
+def _group_by_shared_fixture(items):
     """Tests that share a costly fixture go to one process, which then sets it up once."""
     for item in items:
         shared = [
