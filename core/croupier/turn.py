@@ -125,7 +125,7 @@ class Turn:
     @property
     def time_left(self) -> float:
         """The seconds that this move may take: the clock's `move`, and what is left in the bank."""
-        return getattr(self._fields, "time_left", 0.0) or FULL_TIME  # an old pickle has none
+        return self._fields.time_left
 
     def to_json(self) -> dict[str, Any]:
         """Every attribute but `rules`, ready for `json.dumps`."""

@@ -48,11 +48,9 @@ def batch(count, columns=True):
     return play_pb2.Batch.FromString(b"".join(games.entries(slots, ids, time_left)))
 
 
-def playing(act_many, as_rows=True, **members):
-    reply = Reply()
-    reply.as_rows = as_rows
+def playing(act_many, **members):
     bot = type("Many", (Bot,), {"act_many": act_many, **members})
-    games = BatchGames(bot, Rules(), Clock(), reply)
+    games = BatchGames(bot, Rules(), Clock(), Reply())
     return lambda sent: [play_pb2.PlayRequest.FromString(r).moves for r in games.answer(sent)]
 
 
@@ -61,17 +59,12 @@ def last_legal(self, turns):
 
 
 def answered(replies):
-    rows = []
-    for moves in replies:
-        rows += struct.iter_unpack("<4i", moves.rows)
-        rows += zip(moves.games, moves.faces, moves.counts, moves.stops, strict=True)
-    return rows
+    return [row for moves in replies for row in struct.iter_unpack("<4i", moves.rows)]
 
 
-def test_an_older_server_gets_the_same_moves_in_its_own_form():
-    new, old = playing(last_legal)(batch(9)), playing(last_legal, False)(batch(9, columns=False))
-    assert answered(new) == answered(old) and len(answered(new)) == 9
-    assert all(moves.rows for moves in new) and not any(moves.rows for moves in old)
+def test_a_batch_gets_the_same_moves_as_columns_and_as_turns():
+    first, second = (answered(playing(last_legal)(batch(9, columns=c))) for c in (True, False))
+    assert first == second and len(first) == 9
 
 
 @pytest.mark.parametrize(

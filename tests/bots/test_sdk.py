@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from struct import iter_unpack
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from croupier.v1 import play_pb2
 from croupier_bot import Bot
 from croupier_bot.current import current
 from croupier_bot.games import Games
-from croupier_bot.replies import Reply
+from croupier_bot.replies import ROW_FORMAT, Reply
 from helpers import by_name, house, play, standings
 
 
@@ -62,7 +63,9 @@ def spin(seconds):
 def test_what_may_stand_for_a_move(answer, sent):
     bot = type("Fixed", (Bot,), {"act": lambda self, turn: answer})
     [moves] = replies(Games(bot, Rules(), Clock(), Reply()), turns([2**32 - 1]))
-    assert [*moves.faces, *moves.counts, *moves.stops] == (sent or [])
+    assert [list(row[1:]) for row in iter_unpack(ROW_FORMAT, moves.rows)] == (
+        [sent] if sent else []
+    )
     assert ["act must return one of" in each.message for each in moves.failures] == [True] * (
         not sent
     )
@@ -74,10 +77,9 @@ def test_a_note_goes_with_its_own_move_and_is_cut_to_the_cap():
     assert sent == {1: "é" * 200, 3: "0.76", 4: "\\ud800"}
 
 
-@pytest.mark.parametrize(("sent", "shown"), [(0.25, "0.25"), (0, "5.0")])
-def test_time_left_is_the_servers_or_else_the_whole_clock(sent, shown):
+def test_time_left_is_what_the_server_sent():
     bot = noting(lambda bot, turn: turn.time_left)
-    assert notes(bot, turns([1], time_left=sent), Clock(move=2.0, bank=3.0)) == {1: shown}
+    assert notes(bot, turns([1], time_left=0.25), Clock(move=2.0, bank=3.0)) == {1: "0.25"}
 
 
 def test_elapsed_counts_this_moves_cpu_time_and_no_waiting():
@@ -130,7 +132,8 @@ def test_time_in_end_or_a_constructor_makes_a_reply_due():
     replies(games, turns(range(7)))
     results = [play_pb2.Result(game=game, money=[game]) for game in range(6)]
     sent = replies(games, turns([6, 7, 8]), results)
-    assert [(moves.games, len(moves.notes)) for moves in sent] == [([6], 0), ([7], 0), ([8], 0)]
+    answered = [[row[0] for row in iter_unpack(ROW_FORMAT, moves.rows)] for moves in sent]
+    assert answered == [[6], [7], [8]] and not any(moves.notes for moves in sent)
     assert ended == list(range(6))
 
 

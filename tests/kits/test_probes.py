@@ -181,7 +181,7 @@ def scripted(probe):
 
     ended = [play_pb2.Result(game=game, money=[0, 0]) for game in (1, 2)]
     batches = [
-        play_pb2.Batch(turns=[turn(1, 0), turn(2, 0)]),
+        play_pb2.Batch(turns=[turn(1, 1.1), turn(2, 0.25)]),
         play_pb2.Batch(turns=[turn(3, 0.5), turn(4, 0.75)], results=ended),
     ]
     welcome = play_pb2.Welcome(
@@ -232,5 +232,5 @@ def test_a_finished_game_goes_before_a_new_one_comes_and_a_remote_bot_counts_its
     assert (changes.count(1), changes.count(-1), max(accumulate(changes))) == (4, 2, 2)
     assert [len(note) for note in notes] == [200] * 4
     left, used = zip(*(map(int, note.split()[:2]) for note in notes), strict=True)
-    assert left == (1100, 1100, 500, 750)  # an older server sends 0
+    assert left == (1100, 250, 500, 750)
     assert min(used) >= 40

@@ -162,9 +162,7 @@ void Games::AddAnswer(v1::Moves& reply, const v1::Turn& turn) {
 Move Games::Act(const v1::Turn& fields) {
   std::unique_ptr<Bot>& bot = bots_[fields.game()];
   if (!bot) bot = new_bot_(fields.seed());
-  Turn turn = Unpack(rules_, fields);
-  if (turn.time_left == 0) turn.time_left = clock_.move + clock_.bank;  // An older server.
-  return bot->Act(turn);
+  return bot->Act(Unpack(rules_, fields));
 }
 
 void Games::Finish(const v1::Result& result) {

@@ -79,11 +79,7 @@ func (g *games) act(fields *wire.Turn) Move {
 		bot = g.newBot(fields.Seed)
 		g.bots[fields.Game] = bot
 	}
-	turn := newTurn(g.rules, fields)
-	if turn.TimeLeft == 0 { // An older server does not say.
-		turn.TimeLeft = g.clock.Move + g.clock.Bank
-	}
-	return bot.Act(turn)
+	return bot.Act(newTurn(g.rules, fields))
 }
 
 // guard runs the author's code. If that panics, it prints the trace and returns its beginning.

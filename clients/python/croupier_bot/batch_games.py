@@ -55,14 +55,11 @@ class BatchGames:
             return read_columns(self._rules, batch.columns)
         if not (messages := batch.turns[:]):
             return None
-        turns = Turns.gather(
+        return Turns.gather(
             [Turn(self._rules, each) for each in messages],
             [each.game for each in messages],
             [each.seed for each in messages],
         )
-        if not messages[0].time_left:  # from an older server
-            turns.time_left[:] = self._clock.silence
-        return turns
 
     def _replies(self, turns: Turns) -> Iterator[bytes]:
         """After an exception it tries each half, so that only the games that raise one forfeit."""

@@ -92,7 +92,6 @@ class _Session:
 
     def _set_up(self, welcome: Welcome) -> None:
         self._welcome, self._lost_at = welcome, None
-        self._reply.as_rows = welcome.rows
         if self._answer is None:
             rules, clock = rules_from_proto(welcome.rules), clock_from_proto(welcome.clock)
             current.start(by_wall=bool(welcome.resume))  # only a remote bot may resume

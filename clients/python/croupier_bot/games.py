@@ -22,7 +22,6 @@ class Games:
     def __init__(self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply) -> None:
         self._bot_class = bot_class
         self._rules = rules
-        self._full_time = clock.silence
         self._interval = min(_REPLY_EVERY, clock.move / 2)
         self._reply = reply
         self._wants_results = bot_class.end is not Bot.end
@@ -33,9 +32,6 @@ class Games:
         bots, rules, reply, turns = self._bots, self._rules, self._reply, batch.turns[:]
         due = perf_counter() + self._interval
         self._finish(batch.results[:])
-        if turns and not turns[0].time_left:  # from an older server
-            for fields in turns:
-                fields.time_left = self._full_time
         rows: list[bytes] = []
         for fields in turns:
             game = fields.game

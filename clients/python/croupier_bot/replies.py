@@ -2,7 +2,6 @@
 
 import sys
 import traceback
-from struct import iter_unpack
 
 from croupier.v1 import play_pb2
 from croupier.wire import MAX_NOTE, fault_name
@@ -17,19 +16,12 @@ class Reply:
     """The failures and notes that wait to be sent."""
 
     def __init__(self) -> None:
-        self.as_rows = False
-        """Whether the server reads `Moves.rows`."""
         self.failures: list[play_pb2.Failure] = []
         self.notes: list[play_pb2.Note] = []
 
     def take(self, rows: bytes) -> bytes:
-        """A PlayRequest that has them, and these moves."""
-        if self.as_rows or not rows:
-            moves = header(play_pb2.Moves.ROWS_FIELD_NUMBER, len(rows)) + rows
-        else:
-            games, faces, counts, stops = zip(*iter_unpack(ROW_FORMAT, rows), strict=True)
-            message = play_pb2.Moves(games=games, faces=faces, counts=counts, stops=stops)
-            moves = message.SerializeToString()
+        """A PlayRequest with these moves, and with the failures and notes that were waiting."""
+        moves = header(play_pb2.Moves.ROWS_FIELD_NUMBER, len(rows)) + rows
         if self.failures or self.notes:
             moves += play_pb2.Moves(failures=self.failures, notes=self.notes).SerializeToString()
             self.failures, self.notes = [], []

@@ -52,10 +52,7 @@ impl<B: Bot> Games<B> {
     fn add_answer(&mut self, reply: &mut wire::Moves, turn: wire::Turn) {
         let game = turn.game;
         current().note.clear();
-        current().time_left = match turn.time_left {
-            0.0 => self.clock.per_move + self.clock.bank, // An older server does not say.
-            seconds => seconds,
-        };
+        current().time_left = turn.time_left;
         match catch_unwind(AssertUnwindSafe(|| self.act(turn))) {
             Ok(chosen) => {
                 reply.games.push(game);

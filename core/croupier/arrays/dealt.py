@@ -16,7 +16,7 @@ from croupier.arrays.turns import turns_of
 from croupier.dice import Deal
 from croupier.record import checksum, recorded_rules, seal
 from croupier.rules import Rules
-from croupier.turn import Turn
+from croupier.turn import FULL_TIME, Turn
 from croupier.v1.match_pb2 import Fault, GameRecord
 from croupier.wire import fault_name
 
@@ -88,7 +88,7 @@ class DealtGames(BySlot):
         """Of the seats to move."""
         return self._dice.seeds[self._deal_rows[slots], self.states.seat[slots]]
 
-    def turn(self, slot: int, time_left: float = 0.0) -> Turn:
+    def turn(self, slot: int, time_left: float = FULL_TIME) -> Turn:
         turns = turns_of(self.states, np.array([slot]))
         turns.time_left[0] = time_left
         return turns[0]

@@ -73,7 +73,7 @@ export class Games {
   private act(turn: Turn__Output): Move {
     const bot = this.bots.get(turn.game) ?? new this.botClass(turn.seed);
     this.bots.set(turn.game, bot);
-    const move = bot.act(unpack(this.rules, this.clock, turn));
+    const move = bot.act(unpack(this.rules, turn));
     if (!isInt32(move?.face) || !isInt32(move?.count)) {
       throw new TypeError(`act must return one of turn.legal, not ${inspect(move)}`);
     }
@@ -95,7 +95,7 @@ function isInt32(value: unknown): boolean {
   return typeof value === "number" && value === (value | 0);
 }
 
-function unpack(rules: Rules, clock: Clock, turn: Turn__Output): TimedTurn {
+function unpack(rules: Rules, turn: Turn__Output): TimedTurn {
   const colours = turn.board.length / 6;
   const neutral = rules.neutralDice;
   return {
@@ -117,6 +117,6 @@ function unpack(rules: Rules, clock: Clock, turn: Turn__Output): TimedTurn {
     returned: turn.returned,
     neutralRoll: neutral ? turn.neutralRoll : turn.roll.map(() => 0),
     neutralHeld: neutral ? turn.neutralHeld : turn.held.map(() => 0),
-    timeLeft: turn.timeLeft || clock.move + clock.bank, // An older server does not say.
+    timeLeft: turn.timeLeft,
   };
 }

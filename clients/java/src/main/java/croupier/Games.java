@@ -82,7 +82,7 @@ final class Games {
   private Move act(croupier.v1.Turn turn) throws Exception {
     long seed = Integer.toUnsignedLong(turn.getSeed());
     Bot bot = bots.computeIfAbsent(turn.getGame(), game -> newBot.apply(seed));
-    return Objects.requireNonNull(bot.act(Turn.of(rules, clock, turn)), "act returned null");
+    return Objects.requireNonNull(bot.act(Turn.of(rules, turn)), "act returned null");
   }
 
   private static String cut(String text, int characters) {

@@ -76,7 +76,7 @@ public record Turn(
         Double.POSITIVE_INFINITY);
   }
 
-  static Turn of(Rules rules, Clock clock, croupier.v1.Turn turn) {
+  static Turn of(Rules rules, croupier.v1.Turn turn) {
     List<Move> legal = new ArrayList<>(turn.getLegalFacesCount());
     for (int i = 0; i < turn.getLegalFacesCount(); i++) {
       legal.add(new Move(turn.getLegalFaces(i), turn.getLegalCounts(i), turn.getLegalStops(i)));
@@ -105,8 +105,7 @@ public record Turn(
         longs(turn.getReturnedList()),
         Arrays.copyOf(ints(turn.getNeutralRollList()), CASINOS),
         Arrays.copyOf(ints(turn.getNeutralHeldList()), rules.seats()),
-        // An older server does not say.
-        turn.getTimeLeft() == 0 ? clock.move() + clock.bank() : turn.getTimeLeft());
+        turn.getTimeLeft());
   }
 
   private static int[] ints(List<Integer> numbers) {
