@@ -86,8 +86,8 @@ def test_the_flags_give_the_competitions_terms(command, rules):
     clock, bots = Clock(20, 0.25, 0), ["a"] if command == "check" else ["a", "b"]
     words = [*bots, *flags_for(rules, clock).split()]
     given = get_command(app).commands[command].make_context(command, words).params
-    keys = "rules", "seats", "rounds", "deck", "pass_leftovers", "neutral_dice"
-    assert game_options.rules_of(*map(given.get, keys)) == rules
+    keys = "rules", "rounds", "deck", "pass_leftovers", "neutral_dice"
+    assert game_options.RuleFlags(*map(given.get, keys)).for_seats(given["seats"]) == rules
     assert Clock(given["startup"], given["move"], given["bank"]) == clock
 
 

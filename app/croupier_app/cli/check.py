@@ -8,7 +8,9 @@ from croupier_app.cli import game_options
 from croupier_app.cli.options import DEFAULT_DB, Db
 
 
+@game_options.with_flags
 def check(
+    *,
     bot: Annotated[
         str,
         typer.Argument(
@@ -16,21 +18,12 @@ def check(
             help="A folder or archive with a bot.toml, a command in quotes, or a bot's name.",
         ),
     ],
-    rules: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="standard, single-throw or classic."),
-    ] = None,
     seats: Annotated[
         int | None,
         typer.Option(metavar="N", help="2 to 5."),
     ] = None,
-    rounds: game_options.Rounds = 4,
-    deck: game_options.Deck = "",
-    pass_leftovers: game_options.PassLeftovers = False,
-    neutral_dice: game_options.NeutralDice = False,
-    startup: game_options.Startup = 10.0,
-    move: game_options.Move = 0.1,
-    bank: game_options.Bank = 1.0,
+    rules: game_options.RuleFlags,
+    clock: game_options.ClockFlags,
     memory_mb: Annotated[int, typer.Option(metavar="MB", help="The memory limit.")] = 1024,
     sandbox: game_options.SandboxOption = None,
     stdio: Annotated[
@@ -45,23 +38,19 @@ def check(
     from dataclasses import replace
     from textwrap import indent
 
-    from croupier.clock import Clock
-    from croupier.rules import MIN_SEATS, STANDARD, Rules
+    from croupier.rules import MIN_SEATS, Rules
     from croupier_app.terminal.output import note, say
     from croupier_server.terms import Limits
     from croupier_tournaments.check import steps as conformance
 
-    clock, limits = Clock(startup, move, bank), Limits(memory_mb=memory_mb)
-    count = MIN_SEATS if seats is None else seats
-    chosen = game_options.rules_of(
-        rules or STANDARD, count, rounds, deck, pass_leftovers, neutral_dice
-    )
-    only = chosen if rules or seats or chosen != Rules() else None
+    checked, limits = clock.checked(), Limits(memory_mb=memory_mb)
+    chosen = rules.for_seats(MIN_SEATS if seats is None else seats)
+    only = chosen if rules.rules or seats or chosen != Rules() else None
     [program] = game_options.programs_of([bot], sandbox, db)
     if stdio:
         program = replace(program, protocol="stdio")
     failed = []
-    for step in conformance.check(program, clock, limits, rules=only):
+    for step in conformance.check(program, checked, limits, rules=only):
         head, _, rest = step.detail.partition("\n")
         say(f"{step.verdict:7} {step.name:18}  {head}")
         if rest:

@@ -10,7 +10,9 @@ from croupier_app.cli import game_options
 from croupier_app.cli.options import DEFAULT_DB, Db, Workers
 
 
+@game_options.with_flags
 def league(
+    *,
     bot: Annotated[str, typer.Argument(metavar="BOT", help="Your bot's folder, or its name.")],
     against: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help="Another bot to enter. Repeatable.")
@@ -23,14 +25,8 @@ def league(
         bool, typer.Option("--fresh", help="Start anew, as other rules or clocks need.")
     ] = False,
     seed: game_options.Seed = None,
-    rules: game_options.RuleSet = "standard",
-    rounds: game_options.Rounds = 4,
-    deck: game_options.Deck = "",
-    pass_leftovers: game_options.PassLeftovers = False,
-    neutral_dice: game_options.NeutralDice = False,
-    startup: game_options.Startup = 10.0,
-    move: game_options.Move = 0.1,
-    bank: game_options.Bank = 1.0,
+    rules: game_options.RuleFlags,
+    clock: game_options.ClockFlags,
     sandbox: game_options.SandboxOption = None,
     workers: Workers = None,
     db: Db = DEFAULT_DB,
@@ -39,7 +35,6 @@ def league(
 
     It is the stored tournament NAME@league, so the next call plays only the tables that are new.
     """
-    from croupier.clock import Clock
     from croupier_app.terminal.standings import show_faults, show_standings
     from croupier_server.terms import Terms
     from croupier_tournaments.api.progress import ProgressBar
@@ -50,8 +45,8 @@ def league(
     from croupier_tournaments.tournament.run import run
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    chosen = game_options.rules_of(rules, seats, rounds, deck, pass_leftovers, neutral_dice)
-    terms = Terms(chosen, Clock(startup, move, bank))
+    chosen = rules.for_seats(seats)
+    terms = Terms(chosen, clock.checked())
     if not Store.exists(db):
         raise InputError("there is no database here, so no snapshot: croupier snapshot takes one")
     try:

@@ -8,7 +8,9 @@ from croupier_app.cli import game_options
 from croupier_app.cli.options import DEFAULT_DB, Db
 
 
+@game_options.with_flags
 def play(
+    *,
     bots: Annotated[
         list[str] | None,
         typer.Argument(
@@ -17,11 +19,7 @@ def play(
         ),
     ] = None,
     seat: Annotated[int, typer.Option(metavar="N", help="Your seat. Seat 0 starts.")] = 0,
-    rules: game_options.RuleSet = "standard",
-    rounds: game_options.Rounds = 4,
-    deck: game_options.Deck = "",
-    pass_leftovers: game_options.PassLeftovers = False,
-    neutral_dice: game_options.NeutralDice = False,
+    rules: game_options.RuleFlags,
     seed: game_options.Seed = None,
     sandbox: game_options.SandboxOption = None,
     db: Db = DEFAULT_DB,
@@ -32,6 +30,6 @@ def play(
     from croupier_tournaments.interactive.play import CasualGame
 
     bots = bots or ["greedy"]
-    chosen = game_options.rules_of(rules, len(bots) + 1, rounds, deck, pass_leftovers, neutral_dice)
+    chosen = rules.for_seats(len(bots) + 1)
     programs = game_options.programs_of(bots, sandbox, db)
     play_at_terminal(console(), CasualGame(chosen, programs, seat, seed))

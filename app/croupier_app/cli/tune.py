@@ -10,7 +10,9 @@ from croupier_app.cli import game_options
 from croupier_app.cli.options import DEFAULT_DB, Db, Format, NoLuck, TextOrJson, Workers
 
 
+@game_options.with_flags
 def tune(
+    *,
     bot: Annotated[
         Path, typer.Argument(metavar="BOT", help="A folder whose bot.toml has a [tune] table.")
     ],
@@ -25,14 +27,8 @@ def tune(
     no_luck: NoLuck = False,
     format: TextOrJson = Format.TEXT,
     seed: game_options.Seed = None,
-    rules: game_options.RuleSet = "standard",
-    rounds: game_options.Rounds = 4,
-    deck: game_options.Deck = "",
-    pass_leftovers: game_options.PassLeftovers = False,
-    neutral_dice: game_options.NeutralDice = False,
-    startup: game_options.Startup = 10.0,
-    move: game_options.Move = 0.1,
-    bank: game_options.Bank = 1.0,
+    rules: game_options.RuleFlags,
+    clock: game_options.ClockFlags,
     sandbox: game_options.SandboxOption = None,
     workers: Workers = None,
     db: Db = DEFAULT_DB,
@@ -40,7 +36,6 @@ def tune(
     """Search the ranges in bot.toml, and test the best values against the present ones."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        from croupier.clock import Clock
         from croupier_app.terminal.comparing import show_tuned
         from croupier_app.terminal.output import print_json
         from croupier_server.terms import Terms
@@ -49,8 +44,8 @@ def tune(
         from croupier_tournaments.tune.space import space_of
         from croupier_tournaments.tune.tuning import Tuning
 
-        chosen = game_options.rules_of(rules, seats, rounds, deck, pass_leftovers, neutral_dice)
-        terms, space = Terms(chosen, Clock(startup, move, bank)), space_of(bot)
+        chosen = rules.for_seats(seats)
+        terms, space = Terms(chosen, clock.checked()), space_of(bot)
         program, *field = game_options.programs_of([str(bot), *(against or ())], sandbox, db)
         tuning = Tuning(program, space, field, terms, games, seed, not no_luck)
         with pool_of(workers) as pool, ProgressBar() as bar:
