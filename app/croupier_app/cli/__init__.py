@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import typer
@@ -40,10 +41,12 @@ from croupier_app.cli import (
     vectors,
     verify,
 )
+from croupier_app.cli.grouped_help import GroupedHelp
 
 _ON_WINDOWS = ("new", "init", "submit", "verify", "match", "roster", "vectors", "doctor")
 
 app = typer.Typer(
+    cls=GroupedHelp,
     help="A gRPC tournament engine for the dice game Las Vegas.",
     no_args_is_help=True,
     add_completion=False,
@@ -52,36 +55,25 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command()(init.init)
-app.command()(run.run)
-app.command()(standings.standings)
-app.command()(luck.luck)
-app.command()(report.report)
-app.command()(export.export)
-app.command()(verify.verify)
-app.command()(reveal.reveal)
-app.command()(disqualify.disqualify)
-app.command()(logs.logs)
-app.command()(tournaments.tournaments)
-app.command()(new.new)
-app.command()(check.check)
-app.command()(vectors.vectors)
-app.command()(compare.compare)
-app.command()(tune.tune)
-app.command()(snapshot.snapshot)
-app.command()(league.league)
-app.command()(games.games)
-app.command()(replay.replay)
-app.command()(play.play)
-app.command()(analyze.analyze)
-app.command()(submit.submit)
-app.command()(bots.bots)
-app.command()(roster.roster)
-app.command()(host.host)
-app.command()(serve.serve)
-app.command()(doctor.doctor)
-app.add_typer(match.app, name="match")
-app.add_typer(images.app, name="images")
+_HOSTS, _DEVELOPERS = "For hosts of a competition", "For developers of clients and kits"
+_BY_USER: dict[str, list[Callable[..., None]]] = {
+    "For bot authors": [
+        new.new, check.check, play.play, compare.compare, tune.tune, snapshot.snapshot,
+        league.league, games.games, replay.replay, analyze.analyze, logs.logs,
+    ],
+    "For organisers of a tournament": [
+        init.init, run.run, standings.standings, report.report, luck.luck, export.export,
+        verify.verify, reveal.reveal, disqualify.disqualify, tournaments.tournaments, doctor.doctor,
+    ],
+    _HOSTS: [submit.submit, bots.bots, roster.roster, host.host],
+    _DEVELOPERS: [vectors.vectors, serve.serve],
+}  # fmt: skip
+
+for _heading, _commands in _BY_USER.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_heading)(_command)
+app.add_typer(images.app, name="images", cls=GroupedHelp, rich_help_panel=_HOSTS)
+app.add_typer(match.app, name="match", cls=GroupedHelp, rich_help_panel=_DEVELOPERS)
 
 
 def _show_version(wanted: bool) -> None:
@@ -115,14 +107,15 @@ def main() -> None:
     except CroupierError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit tries again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python retries at exit
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
 
 
 def _mend_streams() -> None:
-    """One that the caller closed leads nowhere, so that no file or socket takes its number."""
+    """Opens each standard stream that the caller closed on the null device, so that no file or
+    socket takes its number. Output that cannot be encoded is escaped."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, stream := Path(os.devnull).open(mode))  # noqa: SIM115
