@@ -7,7 +7,7 @@ import pytest
 from croupier_app.terminal.standings import show_faults, show_standings
 from croupier_app.web.links import slug
 from croupier_app.web.report import write_report
-from croupier_tournaments import run_tournament
+from croupier_tournaments import load_results, run_tournament
 from croupier_tournaments.results.public import PublicResults
 from croupier_tournaments.results.standings import standings
 from croupier_tournaments.store import Store
@@ -109,3 +109,9 @@ def test_the_terminal_names_each_stage(store, alone, capsys):
     assert 'Faults of "exception" in all stages' in notes
     show_standings(store, alone["main"])
     assert "stage main alone" in capsys.readouterr().out
+
+
+def test_the_results_of_a_stage_have_only_its_games(store):
+    final = load_results(store.address, stage="Final")
+    assert [game["stage"] for game in final.games()] == ["final"] * final.to_json()["games"]
+    assert {game["stage"] for game in load_results(store.address).games()} == {"main", "final"}

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from croupier.errors import InputError
 from croupier_app.cli.options import DEFAULT_DB, Db, TournamentName
 
 
@@ -21,6 +22,11 @@ def disqualify(
 
     with Store.open(db) as store:
         found = store.tournament(tournament)
+        if store.competition_of(found):
+            raise InputError(
+                f'"{found.name}" belongs to a competition, whose host keeps the rulings. '
+                "Disqualify or reinstate a team on the organiser's page."
+            )
         name = store.bot_name(found, bot)
         store.disqualify(found, name, not undo)
         note(f'"{name}" is back in.' if undo else f'"{name}" is disqualified; --undo reverses it.')

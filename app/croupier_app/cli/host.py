@@ -33,6 +33,7 @@ def host(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         from croupier_app.terminal.output import note, say
+        from croupier_app.web.live.organiser_secret import hand_over
         from croupier_app.web.live.server import Listener
         from croupier_app.web.live.site import site
         from croupier_tournaments.competition.competition import Competition
@@ -48,8 +49,7 @@ def host(
             Competition.open(store, settings, file.absolute().parent, note) as competition,
         ):
             if reset_organiser or not competition.teams.organiser_has_secret():
-                secret = competition.teams.reset_organiser()
-                say(f"The organiser's secret, shown only now: {secret}")
+                hand_over(competition.teams.reset_organiser())
             say(f"The deadline: {competition.closes.isoformat(sep=' ')}")
             say(f"The final's dice commitment: {competition.final.commitment}")
             with Supervisor(competition, workers) as supervisor:

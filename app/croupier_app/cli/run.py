@@ -68,12 +68,12 @@ def run(
             insecure=insecure,
         )
         from croupier_app.terminal.standings import show_faults, show_standings
-        from croupier_tournaments.api.results import table_of
+        from croupier_tournaments.api.results import standings_of
         from croupier_tournaments.store import Store
 
         with Store.open(db) as store:
-            show_standings(store, table_of(results))
-            show_faults(store, table_of(results))
+            show_standings(store, standings_of(results))
+            show_faults(store, standings_of(results))
     except KeyboardInterrupt:
         again = shlex.join(["croupier", *(_shown(w) for w in sys.argv[1:] if w != "--fresh")])
         typer.echo(f"\nStopped. Finished deals are stored. To go on: {again}", err=True)

@@ -13,12 +13,12 @@ from croupier_tournaments.store import Store
 class Results:
     """The standings as they were when it was made. It keeps no connection open."""
 
-    def __init__(self, store: Store, table: Standings) -> None:
-        self._db, self._table = store.address, table
+    def __init__(self, store: Store, standings: Standings, one_stage: bool = False) -> None:
+        self._db, self._standings, self._one_stage = store.address, standings, one_stage
 
     @property
     def name(self) -> str:
-        return self._table.tournament.name
+        return self._standings.tournament.name
 
     @property
     def standings(self) -> list[dict[str, Any]]:
@@ -28,7 +28,7 @@ class Results:
 
     def to_json(self) -> dict[str, Any]:
         """What `croupier standings --format json` prints."""
-        return self._table.to_json()
+        return self._standings.to_json()
 
     def games(
         self,
@@ -42,19 +42,19 @@ class Results:
         """Each game as a line of the export has it, read as it is asked for.
 
         `result` is "win", "tie" or "loss", for `bot`. `fault` is a kind, or "any". With `all`,
-        games that do not count come too.
+        games that do not count come too. Results of one stage give only that stage's games.
         """
         with Store.open(self._db) as store:
-            tournament = store.tournament(f"{self.name}@{self._table.tournament.edition}")
+            tournament = store.tournament(f"{self.name}@{self._standings.tournament.edition}")
             for game in store.find_games(
                 tournament, bot=bot, opponent=opponent, result=result, fault=fault, uncounted=all
             ):
-                yield export_line(tournament, game.match, game.record)
+                if not self._one_stage or game.match.stage in self._standings.stages:
+                    yield export_line(tournament, game.match, game.record)
 
     def __repr__(self) -> str:
-        return (
-            f"<Results of {self.name!r}: {len(self._table.rows)} bots, {self._table.games} games>"
-        )
+        bots, games = len(self._standings.rows), self._standings.games
+        return f"<Results of {self.name!r}: {bots} bots, {games} games>"
 
 
 def load_results(
@@ -62,9 +62,10 @@ def load_results(
 ) -> Results:
     """Of NAME or NAME@EDITION, or else of the tournament that was run last, even as it runs."""
     with Store.open(db) as store:
-        return Results(store, standings(store, store.tournament(tournament), stage))
+        found = standings(store, store.tournament(tournament), stage)
+        return Results(store, found, one_stage=stage is not None)
 
 
-def table_of(results: Results) -> Standings:
+def standings_of(results: Results) -> Standings:
     """For the commands, which show more than is public."""
-    return results._table
+    return results._standings

@@ -132,17 +132,22 @@ class Tournaments(Database):
         self.refuse_open_competition(tournament)
         return self._change(tournament, revealed=True)
 
-    def refuse_open_competition(self, tournament: Tournament) -> None:
-        """A competition's secrets, the ladder's too, are kept until it has finished."""
+    def competition_of(self, tournament: Tournament) -> tuple[str, bool] | None:
+        """If it is a ladder or a final: its competition's name, and whether that has finished."""
         held = competitions.c
         its = select(held.name, held.finished).where(
             (held.ladder_id == tournament.id) | (held.final_id == tournament.id)
         )
         with self.reading() as connection:
             row = connection.execute(its).first()
-        if row and not row.finished:
+        return (row.name, bool(row.finished)) if row else None
+
+    def refuse_open_competition(self, tournament: Tournament) -> None:
+        """A competition's secrets, the ladder's too, are kept until it has finished."""
+        name, finished = self.competition_of(tournament) or ("", True)
+        if not finished:
             raise InputError(
-                f'"{tournament.name}" belongs to the competition "{row.name}", which could not go '
+                f'"{tournament.name}" belongs to the competition "{name}", which could not go '
                 "on if the secret were known. It reveals its secrets when it has finished."
             )
 
