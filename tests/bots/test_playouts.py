@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from croupier import Move, Rules, State
-from croupier_bot.house.search.playouts import Playouts
+from croupier_bot.house.search.playouts import RoundPlayouts
 
 TABLES = [
     Rules("classic", 2, 1),
@@ -18,7 +18,7 @@ TABLES = [
 ]
 
 
-class Watched(Playouts):
+class Watched(RoundPlayouts):
     """Notes each step's throws and chosen casinos."""
 
     def __init__(self, *args):

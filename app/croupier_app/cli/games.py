@@ -36,7 +36,7 @@ def games(
     """Find games by bot, opponent, result or fault, to look at with `replay`."""
     from itertools import chain, islice
 
-    from croupier_app.terminal.output import note, print_json_list, print_long_table
+    from croupier_app.terminal.output import note, print_json_list, print_long_grid
     from croupier_tournaments.results.summary import summary
     from croupier_tournaments.store import Store
 
@@ -58,7 +58,7 @@ def games(
                 print(game.id)
         elif first:
             headings = ["Game", "Money by seat", "Won by", "Faults"]
-            print_long_table(headings, map(_row, map(summary, shown)))
+            print_long_grid(headings, map(_row, map(summary, shown)))
         if not first:
             note("No game matches.")
         elif format is not Format.IDS and next(found, None):

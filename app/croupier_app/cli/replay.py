@@ -39,7 +39,7 @@ def replay(
     """Draw a game move by move, or see where a bot now chooses differently."""
     from croupier.errors import InputError
     from croupier_app.terminal.output import console
-    from croupier_app.terminal.replaying import Replay
+    from croupier_app.terminal.replaying import TerminalReplay
     from croupier_tournaments.results.summary import find_game
     from croupier_tournaments.store import Store
 
@@ -49,7 +49,7 @@ def replay(
         raise InputError("--step goes with neither --bot nor --move")
     with Store.open(db) as store:
         record, played_in = find_game(store, game, tournament)
-    shown = Replay(console(), record)
+    shown = TerminalReplay(console(), record)
     if bot is not None:
         from croupier_tournaments.interactive.reask import reask, seat_to_review
 

@@ -20,7 +20,7 @@ def roster(
     format: TextOrJson = Format.TEXT,
 ) -> None:
     """Show the teams that a competition's site would make from a class list."""
-    from croupier_app.terminal.output import print_json, print_table, say
+    from croupier_app.terminal.output import print_grid, print_json, say
     from croupier_app.terminal.words import counted
     from croupier_tournaments.competition.accounts.roster import ColumnError, read_roster
     from croupier_tournaments.competition.accounts.sheets import MAX_SIZE
@@ -38,6 +38,6 @@ def roster(
         return
     say(f'{counted(len(found.teams), "team")}, from the column "{found.column}"\n')
     rows = ((name, len(members), ", ".join(emails)) for name, emails, members in found.teams)
-    print_table(["Team", ">Rows", "Emails"], rows)
+    print_grid(["Team", ">Rows", "Emails"], rows)
     for line, reason, row in found.skipped:
         say(f"Skipped line {line}, which {reason}: {', '.join(filter(None, row.values()))}")

@@ -7,7 +7,7 @@ from croupier_app.cli.options import DEFAULT_DB, Db
 
 def tournaments(db: Db = DEFAULT_DB) -> None:
     """List the tournaments in the database, the latest last."""
-    from croupier_app.terminal.output import print_table
+    from croupier_app.terminal.output import print_grid
     from croupier_tournaments.store import Store
 
     with Store.open(db) as store:
@@ -22,4 +22,4 @@ def tournaments(db: Db = DEFAULT_DB) -> None:
             )
             for each in store.tournaments()
         ]
-    print_table(["Tournament", "Rules", ">Seats", ">Games", "Last run", "Secret"], rows)
+    print_grid(["Tournament", "Rules", ">Seats", ">Games", "Last run", "Secret"], rows)

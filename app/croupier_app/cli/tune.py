@@ -14,7 +14,7 @@ from croupier_app.cli.options import DEFAULT_DB, Db, Format, NoLuck, TextOrJson,
 def tune(
     *,
     bot: Annotated[
-        Path, typer.Argument(metavar="BOT", help="A folder whose bot.toml has a [tune] table.")
+        Path, typer.Argument(metavar="BOT", help="A folder whose bot.toml has a [tune] section.")
     ],
     against: Annotated[
         list[str] | None,

@@ -13,7 +13,7 @@ _HOW = {
     'Type "6" to place all your sixes, "6 2" for two of them, "6 2 stop" to end your turn there.',
     SINGLE_THROW: "You have one throw a round: place dice of one face, and pass the rest on.\n"
     'Type "6" to place all your sixes, or "6 2" for two of them.',
-    CLASSIC: "Turns go round until all dice are placed. Lower counts win the lesser notes.\n"
+    CLASSIC: "The seats take turns until all dice are placed. Lower counts win the lesser notes.\n"
     'Each turn places all the dice of one face: type "6" for your sixes.',
 }
 _MOVE = re.compile(r"([1-6])(?:[ ,]+([0-9]{1,2}))?[ ,]*(s|stop)?")

@@ -1,4 +1,4 @@
-"""What a server says of its matches, as JSON or as a table."""
+"""What a server says of its matches, as JSON or as a grid."""
 
 import json
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from croupier.record import to_json
 from croupier.v1.match_service_pb2 import Match, WatchMatchResponse
-from croupier_app.terminal.output import print_json, print_table
+from croupier_app.terminal.output import print_grid, print_json
 from croupier_server.match_service.words import state_name
 
 
@@ -24,7 +24,7 @@ def show_message(message: Message) -> None:
 
 
 def show_event(event: WatchMatchResponse) -> None:
-    """One line. A game is written as in an export."""
+    """Prints the event as one line of JSON. A game is written as in an export."""
     line = {"game": to_json(event.game)} if event.HasField("game") else _as_json(event)
     print(json.dumps(line, separators=(",", ":")), flush=True)
 
@@ -33,7 +33,7 @@ def _list_as_json(matches: Iterable[Match]) -> None:
     print_json(list(map(_as_json, matches)))
 
 
-def _list_as_table(matches: Iterable[Match]) -> None:
+def _list_as_grid(matches: Iterable[Match]) -> None:
     rows = [
         (
             match.id,
@@ -44,7 +44,7 @@ def _list_as_table(matches: Iterable[Match]) -> None:
         )
         for match in matches
     ]
-    print_table(["Match", "State", "Rules", ">Games", "Wins"], rows)
+    print_grid(["Match", "State", "Rules", ">Games", "Wins"], rows)
 
 
-LISTINGS = {"table": _list_as_table, "json": _list_as_json}
+LISTINGS = {"table": _list_as_grid, "json": _list_as_json}

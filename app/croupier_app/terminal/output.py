@@ -18,7 +18,7 @@ _MEASURED_ROWS = 200
 
 
 def console(stderr: bool = False) -> Console:
-    """Takes no text for markup. Into a pipe or file, it never wraps."""
+    """A console that reads no text as markup, and wraps lines only in a terminal."""
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else _UNBOUNDED
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
@@ -44,12 +44,12 @@ def print_json_list(items: Iterable[object]) -> None:
     print("[]" if opening == "[" else "\n]")
 
 
-def print_long_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Any number of rows of text, as they come. The first ones decide the columns' widths."""
+def print_long_grid(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Prints any number of rows without holding them all. The first rows set the widths."""
     rows = ([printable(cell) for cell in row] for row in rows)
     first = list(islice(rows, _MEASURED_ROWS))
     if len(first) < _MEASURED_ROWS:
-        print_table(headings, first)
+        print_grid(headings, first)
         return
     widths = [max(map(cell_len, column)) for column in zip(headings, *first, strict=True)]
     for row in chain([headings], first, rows):
@@ -57,17 +57,20 @@ def print_long_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> 
         print("  ".join([cell + " " * (width - cell_len(cell)) for cell, width in cells]).rstrip())
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A heading that starts with ">" is for a column of numbers, which is set to the right."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         numbers = heading.startswith(">")
-        table.add_column(
+        grid.add_column(
             Text(printable(heading.removeprefix(">"))),
             justify="right" if numbers else "left",
             no_wrap=numbers,
             overflow="fold",
         )
     for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    console().print(table)
+        grid.add_row(*(Text(printable(str(cell))) for cell in row))
+    console().print(grid)
+
+
+print_table = print_grid

@@ -18,10 +18,10 @@ from croupier_app.terminal.output import note, say
 from croupier_app.terminal.words import counted, noted, placing, rules_in_words, throw
 
 if TYPE_CHECKING:
-    from croupier_tournaments.interactive.reask import Choice
+    from croupier_tournaments.interactive.reask import Reasked
 
 
-class Replay:
+class TerminalReplay:
     def __init__(self, console: Console, record: GameRecord) -> None:
         self._record, self._rules = record, rules_from_proto(record.rules)
         self._drawing = Drawing(console, self._rules, record.seats)
@@ -45,7 +45,7 @@ class Replay:
         self._title()
         self._in_full(step)
 
-    def choices(self, choices: Iterable["Choice"], seat: int) -> None:
+    def choices(self, choices: Iterable["Reasked"], seat: int) -> None:
         """Draws each position in which the bot differs. Raises CroupierError if it fails."""
         self._title()
         asked = differ = 0

@@ -4,7 +4,7 @@ from textwrap import fill
 
 from croupier import Turn
 from croupier.throws import FACES
-from croupier_app.terminal.output import print_table, say
+from croupier_app.terminal.output import print_grid, say
 from croupier_app.terminal.words import counted, money, placing, throw
 from croupier_tournaments.results.analysis import SLIGHT, Analysis, Measure, Mistake, Selection
 from croupier_tournaments.results.student import CONFIDENCE
@@ -49,14 +49,14 @@ def _print_mistake(mistake: Mistake, lost: str, exact: bool) -> None:
     prizes = ["+".join(map(money, cards)) or "-" for cards in turn.prizes]
     if exact:
         rows = [["Own dice", *_dice(turn, turn.seat)], ["Rival's", *_dice(turn, 1 - turn.seat)]]
-        print_table(columns, [["Card", *prizes], *rows])
+        print_grid(columns, [["Card", *prizes], *rows])
         return
     rows = [
         [f"Seat {seat}" + " (own)" * (seat == turn.seat), *_dice(turn, seat), str(held), money(won)]
         for seat, (held, won) in enumerate(zip(turn.held, turn.money, strict=True))
     ]
     rows += [["Neutral", *_dice(turn, -1), "", ""]] * turn.rules.neutral_dice
-    print_table([*columns, ">Holds", ">Money"], [["Cards", *prizes, "", ""], *rows])
+    print_grid([*columns, ">Holds", ">Money"], [["Cards", *prizes, "", ""], *rows])
 
 
 def _dice(turn: Turn, colour: int) -> list[str]:

@@ -1,10 +1,10 @@
-"""Standings as tables in the terminal."""
+"""Standings as grids in the terminal."""
 
 import shlex
 from collections import Counter, defaultdict
 from itertools import islice
 
-from croupier_app.terminal.output import note, print_table, say
+from croupier_app.terminal.output import note, print_grid, say
 from croupier_tournaments.check.advice import advice, headline
 from croupier_tournaments.results.by_stage import each_stage, sections
 from croupier_tournaments.results.fault_reports import fault_reports
@@ -58,7 +58,7 @@ def _basis(standings: Standings) -> str:
 def _show_rows(standings: Standings) -> None:
     adjusted = [">Adjusted", ">95% range"] * standings.adjusted
     headings = [">#", "Bot", ">Games", ">Wins", *adjusted, ">Money", ">Rating", ">95% range"]
-    print_table(
+    print_grid(
         [*headings, ">Ranks", ">Faults", ">ms/move"],
         (_cells(row, standings.adjusted) for row in standings.rows),
     )
@@ -94,7 +94,7 @@ def _show_head_to_head(standings: Standings, staged: bool) -> None:
     for number, name in enumerate(names, 1):
         met = standings.head_to_head[name]
         rows.append([number, name, *(f"{met[o].score:.0%}" if o in met else "-" for o in names)])
-    print_table([">", "Bot", *(f">{number + 1}" for number in range(len(names)))], rows)
+    print_grid([">", "Bot", *(f">{number + 1}" for number in range(len(names)))], rows)
 
 
 def show_faults(store: Store, standings: Standings) -> None:

@@ -9,7 +9,7 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier_app.web.frames import Frame
 from croupier_solver.evaluator.review import LUCKY, Moment, moments
 
-_one_at_a_time = threading.Lock()  # so that a site's visitors take no more than a core
+_one_at_a_time = threading.Lock()  # This keeps a site's visitors from using more than one core.
 
 
 def add_chances(frames: list[Frame], record: GameRecord, advice: bool) -> None:

@@ -20,14 +20,14 @@ def replay_of(record: GameRecord, noted_seats: Collection[int] = ()) -> dict[str
     steps = list(narrate(record))
     for _, step in steps:
         turn = step.turn
-        table = {"round": turn.round, "prizes": turn.prizes, "money": turn.money}
+        shown = {"round": turn.round, "prizes": turn.prizes, "money": turn.money}
         if not frames or frames[-1]["round"] != turn.round:
-            frames.append({"id": f"round-{turn.round}", **table, "board": turn.board})
-        frames.append({"id": f"move-{step.number}", **table, **_move(step)})
+            frames.append({"id": f"round-{turn.round}", **shown, "board": turn.board})
+        frames.append({"id": f"move-{step.number}", **shown, **_move(step)})
         if turn.seat in noted_seats and (note := record.notes.get(step.number - 1)):
             frames[-1]["note"] = printable(note)
         if step.payouts is not None:
-            frames.append({"id": f"payout-{turn.round}", **table, **_payout(step, step.payouts)})
+            frames.append({"id": f"payout-{turn.round}", **shown, **_payout(step, step.payouts)})
     end, last = steps[-1]
     end.apply(last.move)
     frames.append(frames[-1] | {"id": "end", "money": record.money[:]})
@@ -83,7 +83,7 @@ def _payout(step: PlayedMove, payouts: Sequence[int]) -> Frame:
 
 
 def _tied(dice: Sequence[int], classic: bool) -> list[int]:
-    """The colours that a tie has cost their claim."""
+    """The colours that lose their claim on a casino because their dice are tied."""
     return [
         colour
         for colour, count in enumerate(dice)

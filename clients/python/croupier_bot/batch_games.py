@@ -35,7 +35,7 @@ class BatchGames:
         self._reply = reply
         self._bot: Any = new_bot(bot_class, SystemRandom().getrandbits(32))
         self._wants_results = bot_class.end is not Bot.end
-        self._open: set[int] = set()  # kept only for a bot that has `end`
+        self._open: set[int] = set()  # The open games, tracked only if the bot has `end`.
         self._most = 1
 
     def answer(self, batch: play_pb2.Batch) -> Iterator[bytes]:

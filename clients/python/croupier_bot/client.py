@@ -14,7 +14,7 @@ from croupier.v1.play_pb2 import Batch, Hello, PlayRequest, Ready, Welcome
 from croupier.wire import PROTOCOL, clock_from_proto, rules_from_proto
 from croupier_bot.bot import Bot
 from croupier_bot.current import current
-from croupier_bot.games import Games
+from croupier_bot.games import SingleGames
 from croupier_bot.replies import Reply
 from croupier_bot.streams import Stream, StreamError, dial
 from croupier_bot.unpacking import read_response
@@ -37,13 +37,13 @@ def run(bot_class: type[Bot]) -> None:
             "name it in a tournament file, or try `croupier check`."
         )
     Bot.params = _params()
-    session = _Session(bot_class, token.strip())
+    player = _Player(bot_class, token.strip())
     while True:
         try:
             with dial(address.strip()) as stream:
-                return session.play(stream)
+                return player.play(stream)
         except StreamError as error:
-            if error.code not in _MAY_DIAL_AGAIN or not session.may_resume():
+            if error.code not in _MAY_DIAL_AGAIN or not player.may_resume():
                 sys.exit(f"{address}: {error}")
             time.sleep(0.25)
 
@@ -59,8 +59,8 @@ def _params() -> dict[str, Any]:
     return params
 
 
-class _Session:
-    """What outlives a connection: the open games, and the right to come back."""
+class _Player:
+    """Holds what outlives a connection: the open games, and the token for dialling again."""
 
     def __init__(self, bot_class: type[Bot], token: str) -> None:
         self._bot_class = bot_class
@@ -101,6 +101,6 @@ class _Session:
 
                 self._answer = BatchGames(self._bot_class, rules, clock, self._reply).answer
             else:
-                self._answer = Games(self._bot_class, rules, clock, self._reply).answer
+                self._answer = SingleGames(self._bot_class, rules, clock, self._reply).answer
             gc.freeze()  # so that no move pays for a search through all that was loaded
             current.restart()

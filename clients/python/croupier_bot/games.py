@@ -16,7 +16,7 @@ _MOST_FAILURES = 20  # in one reply, which keeps it under the limit on a message
 _pack_row = struct.Struct(ROW_FORMAT).pack
 
 
-class Games:
+class SingleGames:
     """The games that a process has open, with one bot object each."""
 
     def __init__(self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply) -> None:

@@ -17,9 +17,9 @@ def varints(numbers: Ints, width: int) -> NDArray[np.uint8]:
     return each
 
 
-def row_bytes(table: NDArray[Any]) -> list[bytes]:
+def row_bytes(array: NDArray[Any]) -> list[bytes]:
     """The bytes of each row."""
-    flat = np.ascontiguousarray(table).reshape(len(table), -1)
+    flat = np.ascontiguousarray(array).reshape(len(array), -1)
     rows: list[bytes] = flat.view(f"V{flat[0].nbytes}").ravel().tolist()
     return rows
 

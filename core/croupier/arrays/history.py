@@ -122,8 +122,8 @@ def packed_endings(money: Ints, width: int, won: Bools, seconds: Floats) -> list
     seats = money.shape[1]
     money_header = header(GameRecord.MONEY_FIELD_NUMBER, seats * width)
     seconds_header = header(GameRecord.SECONDS_FIELD_NUMBER, seats * 4)
-    tables = varints(money, width), won, seconds.astype("<f4")
+    arrays = varints(money, width), won, seconds.astype("<f4")
     return [
         b"".join((money_header, purses, _WINNERS[winners], seconds_header, times))
-        for purses, winners, times in zip(*map(row_bytes, tables), strict=True)
+        for purses, winners, times in zip(*map(row_bytes, arrays), strict=True)
     ]

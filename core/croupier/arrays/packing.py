@@ -34,7 +34,7 @@ _OF_WON = Memo(partial(winners_field, Result.WINNERS_FIELD_NUMBER))
 _OF_ROLL = {rule_set: Memo(partial(_roll_piece, rule_set)) for rule_set in RULE_SETS}
 
 
-class Packer(BySlot):
+class ArrayPacker(BySlot):
     """Packs the turns of one `States`."""
 
     def __init__(self, states: States) -> None:
@@ -76,10 +76,10 @@ class Packer(BySlot):
         money, won = self._states.outcome(slots)
         game = tag(Result.GAME_FIELD_NUMBER, VARINT)
         purses = header(Result.MONEY_FIELD_NUMBER, money.shape[1] * amount_width)
-        tables = varints(games, 5), varints(money, amount_width), won
+        arrays = varints(games, 5), varints(money, amount_width), won
         results = [
             b"".join((game, id, purses, amounts, _OF_WON[winners]))
-            for id, amounts, winners in zip(*map(row_bytes, tables), strict=True)
+            for id, amounts, winners in zip(*map(row_bytes, arrays), strict=True)
         ]
         return [_RESULT[len(result)] + result for result in results]
 
@@ -87,20 +87,20 @@ class Packer(BySlot):
         self, slots: Ints, games: Ints, seeds: Ints, time_left: Floats
     ) -> list[bytes]:
         states, at, width = self._states, self._places, len(self._blank)
-        table = np.frombuffer(bytearray(self._blank * len(slots)), np.uint8).reshape(-1, width)
-        table[:, at["game"]] = varints(games, 5)
-        table[:, at["seed"]] = varints(seeds, 5)
-        table[:, at["seat"].start] = states.seat[slots]
-        table[:, at["round"].start] = states.round[slots]
-        table[:, at["board"]] = states.board.take(slots, axis=0).reshape(len(slots), -1)
-        table[:, at["held"]] = states.held.take(slots, axis=0)
-        table[:, at["cards_won"]] = states.cards_won.take(slots, axis=0)
-        table[:, at["prize_counts"]] = (states.prizes.take(slots, axis=0) > 0).sum(axis=2)
-        table[:, at["time_left"]] = time_left.astype("<f8")[:, None].view(np.uint8)
+        array = np.frombuffer(bytearray(self._blank * len(slots)), np.uint8).reshape(-1, width)
+        array[:, at["game"]] = varints(games, 5)
+        array[:, at["seed"]] = varints(seeds, 5)
+        array[:, at["seat"].start] = states.seat[slots]
+        array[:, at["round"].start] = states.round[slots]
+        array[:, at["board"]] = states.board.take(slots, axis=0).reshape(len(slots), -1)
+        array[:, at["held"]] = states.held.take(slots, axis=0)
+        array[:, at["cards_won"]] = states.cards_won.take(slots, axis=0)
+        array[:, at["prize_counts"]] = (states.prizes.take(slots, axis=0) > 0).sum(axis=2)
+        array[:, at["time_left"]] = time_left.astype("<f8")[:, None].view(np.uint8)
         if states.rules.neutral_dice:
-            table[:, at["neutral_roll"]] = by_face(states.neutral_rolls[slots])
-            table[:, at["neutral_held"]] = states.neutral_held.take(slots, axis=0)
-        return row_bytes(table)
+            array[:, at["neutral_roll"]] = by_face(states.neutral_rolls[slots])
+            array[:, at["neutral_held"]] = states.neutral_held.take(slots, axis=0)
+        return row_bytes(array)
 
     def _round_pieces(self, slots: Ints) -> list[bytes]:
         states, join = self._states, b"".join

@@ -77,9 +77,9 @@ class Turns:
         rules, hand = self.rules, DICE + self.rules.neutral_per_seat
         all_alike, shown, count, stop = np.ogrid[:2, : hand + 1, 1 : hand + 1, :2]
         may_stop = (rules.name == STANDARD) & (count < shown + 1 - all_alike)
-        table = (count == shown if rules.classic else count <= shown) & ((stop == 0) | may_stop)
+        by_roll = (count == shown if rules.classic else count <= shown) & ((stop == 0) | may_stop)
         rows = self.roll + (hand + 1) * (self.roll == self.roll.sum(axis=1, keepdims=True))
-        legal: Bools = table.reshape(-1, hand, 2).take(rows, axis=0)
+        legal: Bools = by_roll.reshape(-1, hand, 2).take(rows, axis=0)
         return legal
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""Tables about one casino, for every way in which its dice can lie.
+"""Arrays of facts about one casino, for every way in which its dice can lie.
 
 A casino's *code* is a number with one digit for each colour's dice.
 """

@@ -42,7 +42,7 @@ def _solved(before: Positions, own: Ints) -> Floats:
     alike = np.hstack([empty.codes, empty.cards[:, :, 0], empty.money])
     _, firsts, turns = np.unique(alike, axis=0, return_index=True, return_inverse=True)
     after = _numbers()[(placed @ _PLACES)[:, None] + own[:, None] * _PLACES]
-    merit, *nudged = _tables(empty.take(firsts))[after, :, turns.reshape(-1, 1)].transpose(2, 0, 1)
+    merit, *nudged = _merits(empty.take(firsts))[after, :, turns.reshape(-1, 1)].transpose(2, 0, 1)
     rivals = ((np.stack(nudged, axis=-1) - merit[..., None]) / _NUDGE).clip(0, 1)
     values = np.zeros((*merit.shape, 2, before.rules.seats))
     values[..., CHANCE, 1:] = rivals
@@ -51,7 +51,7 @@ def _solved(before: Positions, own: Ints) -> Floats:
     return values
 
 
-def _tables(turns: Positions) -> Floats:
+def _merits(turns: Positions) -> Floats:
     """`[placement][seat][turn]`, from positions with none of the mover's dice placed.
 
     Seat 0 has the mover's merit under its best play. Each rival has the same with that rival's win
@@ -64,13 +64,13 @@ def _tables(turns: Positions) -> Floats:
     merit = shares[:, 0] + LEAD_BONUS * centred(money / average_card(rules))[:, 0]
     merit += _TIE_BREAK * np.sin(np.arange(len(graph.full))).repeat(count)
     payoffs = merit[:, None] + _NUDGE * shares * (np.arange(rules.seats) > 0)
-    tables, end = np.empty((len(graph.number), rules.seats, count)), -len(graph.full)
-    tables[end:] = payoffs.reshape(-1, count, rules.seats).transpose(0, 2, 1)
+    merits, end = np.empty((len(graph.number), rules.seats, count)), -len(graph.full)
+    merits[end:] = payoffs.reshape(-1, count, rules.seats).transpose(0, 2, 1)
     for successors in graph.successors:
-        start, by_move = end - successors.shape[2], tables[successors]
+        start, by_move = end - successors.shape[2], merits[successors]
         means = mean_best(by_move.reshape(*successors.shape[:2], -1))
-        tables[start:end], end = means.reshape(-1, rules.seats, count), start
-    return tables
+        merits[start:end], end = means.reshape(-1, rules.seats, count), start
+    return merits
 
 
 @cache

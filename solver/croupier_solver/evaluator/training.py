@@ -33,12 +33,12 @@ GENERATIONS = {
     **{Rules(STANDARD, seats, pass_leftovers=True): 40 for seats in range(2, 6)},
     **{Rules(CLASSIC, seats, neutral_dice=True): 10 for seats in range(2, 5)},
 }
-"""Most go to the tables that are played most."""
+"""How many generations each set of rules is trained for. The most played get the most."""
 
-_GAMES = 100  # a generation
-_LAST_ROUNDS = 3  # more, for each of those
+_GAMES = 100  # in each generation
+_LAST_ROUNDS = 3  # extra last rounds, played for each whole game
 _GENERATIONS_KEPT = 8
-_USES = 2  # of a position, on average
+_USES = 2  # how often a position is learnt from, on average
 _BATCH = 384
 _RATE = 0.004
 
@@ -78,15 +78,15 @@ def _make(folder: Path, rules: Rules) -> None:
 
 
 def main() -> None:
-    tables = {weights_file(rules): rules for rules in GENERATIONS}
+    by_file = {weights_file(rules): rules for rules in GENERATIONS}
     parser = argparse.ArgumentParser(description="Train the evaluator's weights by self-play.")
     parser.add_argument("files", nargs="*", metavar="FILE", help="such as classic-2.npz; or all")
     parser.add_argument("--into", type=Path, default=WEIGHTS, help="by default, the shipped ones")
     options = parser.parse_args()
-    if unknown := set(options.files) - tables.keys():
-        parser.error(f"no such file: {min(unknown)}. They are {', '.join(tables)}")
+    if unknown := set(options.files) - by_file.keys():
+        parser.error(f"no such file: {min(unknown)}. They are {', '.join(by_file)}")
     options.into.mkdir(parents=True, exist_ok=True)
-    chosen = [tables[file] for file in options.files or tables]
+    chosen = [by_file[file] for file in options.files or by_file]
     chosen.sort(key=GENERATIONS.__getitem__, reverse=True)  # so that the cores finish together
     with ProcessPoolExecutor() as pool:
         list(pool.map(partial(_make, options.into), chosen))

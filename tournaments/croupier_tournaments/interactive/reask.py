@@ -16,7 +16,7 @@ from croupier_server.referee.ask import Consultant
 from croupier_server.terms import Terms
 
 
-class Choice(NamedTuple):
+class Reasked(NamedTuple):
     step: PlayedMove
     answer: Answer
     note: str
@@ -49,7 +49,7 @@ def reask(
     seat: int,
     move: int | None = None,
     before: Callable[[PlayedMove], None] = lambda step: None,
-) -> Iterator[Choice]:
+) -> Iterator[Reasked]:
     """The bot's answer to each turn that the seat was asked, or just to `move`, up to a fault.
 
     The game follows the record whatever the bot answers. The bot gets the seed that the seat had,
@@ -61,7 +61,7 @@ def reask(
             asked = step.turn.seat == seat and (step.fault is not None or not step.forced)
             if asked if move is None else step.number == move:
                 before(step)
-                yield (choice := Choice(step, bot.ask(state), bot.note))
+                yield (choice := Reasked(step, bot.ask(state), bot.note))
                 if isinstance(choice.answer, Offence):
                     return
         bot.tell(Outcome(tuple(record.money), tuple(record.winners)))

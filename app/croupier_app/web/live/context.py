@@ -112,7 +112,7 @@ class Context:
 
     @contextmanager
     def receiving(self, team: Team) -> Iterator[None]:
-        """Round the reading of an upload, to bound the memory that one team takes."""
+        """Limits how many uploads a team sends at once, to bound the memory that they take."""
         if self._sending[team.id] >= MAX_WAITING:
             raise TooOftenError(f"The limit is {MAX_WAITING} uploads being sent at once", 60)
         self._sending[team.id] += 1

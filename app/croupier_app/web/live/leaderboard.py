@@ -13,9 +13,9 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier.record import to_json
 from croupier_app.web.links import slug
+from croupier_app.web.live.caching import Cache, Maker, RenderedPages
 from croupier_app.web.live.context import Context, Endpoint, address, saved_as, site_url
 from croupier_app.web.live.finder import finder_page
-from croupier_app.web.live.snapshots import Maker, Snapshot, Snapshots
 from croupier_app.web.rendering import render
 from croupier_app.web.results import ResultPages, as_json
 from croupier_tournaments.competition.accounts.teams import is_team
@@ -37,8 +37,8 @@ class Board:
     def __init__(self, context: Context, part: str) -> None:
         self._context, self._part = context, part
         self._exports = Throttle(10, 60, "downloads of all games")
-        self._asked: set[str] = set()  # of the latest snapshot
-        self.snapshots = Snapshots(self._take, self._results, self._state)
+        self._asked: set[str] = set()  # The keys of the pages requested since the last renewal.
+        self.cache = Cache(self._take, self._results, self._state)
         self.standings = self._unless_held(self._cached("index", ResultPages.standings), page=True)
 
     def routes(self) -> list[Route]:
@@ -63,7 +63,8 @@ class Board:
         ]
 
     def _unless_held(self, endpoint: Endpoint, page: bool) -> Endpoint:
-        """Every route passes this. A `page` is replaced by one that waits for the results."""
+        """Keeps a final's held results from all but the organiser. For anyone else, a `page` is
+        replaced by one that waits for the results, and any other route is refused."""
         context = self._context
 
         async def gated(request: Request) -> Response:
@@ -82,7 +83,8 @@ class Board:
         return gated
 
     def _results(self) -> object:
-        """Between the deadline and the final, the banner's reason also changes with the time."""
+        """A value that changes with the results. Between the deadline and the final it changes each
+        second, because the banner's reason for the wait depends on the time."""
         competition = self._context.competition
         return competition.result_changes, competition.phase is Phase.CLOSING and int(time.time())
 
@@ -102,30 +104,31 @@ class Board:
         competition = self._context.competition
         return competition.final if self._part == "final" else competition.ladder
 
-    def _take(self) -> Snapshot:
+    def _take(self) -> RenderedPages:
         context = self._context
         surroundings = context.surroundings(self._part) | {
             "heading": self._part.title(),
             "progress": context.supervisor.games.final_progress,
         }
         published = PublicResults(context.competition.store, self._tournament)
-        snapshot = Snapshot(ResultPages(published, surroundings))
-        snapshot.make("index", ResultPages.standings)
-        snapshot.make("replays", _replays)  # it reads the matches, which every bot's page needs
-        if "head-to-head" in self._asked:  # it is dear, and whoever has it open will ask again
-            snapshot.make("head-to-head", ResultPages.head_to_head)
-        self._asked = snapshot.asked
-        return snapshot
+        rendered = RenderedPages(ResultPages(published, surroundings))
+        rendered.make("index", ResultPages.standings)
+        rendered.make("replays", _replays)  # This loads the matches for the bots' pages too.
+        # This page is slow to render, and a browser that has it open will ask for it again.
+        if "head-to-head" in self._asked:
+            rendered.make("head-to-head", ResultPages.head_to_head)
+        self._asked = rendered.asked
+        return rendered
 
     def _cached(self, key: str, maker: Maker, kind: str = HTML) -> Endpoint:
         async def endpoint(request: Request) -> Response:
-            return await (await self.snapshots.current()).answer(request, key, maker, kind)
+            return await (await self.cache.current()).answer(request, key, maker, kind)
 
         return endpoint
 
     async def _bot(self, request: Request) -> Response:
-        snapshot, file = await self.snapshots.current(), request.path_params["file"]
-        published, wanted = snapshot.pages.published, file.removesuffix(".json")
+        rendered, file = await self.cache.current(), request.path_params["file"]
+        published, wanted = rendered.pages.published, file.removesuffix(".json")
         if (name := next((name for name in published.rows if slug(name) == wanted), None)) is None:
             raise HTTPException(404, "That bot is not in these standings.")
 
@@ -134,10 +137,10 @@ class Board:
                 return as_json(published.profiles(name)[0].to_json())
             return pages.bot(name, published.sample(_REPLAYS_OF_A_BOT, name))
 
-        return await snapshot.answer(request, file, make, HTML if file == wanted else JSON)
+        return await rendered.answer(request, file, make, HTML if file == wanted else JSON)
 
     async def _dice(self, request: Request) -> Response:
-        pages = (await self.snapshots.current()).pages
+        pages = (await self.cache.current()).pages
         return HTMLResponse(await run_in_threadpool(pages.dice, site_url(request)))
 
     async def _finder(self, request: Request) -> Response:
@@ -155,7 +158,7 @@ class Board:
             raise HTTPException(404, "There is no such game.") from None
         if found and found[2]:
             return JSONResponse(to_json(record))
-        pages = (await self.snapshots.current()).pages
+        pages = (await self.cache.current()).pages
         session = await run_in_threadpool(self._context.find_session, request)
         names = session.team.names if session and session.team else []
         own = {seat for seat, name in enumerate(record.seats) if name in names}

@@ -43,7 +43,8 @@ def guarded(app: ASGIApp) -> ASGIApp:
 
 
 class _Body:
-    """A client that is answered while it still sends gets a reset connection, not the answer."""
+    """A request's body, which can be read to its end before a refusal is sent. Otherwise a client
+    that is still sending would get a reset connection in place of the answer."""
 
     def __init__(self, scope: Scope, receive: Receive) -> None:
         headers, self._receive = Headers(scope=scope), receive

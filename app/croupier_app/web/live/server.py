@@ -20,15 +20,15 @@ class Listener:
     """Bound at once, so that a bad address is reported before anything is stored."""
 
     def __init__(self, address: str, insecure: bool, proxies: str) -> None:
-        host, _, port = address.rpartition(":")
-        if not (host and port.isdecimal() and len(port) < 6 and int(port) < 1 << 16):
+        machine, _, port = address.rpartition(":")
+        if not (machine and port.isdecimal() and len(port) < 6 and int(port) < 1 << 16):
             raise InputError(f'cannot listen on "{address}": write it as HOST:PORT')
         self._proxies = _networks(proxies)
         try:
-            found = socket.getaddrinfo(host.strip("[]"), int(port), type=socket.SOCK_STREAM)
+            found = socket.getaddrinfo(machine.strip("[]"), int(port), type=socket.SOCK_STREAM)
             family, *_, where = min(found, key=lambda each: each[0])
         except (OSError, UnicodeError):
-            raise InputError(f'cannot listen on "{address}": that host is not known') from None
+            raise InputError(f'cannot listen on "{address}": that name is not known') from None
         if not (insecure or ip_address(where[0]).is_loopback):
             raise InputError(
                 f"{address} is not loopback, so secrets would cross the network in plain text. "
@@ -41,7 +41,7 @@ class Listener:
             raise CroupierError(f"cannot listen on {address}: {cause}") from None
         # Else a page's body waits 40 ms for the acknowledgement of its headers.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.url = f"http://{host}:{self._socket.getsockname()[1]}"
+        self.url = f"http://{machine}:{self._socket.getsockname()[1]}"
 
     def serve(self, app: ASGIApp) -> None:
         """Until a signal, which is then raised again."""

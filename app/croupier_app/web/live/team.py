@@ -12,9 +12,9 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier_app.terminal.words import placing
 from croupier_app.web.live.bodies import Form
+from croupier_app.web.live.caching import Cache
 from croupier_app.web.live.context import Context, Endpoint, go_to, id_in, saved_as
 from croupier_app.web.live.leaderboard import Board
-from croupier_app.web.live.snapshots import Snapshots
 from croupier_tournaments.competition import milestones, team_data
 from croupier_tournaments.competition.accounts.sessions import Session
 from croupier_tournaments.competition.accounts.teams import Team
@@ -24,19 +24,19 @@ from croupier_tournaments.competition.versions import Career, careers
 from croupier_tournaments.results.public import PublicResults
 
 _BASELINE = "baseline:"
-"""Starts a trial's `against`, which is otherwise the playing version."""
+"""The form's `against` is this and a baseline's name, or else means the playing version."""
 
 
 class TeamPages:
     def __init__(self, context: Context, ladder: Board, final: Board) -> None:
         self._context, self._ladder, self._final = context, ladder, final
         self._competition = competition = context.competition
-        self._careers = Snapshots(
+        self._careers = Cache(
             lambda: careers(competition.store, competition.ladder),
             lambda: competition.result_changes,
             lambda: None,
             rest=80,
-            stale_seconds=inf,  # the page asks again within seconds
+            stale_seconds=inf,  # Never wait for new ratings: the page refreshes itself.
         )
 
     def routes(self) -> list[Route]:
@@ -64,7 +64,7 @@ class TeamPages:
 
     async def _page(self, request: Request, session: Session, team: Team) -> Response:
         final = self._competition.final_played and self._sees_final(session)
-        board = await (self._final if final else self._ladder).snapshots.current()
+        board = await (self._final if final else self._ladder).cache.current()
         figures = board.pages.published, await self._careers.current()
         part = "final" if final else "ladder"
         return await run_in_threadpool(self._render, request, session, team, part, *figures)

@@ -263,7 +263,7 @@ addEventListener("keydown", (event) => {
   action();
 });
 
-// Room for the fullest casino, so that the table keeps its height from frame to frame.
+// Room for the fullest casino, so that the board keeps its height from frame to frame.
 const mostCards = Math.max(...frames.flatMap((frame) => frame.prizes.map((cards) => cards.length)));
 byId("viewer").style.setProperty("--card-rows", Math.ceil(mostCards / 2));
 if (byId("chances")) drawChances(byId("chances"));

@@ -11,14 +11,14 @@ from croupier_solver.strategy import Strategy, placements
 
 
 class Expert(Bot):
-    """An open game keeps only its latest turn's strategy. All other tables are the process's."""
+    """An open game keeps only its latest turn's strategy. All games share the solver's arrays."""
 
     def __init__(self) -> None:
         self._latest: tuple[int, Strategy] | None = None
 
     @classmethod
     def setup(cls, rules: Rules, clock: Clock) -> None:
-        """Builds the shared tables now, so that no game's clock pays for them."""
+        """Builds the shared arrays now, so that no game's clock pays for them."""
         reuse_memory()
         if solvable(rules):
             shared_solver(rules.pass_leftovers)

@@ -18,7 +18,7 @@ class Master(Bot):
 
     @classmethod
     def setup(cls, rules: Rules, clock: Clock) -> None:
-        """Plays a round, which builds the shared tables, so that no game's clock pays for them."""
+        """Plays a round, which builds the shared arrays, so that no game's clock pays for them."""
         reuse_memory()
         state, adviser, rng = State(rules), Adviser(), Random(0)
         while state.round == 1 and not state.over:

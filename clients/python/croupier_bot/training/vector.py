@@ -25,7 +25,7 @@ Info = dict[str, Any]
 class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     """A step is one move in each game: of whichever seat is to move, or with an `opponent` of one.
 
-    The agent's seat then moves on round the table from game to game.
+    The agent's seat then moves on by one from game to game.
     """
 
     def __init__(

@@ -23,7 +23,7 @@ _LOOK_SECONDS = 10.0
 
 @dataclass
 class BuildQueue:
-    """What the builders share."""
+    """The state that all the builder threads share."""
 
     in_hand: set[int] = field(default_factory=set)
     """The uploads that are being built. After a restart, they are simply in the queue again."""

@@ -1,4 +1,4 @@
-"""Tables of whom a casino pays, for every way in which its dice can lie."""
+"""Works out beforehand whom a casino pays, for every way in which its dice can lie."""
 
 from functools import lru_cache
 from itertools import product
@@ -17,7 +17,7 @@ _NOBODY = -1
 _CARDS_FORESEEN = 2  # a casino's further cards are rare and small
 
 
-class Casinos:
+class CasinoLookup:
     """A casino's *code* is a number with one digit for each colour's dice."""
 
     def __init__(self, rules: Rules) -> None:
@@ -47,7 +47,7 @@ class Casinos:
         return np.concatenate(by_held, axis=1)
 
 
-casinos = lru_cache(maxsize=1)(Casinos)
+casinos = lru_cache(maxsize=1)(CasinoLookup)
 
 
 def _arrivals(held: int) -> Floats:

@@ -23,11 +23,11 @@ _SHIFTS = 4 * np.arange(CASINOS)[:, None]
 def best_by_playouts(turn: Turn, rng: Random) -> Move:
     """The move whose playouts leave the best chance of winning the game."""
     copies = min(_MOST_PLAYOUTS, _MOST_DICE // (len(turn.legal) * sum(turn.held)))
-    takings = Playouts(turn, turn.legal, copies).finish(rng)
+    takings = RoundPlayouts(turn, turn.legal, copies).finish(rng)
     return turn.legal[int(outlook(turn, takings).mean(axis=1).argmax())]
 
 
-class Playouts:
+class RoundPlayouts:
     """`copies` boards after each of `moves`. The last axis of every array runs over the boards.
 
     Copy n meets the same dice after every move, so that luck cancels when moves are compared.
@@ -73,19 +73,19 @@ class Playouts:
 
     def _move(self, rng: Random) -> None:
         """Throw, and place all the dice of the face that raises the seat's prospects most."""
-        rules, tables, seat = self._rules, self._casinos, self._seat
+        rules, lookup, seat = self._rules, self._casinos, self._seat
         own = shown = self._throw(self._own[seat], rng)
         neutral = np.zeros_like(own)
         rivals_hold = self._own.sum(axis=0) - self._own[seat]
-        before = self._codes + -(-rivals_hold // (rules.seats - 1)) * tables.codes
-        after = before + own * tables.digits[seat]
+        before = self._codes + -(-rivals_hold // (rules.seats - 1)) * lookup.codes
+        after = before + own * lookup.digits[seat]
         if rules.neutral_dice:
             neutral = self._throw(self._neutral[seat], rng)
-            shown, after = own + neutral, after + neutral * tables.digits[-1]
+            shown, after = own + neutral, after + neutral * lookup.digits[-1]
         # A die that is kept is worth something in "classic". From a shared pool it goes to a rival.
         price = average_card(rules) * (-0.1 if rules.shared_pool else 1 / (rules.seats - 1))
         scores = shown.astype(np.float32) * np.float32(-price)
-        for prospects, cards in zip(tables.prospects[seat], self._cards, strict=False):
+        for prospects, cards in zip(lookup.prospects[seat], self._cards, strict=False):
             scores += (prospects.take(after) - prospects.take(before)) * cards
         chosen = np.where(shown > 0, scores, -np.inf).argmax(axis=0)
         self._place(chosen, own[chosen, self._boards], neutral[chosen, self._boards])

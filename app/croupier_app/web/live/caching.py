@@ -20,25 +20,27 @@ T = TypeVar("T")
 Maker = Callable[[ResultPages], bytes]
 
 
-class _Body(NamedTuple):
+class _Page(NamedTuple):
     plain: bytes
     zipped: bytes
     tag: str
 
 
-class Snapshot:
+class RenderedPages:
+    """The pages of one moment's results. Each is rendered once, when it is first needed."""
+
     def __init__(self, pages: ResultPages) -> None:
         self.pages = pages
         self.asked: set[str] = set()
-        self._bodies: dict[str, _Body] = {}
+        self._bodies: dict[str, _Page] = {}
         self._locks: dict[str, threading.Lock] = {}
 
-    def make(self, key: str, maker: Maker) -> _Body:
+    def make(self, key: str, maker: Maker) -> _Page:
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._bodies:
                 plain = maker(self.pages)
                 tag = f'W/"{hashlib.sha256(plain).hexdigest()[:32]}"'
-                self._bodies[key] = _Body(plain, gzip.compress(plain, 5), tag)
+                self._bodies[key] = _Page(plain, gzip.compress(plain, 5), tag)
             return self._bodies[key]
 
     async def answer(self, request: Request, key: str, maker: Maker, kind: str) -> Response:
@@ -52,11 +54,13 @@ class Snapshot:
         return Response(body.plain, 200, headers, kind)
 
 
-class Snapshots(Generic[T]):
-    """A snapshot lasts until `results` changes and it has had its time, or `state` changes.
+class Cache(Generic[T]):
+    """Keeps the value that `take` makes, and makes a new one when it is out of date.
 
-    Its time is `rest` times the CPU time that it took to make, which leaves requests and games most
-    of the processor. For `stale_seconds` more, it is still served while the next is being made.
+    A change in `state` outdates the value at once. A change in `results` outdates it only once it
+    has been kept for `rest` times the CPU time that it took to make, which leaves most of the
+    processor to requests and games. For `stale_seconds` after that, the old value is still served
+    while the new one is being made.
     """
 
     def __init__(
@@ -90,7 +94,7 @@ class Snapshots(Generic[T]):
         results, state = self._results(), self._state()
         latest, seconds = await run_in_threadpool(self._timed_take)
         self._latest, self._of_results, self._of_state = latest, results, state
-        usual, self._took = min(seconds, self._took), seconds  # the first also loads code
+        usual, self._took = min(seconds, self._took), seconds  # The first take also loads code.
         self._fresh_until = time.monotonic() + max(FRESH_SECONDS, self._rest * usual)
         return latest
 
