@@ -31,6 +31,7 @@ def test_a_turn_arrives_as_the_rules_show_it(rules):
     game, packer, rng = Game(rules, Deal(b"key")), packing.Packer(rules), Random(1)
     while not (state := game.state).over:
         of_seat = packing.seat_piece(2**31 - 1, state.seat, 2**32 - 1)
+        of_seat += packing.time_piece(0.25)
         sent = packing.batch_response(
             [packer.turn_entry(state, of_seat, packer.round_piece(state))]
         )
@@ -38,7 +39,7 @@ def test_a_turn_arrives_as_the_rules_show_it(rules):
             read(sent).batch.turns for read in (PlayResponse.FromString, read_response)
         )
         for turn in (Turn(rules, plain), Turn(rules, quick)):
-            assert turn.to_json() == state.turn().to_json()
+            assert turn.to_json() == state.turn(0.25).to_json()
             assert pickle.loads(pickle.dumps(turn)).to_json() == turn.to_json()
         assert tuple(
             zip(plain.legal_faces, plain.legal_counts, plain.legal_stops, strict=True)
