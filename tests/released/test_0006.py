@@ -20,10 +20,14 @@ import pytest
 
 from authoring.reading import read
 from croupier_tournaments import run_tournament
+from croupier_tournaments.store import Store
+from croupier_tournaments.tournament.plan import load_plan
+from helpers import house, write_tournament
 from hosting import Host, Visitor
 from released.releases import QUIET, Release
 
 RELEASE = Release("0006")
+READER = {"name": "reader", "command": ["python", "reader.py"]}
 
 
 def games_after_a_run(folder, file):
@@ -41,6 +45,25 @@ def games_after_a_run(folder, file):
 )
 def test_no_bot_of_a_finished_tournament_plays_again(tmp_path, name, file):
     assert games_after_a_run(RELEASE.copied(tmp_path), file) == RELEASE.games(name)
+
+
+def test_a_bot_keeps_its_version_until_its_data_changes(tmp_path):
+    def version():
+        with Store.open(tmp_path / "croupier.db") as store:
+            return load_plan(tmp_path / "out.toml", lambda: store).programs["reader"].version
+
+    write_tournament(RELEASE.copied(tmp_path), [READER, house("greedy")], "out.toml")
+    [then] = (
+        r["version"] for r in RELEASE.standings["staged@1"]["standings"] if r["name"] == "reader"
+    )
+    weights = (file := tmp_path / "weights.json").read_bytes()
+    assert version() == version() == then
+    file.write_text("[2]")
+    retrained = version()
+    file.unlink()
+    assert len({then, retrained, version()}) == 3
+    file.write_bytes(weights)
+    assert version() == then
 
 
 @pytest.mark.slow

@@ -6,14 +6,15 @@ import shlex
 
 import pytest
 
+from authoring.reading import read
 from croupier.errors import InputError
 from croupier.rules import Rules
+from croupier_tournaments import run_tournament
 from croupier_tournaments.bots.resolve import Resolver
 from croupier_tournaments.bots.version import with_params
 from croupier_tournaments.check.steps import check
 from croupier_tournaments.config.bot import BotSection
-from croupier_tournaments.config.tournament import TournamentFile
-from croupier_tournaments.config.validation import load, validated
+from croupier_tournaments.config.validation import validated
 from croupier_tournaments.kits.starter import write_starter
 from entries import manifest, python_bot, write_folder
 
@@ -82,13 +83,113 @@ def test_a_command_whose_files_were_all_known_keeps_its_released_version(tmp_pat
     assert program(tmp_path, files=["."]).version == "5ab0e8e9153e"
 
 
-def test_the_first_tournament_follows_its_bots_data_and_not_its_results(tmp_path):
+READS = {
+    "open": ("json.load(open('w.json'))", "w.json"),
+    "beside the script": ("np.load(Path(__file__).with_name('é.npz'))", "é.npz"),
+    "joined": ("HERE = Path(__file__).parent\nload(HERE / 'nets' / 'a.bin')", "nets/a.bin"),
+    "os.path": ("load(os.path.join(HERE, 'nets', 'a.bin'))", "nets/a.bin"),
+    "formatted": ("load(f'{HERE}/w{seats}.npy'); load('v%d.npy' % n)", "w2.npy w3.npy v1.npy"),
+    "a folder": ("for name in os.listdir('books'): pass", "books/a books/deep/b"),
+    "a glob": ("glob('*.npz')", "a.npz b.npz"),
+    "a suffix": ("Path(__file__).with_suffix('.pt').read_bytes()", "bot.pt"),
+    "a default": ("def load(file='w.pt'): pass", "w.pt"),
+    "trained in place": ("W = 'w.pt'\nif TRAIN: torch.save(net, W)\ntorch.load(W)", "w.pt"),
+    "its own database": ("sqlite3.connect('book.db')", "book.db"),
+}
+WRITES = """
+import logging
+DEBUG = Path(__file__).parent / "debug.txt"
+SCRATCH = "scratch"
+if not os.path.exists(SCRATCH):
+    os.makedirs(SCRATCH)
+logging.basicConfig(filename="events.txt")
+with DEBUG.open("a") as log, open(f"{SCRATCH}/{os.getpid()}.txt", mode="wb"):
+    Path("last.txt").write_text(str(os.listdir(".think")))
+trace("moves.log")
+"""
+NOT_ITS_OWN = """
+    debug.txt scratch/1.txt events.txt last.txt .think/1.ask moves.log
+    rival.py rival.json nets/rival.bin notes.md
+"""
+
+
+@pytest.mark.parametrize("how", READS)
+def test_a_version_follows_what_a_bot_reads_and_not_what_it_writes(tmp_path, how):
+    code, data = READS[how]
+    data = data.split()
+    write_folder(tmp_path, dict.fromkeys([*data, *NOT_ITS_OWN.split()], b""))
+    write_folder(tmp_path, {"bot.py": (code + WRITES).encode(), "rival.py": b"open('rival.json')"})
+    assert followed(tmp_path, lambda: program(tmp_path)) == {"bot.py", *data}
+    assert set(program(tmp_path).files) == {"bot.py", *data}
+
+
+@pytest.mark.parametrize(
+    ("command", "used"),
+    [
+        ("python a/bot.py", {"a/bot.py": "open(HERE / 'w')", "a/w": ""}),
+        ("python a/s/bot.py", {"a/s/bot.py": "open(HERE.parent / 'w.pt')", "a/w.pt": ""}),
+        ("python bot.py", {"bot.py": "import c\nopen(c.W)", "c.py": "W = 'w.pt'", "w.pt": ""}),
+        ("python bot.py", {"bot.py": "open('c.json')", "c.json": '{"net": "w.pt"}', "w.pt": ""}),
+        ("python bot.py --nets=nets --trace out.log", {"bot.py": "", "nets/a": ""}),
+        ("sh -c 'python bot.py'", {"bot.py": "import a", "a.py": "open('w.pt')", "w.pt": ""}),
+        ("sh go.sh", {"go.sh": "python bot.py 2> out.txt", "bot.py": "import a", "a.py": ""}),
+        (
+            "node bot.js",
+            {
+                "bot.js": "require('./plan'); fs.appendFileSync('out.txt', line)",
+                "plan.js": 'fs.readFileSync("w.json")',
+                "w.json": "",
+            },
+        ),
+        ("./bot", {"bot": "\x7fELF\0some textw.binmore text\0", "w.bin": ""}),
+    ],
+)
+def test_so_it_is_in_any_language_and_through_other_files(tmp_path, command, used):
+    files = used | dict.fromkeys(["rival.py", "out.txt", "out.log"], "")
+    write_folder(tmp_path, {name: text.encode() for name, text in files.items()})
+    assert followed(tmp_path, lambda: program(tmp_path, command)) == used.keys()
+
+
+def test_a_command_that_names_nothing_is_its_kits_folder(tmp_path):
+    write_folder(tmp_path, {"bot.toml": manifest(), "src/main.rs": b"", "t.toml": b"[[bots]]"})
+    write_folder(tmp_path, {"target/debug/bot": b""})
+    assert followed(tmp_path, lambda: program(tmp_path, "cargo run")) == {"bot.toml", "src/main.rs"}
+
+
+def test_a_file_that_a_bot_both_reads_and_writes_can_be_left_out(tmp_path):
+    files = {"bot.py": b"open('seen.txt', 'r+'); listdir('memo')", "seen.txt": b"", "memo/a": b""}
+    write_folder(tmp_path, files)
+    assert program(tmp_path).files == ("bot.py", "memo/a", "seen.txt")
+    assert program(tmp_path, files=["!seen.txt", "!memo"]).files == ("bot.py",)
+
+
+def test_a_retrained_bot_plays_again_and_croupiers_outputs_change_nothing(tmp_path):
     write_starter(tmp_path)
-    data = ["w.json", "nets/big.bin"]
-    aside = "croupier.db cup.db cup.db-wal games.jsonl report/index.html .git/HEAD bot.py~"
-    write_folder(tmp_path, dict.fromkeys([*data, *aside.split(), "env/pyvenv.cfg"], b""))
-    entry = BotSection(**dict(load(TournamentFile, tmp_path / "tournament.toml").bots[0]))
-    assert followed(tmp_path, lambda: resolver.entry(entry, tmp_path)) == {"bot.py", *data}
+    file, db = tmp_path / "tournament.toml", tmp_path / "cup.sqlite"
+    file.write_text(file.read_text().replace("deals = 100", "deals = 1\nrounds = 1"))
+    script = (tmp_path / "bot.py").read_bytes() + b"\ndef load(): open(NAME + '.json')\n"
+    write_folder(tmp_path, {"bot.py": script, "bot.toml": manifest(), "w.json": b"[1]"})
+
+    def versions():
+        ways = [program(tmp_path, files=files) for files in ([], ["*"], ["."])]
+        return [bot.version for bot in (*ways, resolver.named(str(tmp_path)))]
+
+    def run():
+        return run_tournament(file, db=db, workers=1, progress=False)
+
+    before, results = versions(), run()
+    read([tmp_path], "report", "--out", tmp_path / "site", "--replays", 0, db=db.name)
+    assert versions() == before
+    for name, words in {
+        "games.jsonl": ["export"],
+        "table.json": ["standings", "--format", "json"],
+        "table.csv": ["standings", "--format", "csv"],
+    }.items():
+        (tmp_path / name).write_text(read([tmp_path], *words, db=db.name).stdout)
+    assert versions()[:3] == before[:3]
+    assert len(list(results.games(all=True))) == 6
+    (tmp_path / "w.json").write_text("[2]")
+    assert len(list(run().games(all=True))) == 10
 
 
 def test_a_pattern_may_match_nothing_but_a_name_must_exist(tmp_path):

@@ -14,8 +14,8 @@ from croupier_app.web.links import Links
 from croupier_app.web.rendering import STATIC, policy
 from croupier_app.web.results import ResultPages
 from croupier_tournaments.results.public import PublicResults
+from croupier_tournaments.submissions.unpack.outputs import REPORT_MARK
 
-_MARK = ".croupier-report"  # lists the files that the last report wrote
 _ASSETS = ("site.css", "pages.css", "viewer.css", "viewer.js", "icon.svg")
 
 
@@ -24,7 +24,7 @@ def write_report(published: PublicResults, folder: Path, replays: int) -> Path:
     try:
         earlier = _earlier_files(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / _MARK).touch()
+        (folder / REPORT_MARK).touch()
         with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch:
             written = []
             for name, content in _files(published, replays):
@@ -33,21 +33,21 @@ def write_report(published: PublicResults, folder: Path, replays: int) -> Path:
                 (new := Path(scratch, name)).parent.mkdir(exist_ok=True)
                 new.write_bytes(content)
                 written.append(name)
-            (folder / _MARK).write_text("\n".join(sorted(earlier.union(written))))
+            (folder / REPORT_MARK).write_text("\n".join(sorted(earlier.union(written))))
             for name in written:
                 (folder / name).parent.mkdir(exist_ok=True)
                 shutil.move(Path(scratch, name), folder / name)
         for name in earlier.difference(written):
             (folder / name).unlink()
-        (folder / _MARK).write_text("\n".join(written))
+        (folder / REPORT_MARK).write_text("\n".join(written))
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None
     return folder.resolve() / "index.html"
 
 
 def _earlier_files(folder: Path) -> set[str]:
-    if (folder / _MARK).is_file():
-        listed = (folder / _MARK).read_text(errors="replace").split("\n")
+    if (folder / REPORT_MARK).is_file():
+        listed = (folder / REPORT_MARK).read_text(errors="replace").split("\n")
         inside = (path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
         return set(listed).intersection(inside)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

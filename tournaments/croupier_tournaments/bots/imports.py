@@ -64,7 +64,7 @@ class _Search:
         return set(found.values())
 
     def read(self, source: bytes, folder: Path) -> None:
-        nodes = _nodes(source)
+        nodes = python_nodes(source) if b"import" in source else []
         for node in nodes:
             if isinstance(node, ast.Call) and _is_path_change(node.func):
                 self.roots += _folders_in(node, [folder, *self.roots[:1]])
@@ -92,11 +92,11 @@ class _Search:
                 place /= part
 
 
-def _nodes(source: bytes) -> list[ast.AST]:
-    """Nothing for a file that Python could not run either, or that imports nothing."""
+def python_nodes(source: bytes) -> list[ast.AST]:
+    """Nothing for a file that Python could not run either."""
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return list(ast.walk(ast.parse(source))) if b"import" in source else []
+        return list(ast.walk(ast.parse(source)))
     return []
 
 

@@ -14,7 +14,7 @@ from croupier.errors import InputError, option
 from croupier.text import clean_name
 from croupier_server.program import Program, house_program, remote_program
 from croupier_tournaments.bots.source import is_dir, is_file, located, source_of
-from croupier_tournaments.bots.version import command_program, with_params
+from croupier_tournaments.bots.version import CommandFiles, with_params
 from croupier_tournaments.config.bot import BotSection
 from croupier_tournaments.submissions.build.building import built, frozen
 from croupier_tournaments.submissions.unpack.reading import is_manifest, own_name, read_bot
@@ -42,10 +42,15 @@ def store_on_demand(db: str | Path) -> Iterator[StoreIfAny]:
 
 
 class Resolver:
-    """`sandbox` is "docker" or "none" for bots whose entry does not say, or None for the usual."""
+    """`sandbox` is "docker" or "none" for bots whose entry does not say, or None for the usual.
 
-    def __init__(self, store: StoreIfAny, sandbox: str | None = None) -> None:
-        self._store, self._sandbox = store, sandbox
+    `resuming` is for bots that may have games in the store, whose versions must match those.
+    """
+
+    def __init__(
+        self, store: StoreIfAny, sandbox: str | None = None, resuming: bool = False
+    ) -> None:
+        self._store, self._sandbox, self._resuming = store, sandbox, resuming
 
     def named(self, text: str) -> Program:
         """A bot as it is named on a command line."""
@@ -53,6 +58,8 @@ class Resolver:
 
     def entry(self, entry: BotSection, folder: Path) -> Program:
         """`folder` is where the entry's paths start."""
+        if entry.command:
+            return self._command(entry, folder)
         return with_params(self._program(entry, folder), entry.params)
 
     def all_registered(self) -> list[Program]:
@@ -60,14 +67,22 @@ class Resolver:
         good = [bot.good for bot in self._registry().bots() if bot.good]
         return [self._submitted(submission, self._sandbox) for submission in good]
 
+    def _command(self, entry: BotSection, folder: Path) -> Program:
+        files = CommandFiles(entry, folder)
+        program = with_params(plain := files.program(), entry.params)
+        if not (self._resuming and (store := self._store())):
+            return program
+        from croupier_tournaments.store.early_versions import stored_version
+
+        early = with_params(replace(plain, version=files.early_version()), entry.params)
+        return replace(program, version=stored_version(store, program.version, early.version))
+
     def _program(self, entry: BotSection, folder: Path) -> Program:
         sandbox = entry.sandbox or self._sandbox
         if entry.house:
             return house_program(entry.name, entry.house)
         if entry.remote:
             return remote_program(entry.name)
-        if entry.command:
-            return command_program(entry, folder)
         if entry.image:
             return replace(image_program(entry.name, entry.image), protocol=entry.protocol)
         if entry.path:

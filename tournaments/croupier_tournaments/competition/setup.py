@@ -17,7 +17,7 @@ from croupier_tournaments.store.schema.results import tournaments
 
 def resolve_baselines(store: Store, file: CompetitionFile, folder: Path) -> dict[str, Program]:
     """By the name in the file."""
-    bots, programs = Resolver(lambda: store), {}
+    bots, programs = Resolver(lambda: store, resuming=True), {}
     for number, each in enumerate(file.baselines, 1):
         try:
             programs[each.name] = replace(bots.entry(each, folder), name=each.public_name)

@@ -19,9 +19,7 @@ bank = 1.0                # reserve for overruns
 [[bots]]
 name = "mine"
 command = ["python", "bot.py"]
-# The bot is its code and its data: all in this folder, less what follows a "!".
-# When any of it changes, the next run plays the bot's games again.
-files = ["*", "!tournament.toml", "!*.db", "!*.db[-.]*", "!*.jsonl*", "!*.log", "!report"]
+# When its code changes, or a file that its code reads, the next run plays its games again.
 
 [[bots]]
 name = "random"

@@ -32,7 +32,7 @@ def league_plan(
     seed: int | None = None,
 ) -> Plan:
     """`bot` is a name or a folder. A folder plays too, if it differs from all its snapshots."""
-    resolver, name = Resolver(lambda: store, sandbox), registered_name(bot)
+    resolver, name = Resolver(lambda: store, sandbox, resuming=True), registered_name(bot)
     if not (snapshots := snapshots_of(store, name)):
         raise InputError(f'"{name}" has no snapshot in {store.where}: croupier snapshot takes one')
     first_labels = {each.digest: each for each in reversed(snapshots)}

@@ -57,7 +57,7 @@ def plan_from_settings(
     try:
         if not file.all_registered:
             _check_field(stages, [bot.name for bot in file.bots], file.seats)  # before any build
-        programs = _programs(file, folder, Resolver(store, file.sandbox))
+        programs = _programs(file, folder, Resolver(store, file.sandbox, resuming=True))
         _check_field(stages, list(programs), file.seats)
         name = file.name or clean_name(default_name[:MAX_NAME])
     except InputError as error:

@@ -6,6 +6,8 @@ from dataclasses import asdict
 from croupier.clock import Clock
 from croupier.errors import InputError, option
 from croupier.rules import Rules
+from croupier.text import printable
+from croupier_server.program import Program
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.tournament.plan import Plan
 
@@ -42,9 +44,17 @@ def changes(store: Store, tournament: Tournament, plan: Plan) -> Iterator[str]:
                 "so its tables are played again"
             )
             old = f"The games of version {before[name]} are kept but not counted."
-            yield f'"{name}" {change}. {old}'
+            yield f'"{name}" {change}. {old}{_edited(program, tournament.last_run)}'
     for name in sorted(before.keys() - plan.programs.keys()):
         yield f'"{name}" is no longer entered. Its games are kept but not counted.'
+
+
+def _edited(program: Program, since: float) -> str:
+    """Names a command bot's newer files, so that its author can spot one that should not count."""
+    if program.copy_of is not None or not (folder := program.folder):
+        return ""
+    newer = [name for name in program.files if (folder / name).stat().st_mtime > since]
+    return f" Changed: {printable(', '.join(newer[:5]))}." if newer else ""
 
 
 def closed(tournament: Tournament) -> InputError:

@@ -14,6 +14,7 @@ from croupier_tournaments.submissions.unpack.members import (
     shown,
     split_path,
 )
+from croupier_tournaments.submissions.unpack.outputs import is_database
 
 
 def folder_members(folder: Path, skip: Callable[[Parts], bool]) -> Iterator[Member]:
@@ -33,7 +34,7 @@ def folder_members(folder: Path, skip: Callable[[Parts], bool]) -> Iterator[Memb
                 elif entry.is_dir():
                     check_length(path)
                     pending.append((file, path))
-                else:
+                elif not is_database(file):
                     size = entry.stat().st_size
                     read = partial(_read, file, path, size)
                     yield Member(path, size, read, special=not entry.is_file())

@@ -29,9 +29,11 @@ from croupier_tournaments.submissions.unpack.members import (
     check_files,
     shown,
 )
+from croupier_tournaments.submissions.unpack.outputs import REPORT_MARK
 
 MAX_WRAPPERS = 4
 _ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
+_FOLDER_MARKS = ("pyvenv.cfg", REPORT_MARK)  # a folder that has either is no part of the bot
 
 
 class Upload(NamedTuple):
@@ -151,7 +153,7 @@ def _content(listing: Listing, exact: bool) -> Content:
     near = {member.path: member for member in listing(beyond_search)}
     found = _manifest_among(near.values(), exact)
     root = found.path[:-1]
-    left_out = {path[len(root) : -1] for path in near if path[-1] == "pyvenv.cfg"} - {()}
+    left_out = {path[len(root) : -1] for path in near if path[-1] in _FOLDER_MARKS} - {()}
     if parse_manifest(_small(found)).build:
         left_out |= build_outputs(_small(near.get((*root, ".gitignore"))))
 

@@ -1,0 +1,120 @@
+"""The files that a command bot uses besides those that its command names and its code imports."""
+
+import glob
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from croupier_tournaments.bots.imports import imported_files, python_nodes
+from croupier_tournaments.bots.mentions import names_in, python_mentions, words_in
+from croupier_tournaments.bots.source import is_file
+from croupier_tournaments.submissions.unpack.litter import ALWAYS_BUILT, is_litter
+from croupier_tournaments.submissions.unpack.members import MAX_PATH
+from croupier_tournaments.submissions.unpack.outputs import is_croupiers, is_database
+
+_MAX_PROGRAM = 64 << 20
+_MAX_SETTINGS = 1 << 20
+"""A larger file that a bot reads is plain data, and is not searched for the names of others."""
+
+
+def is_hidden_or_litter(path: Path) -> bool:
+    return path.name.startswith(".") or is_litter(path.name) or is_file(path / "pyvenv.cfg")
+
+
+def files_under(folder: Path, counts: Callable[[Path], bool]) -> Iterator[Path]:
+    """A folder that does not count is not entered."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if counts(Path(parent, name))]
+        yield from filter(counts, filter(is_file, (Path(parent, name) for name in files)))
+
+
+class DataSearch:
+    """Finds what a bot's files mention, and what that mentions in turn. `wanted` may veto any."""
+
+    def __init__(self, folder: Path, wanted: Callable[[Path], bool]) -> None:
+        self._folder, self._wanted = folder, wanted
+        self._found: set[Path] = set()
+
+    def run(self, command: Sequence[str], named: Collection[Path], code: set[Path]) -> set[Path]:
+        """`named` are the files that the command names, and `code` is its Python code."""
+        words = words_in(command)
+        pending = {path for word in words for path in self._take(word, self._folder, named)}
+        searched: set[Path] = set()
+        pending |= {*named, *code}
+        while pending := pending - searched:
+            searched |= pending
+            for file in pending - code:
+                code = code | imported_files([str(file.absolute())], self._folder)
+            others = sorted(pending - code)
+            pending = {path for file in others for path in self._in_other(file, file in named)}
+            pending |= set(self._in_python(sorted(code)))
+        return self._found | code
+
+    def _in_python(self, files: list[Path]) -> Iterator[Path]:
+        modules = (python_nodes(_content(file, _MAX_PROGRAM)) for file in files)
+        for index, text in set(python_mentions(modules)):
+            home = files[index].parent
+            text = re.sub(r"^(\*/)+", "", text)  # a computed folder is most likely one of these
+            above = [home / ".."] if "." in text[1:] and "*" not in text else []
+            for start in {self._folder, home, *above}:
+                yield from self._take(text, start, files)
+                if re.fullmatch(r"\.\w+", text):  # as in with_suffix(".json")
+                    yield from self._take(f"*{text}", start, files)
+
+    def _in_other(self, file: Path, is_program: bool) -> Iterator[Path]:
+        """A compiled program that lies elsewhere is an interpreter, which knows no bot's files."""
+        content = _content(file, _MAX_PROGRAM if is_program else _MAX_SETTINGS)
+        if b"\0" not in content or (is_program and _holds(self._folder, file)):
+            for start in {self._folder, file.parent}:
+                with suppress(OSError):
+                    for name in names_in(content, [each.name for each in start.iterdir()]):
+                        yield from self._take(glob.escape(name), start, [file])
+
+    def _take(self, text: str, start: Path, code: Collection[Path]) -> Iterator[Path]:
+        """Takes what a path or a pattern stands for, and yields the files that it names exactly."""
+        for path in _expanded(text, start):
+            if is_file(path) and "*" not in text:
+                if self._wanted(path) and not (is_litter(path.name) or is_database(path)):
+                    self._found.add(path)
+                    yield path
+            elif is_file(path):
+                self._found.update(filter(self._counts, [path]))
+            elif self._counts(path) and not any(_holds(path, own) for own in (self._folder, *code)):
+                self._found.update(files_under(path, self._counts))
+
+    def _counts(self, path: Path) -> bool:
+        aside = is_hidden_or_litter(path) or path.name in ALWAYS_BUILT
+        return not aside and self._wanted(path) and not is_croupiers(path, self._folder)
+
+
+def _expanded(text: str, start: Path) -> list[Path]:
+    """The files and folders that a text stands for. One that starts at the root or at the home
+    folder must have a file's extension, since /tmp or /proc/self/status is nobody's data."""
+    parts = [part for part in text.split("/") if part not in ("", ".", "..")]
+    if not parts or len(text) > MAX_PATH:
+        return []
+    has_extension = re.search(r"\.\w+$", text)
+    if text.startswith(("/", "~")):
+        if not has_extension or "*" in "".join(parts[:-1]):
+            return []
+    elif any(part.startswith(".") for part in parts):
+        return []
+    elif "*" in text and not (has_extension or re.search(r"\w/", text)):
+        return []  # too vague, as in f"{count}s"
+    with suppress(ValueError):  # no file's name can hold it
+        pattern = os.path.expanduser(text)  # noqa: PTH111  (Path's raises for an unknown user)
+        matches = glob.glob(pattern, root_dir=start)  # noqa: PTH207
+        return [Path(os.path.normpath(start / match)) for match in matches]
+    return []
+
+
+def _holds(folder: Path, path: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
+
+
+def _content(file: Path, limit: int) -> bytes:
+    with suppress(OSError):
+        return file.read_bytes() if file.stat().st_size <= limit else b""
+    return b""
