@@ -89,6 +89,46 @@ DOWNLOADS = {
         },
         {"Ada One-Smith": "ada", "Bob Two": "bob"},
     ),
+    "brightspace's resubmissions": (
+        {
+            "101-900 - Ada One - Nov 30, 2026 1030 AM/bot.zip": zipped(bot("early")),
+            "101-900 - Ada One - Dec 1, 2026 900 AM/bot.zip": zipped(bot("ada")),
+            "102-900 - Bob Two - Dec 1, 2026 915 AM/bot.zip": zipped(bot("early")),
+            "102-900 - Bob Two - Dec 1, 2026 1155 PM/bot_v2.zip": zipped(bot("bob")),
+            "103-900 - Cy - 9 September, 2026 310 PM - bot.zip": zipped(bot("early")),
+            "103-900 - Cy - 13 September, 2026 1205 AM - bot.zip": zipped(bot("earlier too")),
+            "103-900 - Cy - 13 September, 2026 115\u202fAM - bot.py": script("cy"),
+            "104-900 - Team - A - 2026-12-01 0905/bot.py": script("early"),
+            "104-900 - Team - A - 2026-12-01 1310/bot.py": script("team"),
+            "105-900 - Di - 1 de diciembre de 2026 900/bot.py": script("di"),
+        },
+        {"Ada One": "ada", "Bob Two": "bob", "Cy": "cy", "Team - A": "team", "Di": "di"},
+    ),
+    "blackboard's usernames with underscores": (
+        {
+            "Vegas_j_smith_attempt_2026-03-01-10-00-00_bot.zip": zipped(bot("j")),
+            "Vegas_a_smith_attempt_2026-03-02-10-00-00_bot.zip": zipped(bot("a")),
+            "Vegas_smith_attempt_2026-03-02-11-00-00_bot.zip": zipped(bot("plain")),
+        },
+        {"j_smith": "j", "a_smith": "a", "smith": "plain"},
+    ),
+    "canvas's groups": (
+        {
+            "team_alpha_123_45678_bot.zip": zipped(bot("alpha")),
+            "team_beta_LATE_124_45679_bot.zip": zipped(bot("beta")),
+            "team_7_125_99999_bot.zip": zipped(bot("early")),
+            "team_7_125_100000_bot-1.zip": zipped(bot("seven")),
+            "eve_126_45680_a_team_alpha_attempt_2099-01-01-00-00-00_bot.zip": zipped(bot("eve")),
+        },
+        {"team_alpha": "alpha", "team_beta": "beta", "team_7": "seven", "eve": "eve"},
+    ),
+    "canvas, anonymous": (
+        {
+            "anon_aB3xZ_45678_bot.zip": zipped(bot("one", "Ada")),
+            "LATE_anon_Qw9Er_45679_player.zip": zipped(bot("two", "Bob")),
+        },
+        {"anon_aB3xZ": "one", "anon_Qw9Er": "two"},
+    ),
     "plain folders": (
         {"Ada/bot.zip": zipped(bot("ada")), "Bob/v2/bot.zip": zipped(bot("bob"))}
         | under("Cy/", bot("cy")),
@@ -135,6 +175,12 @@ def test_a_student_whose_files_are_no_bot_is_refused_alone(tmp_path):
     assert "has no bot.toml" in found["Bob"]
     assert "expands more than" in found["Cy"]
     assert 'several files that may be the bot: "a.zip", "b.zip"' in found["Di"]
+
+
+def test_attempts_that_cannot_be_put_in_order_are_not_guessed_at(tmp_path):
+    days = ["30 de noviembre de 2026 1030", "1 de diciembre de 2026 900"]
+    files = {f"101-900 - Ada - {day}/bot.py": script(day) for day in days}
+    assert "cannot be read as a date" in entries(write_zip(tmp_path / "all.zip", files))["Ada"]
 
 
 def test_the_limits_hold_for_the_archives_inside_together(tmp_path):

@@ -11,10 +11,12 @@ from croupier.rules import Rules
 from croupier_tournaments.bots.resolve import Resolver
 from croupier_tournaments.config.bot import BotSection
 from croupier_tournaments.store import Store
+from croupier_tournaments.submissions.batch import incoming_at, submit_all
 from croupier_tournaments.submissions.pipeline import Intake, submit
 from croupier_tournaments.submissions.registry import Registry
-from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
-from entries import python_bot, write_folder, write_tar, write_zip
+from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.reading import Upload, origin_of, read_bot
+from entries import python_bot, under, write_folder, write_tar, write_zip
 from helpers import by_name, croupier, house, play, standings, write_tournament
 
 TRUSTING = Intake(rules=Rules(rounds=1), sandbox=False)
@@ -89,6 +91,46 @@ def test_names_can_come_from_the_files_or_the_command(tmp_path):
     assert [bot["name"] for bot in listed(tmp_path)] == ["blue", "green", "red"]
     refused = submit_command(tmp_path, "red.zip", "blue.zip", "--name", "x", status=2)
     assert "single entry" in refused.stderr
+
+
+def register(store, name, path):
+    content = read_bot(path)
+    entry = Submission(name, path.name, content.digest, origin=origin_of(path))
+    return Registry(store).record(entry, content)
+
+
+def refusals(store, *paths, name=None):
+    batch = incoming_at(paths, name, False)
+    return [each.failed_step for each in submit_all(store, batch, TRUSTING)]
+
+
+def test_no_entry_takes_a_registered_bots_place_by_giving_its_name(store, tmp_path):
+    first = register(store, "Ada", write_zip(tmp_path / "red" / "bot.zip", python_bot("Ada")))
+    theirs = python_bot("ADA", setup="# another's")
+    posing = under("Ada_1_assignsubmission_file/", theirs)
+    for path in [
+        write_zip(tmp_path / "blue" / "bot.zip", theirs),
+        write_zip(tmp_path / "Ada.zip", theirs),
+        write_folder(tmp_path / "unpacked", theirs),
+        write_folder(tmp_path / "script", {"ada.py": theirs["bot.py"]}) / "ada.py",
+        write_zip(tmp_path / "class.zip", posing),
+        write_folder(tmp_path / "class", posing),
+    ]:
+        assert refusals(store, path) == ["name"]
+    assert Registry(store).history("Ada") == [first]
+
+
+@pytest.mark.slow
+def test_its_sender_or_the_organiser_can_replace_it(store, tmp_path):
+    register(store, "ada", own := write_zip(tmp_path / "in" / "2.zip", python_bot()))
+    other = write_zip(tmp_path / "in" / "1.zip", python_bot(setup="# another's"))
+    write_zip(own, python_bot(setup="# mended"))
+    assert refusals(store, tmp_path / "in") == ["name", None]
+    assert Registry(store).good("ada").version == read_bot(own).version
+    assert refusals(store, other, name="ada") == [None]
+    assert "give --replace" in submit_command(tmp_path, own, status=1).stdout
+    submit_command(tmp_path, own, "--replace")
+    assert Registry(store).good("ada").version == read_bot(own).version
 
 
 @pytest.mark.slow

@@ -29,6 +29,12 @@ def submit(
     name_from_file: Annotated[
         bool, typer.Option("--name-from-file", help="Name each bot after its file or folder.")
     ] = False,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="Let entries replace registered bots that came from elsewhere."
+        ),
+    ] = False,
     tournament: Annotated[
         Path | None,
         typer.Option("--for", metavar="FILE", help="Check on this tournament file's terms only."),
@@ -50,7 +56,7 @@ def submit(
     """Unpack, build, check and register bots. Exits with 1 if any is refused."""
     if to is not None:
         local = name or name_from_file or tournament or build_seconds or sandbox is Sandbox.NONE
-        if len(paths) > 1 or local:
+        if len(paths) > 1 or local or replace:
             raise InputError("--to takes one bot and no other options: the host sets the terms")
         _upload(paths[0], to)
         return
@@ -67,7 +73,7 @@ def submit(
     width = max(len(label_of(entry.files)) for entry in entries)
     refused = 0
     with Store.open(db, create=True) as store:
-        for submission in submit_all(store, entries, intake):
+        for submission in submit_all(store, entries, intake, replace):
             show_row(submission, width)
             refused += not submission.accepted
     note(f"{len(entries) - refused} accepted, {refused} refused")

@@ -14,6 +14,7 @@ from croupier.errors import InputError, option
 from croupier.text import MAX_NAME, clean_name, printable
 from croupier_tournaments.store.database import Database
 from croupier_tournaments.submissions.pipeline import Intake, submit
+from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.downloads import hand_ins
 from croupier_tournaments.submissions.unpack.litter import is_litter
@@ -22,6 +23,7 @@ from croupier_tournaments.submissions.unpack.reading import (
     is_archive,
     is_manifest,
     label_of,
+    origin_of,
     own_name,
     stem,
 )
@@ -81,32 +83,55 @@ def _opened(path: Path) -> list[Path]:
     return inside if archives and not any(map(is_manifest, inside)) else [path]
 
 
-def submit_all(store: Database, batch: Sequence[Incoming], intake: Intake) -> Iterator[Submission]:
-    """Yields in the order given. Of two entries with one name, the second is refused."""
-    jobs: list[_Job] = []
+def submit_all(
+    store: Database, batch: Sequence[Incoming], intake: Intake, replacing: bool = False
+) -> Iterator[Submission]:
+    """Yields in the order given. Of two entries with one name, only one is taken in.
+
+    The sender chooses the name in a bot.toml, and can make an archive look like a download. So
+    unless `replacing`, such a name replaces only a bot that last came from the same path.
+    """
+    jobs: list[_Job] = [partial(submit, store, files, given, intake) for files, given, _ in batch]
     taken: dict[str, BotFiles] = {}
-    for files, given, problem in batch:
-        job: _Job = partial(submit, store, files, given, intake)
+    # Names that the caller or a download gives go before those in a bot.toml.
+    for at, (files, given, problem) in sorted(enumerate(batch), key=lambda each: not each[1].name):
+        refusal = partial(Submission, source=label_of(files))
         if problem:
-            job = partial(Submission, "", label_of(files), failed_step="unpack", problem=problem)
+            jobs[at] = partial(refusal, "", failed_step="unpack", problem=problem)
         elif name := given or own_name(files):
-            first = taken.setdefault(name.casefold(), files)
-            job = job if first is files else partial(_name_taken, files, name, first)
-        jobs.append(job)
+            vouched_for = replacing or (given and isinstance(files, Path))
+            problem = "" if vouched_for else _registered_elsewhere(store, name, files)
+            if problem := problem or _taken(taken, name, files):
+                jobs[at] = partial(refusal, name, failed_step="name", problem=printable(problem))
     return _in_order(jobs)
 
 
-def _file_name(entry: Path) -> str:
-    return clean_name(stem(label_of(entry))[:MAX_NAME].strip() or "bot")
+def _registered_elsewhere(store: Database, name: str, files: BotFiles) -> str:
+    entered = (
+        each for each in Registry(store).history(name) if each.accepted and not each.snapshot
+    )
+    if (latest := next(entered, None)) is None or latest.origin == origin_of(files):
+        return ""
+    return (
+        f'"{latest.name}" is already registered, from {latest.origin or latest.source}, and this '
+        f"entry would replace it. If it is that bot's next version, give {option('replace')}. "
+        f"If it is another's, submit it with {option('name')}."
+    )
 
 
-def _name_taken(entry: BotFiles, name: str, first: BotFiles) -> Submission:
-    problem = (
+def _taken(taken: dict[str, BotFiles], name: str, files: BotFiles) -> str:
+    """Takes the name for these files, or says whose it is."""
+    if (first := taken.setdefault(name.casefold(), files)) is files:
+        return ""
+    return (
         f'{first if isinstance(first, Path) else label_of(first)} is also called "{name}", and '
         f"this entry would replace it. Submit this one with {option('name')}, "
         f"or all with {option('name_from_file')}."
     )
-    return Submission(name, label_of(entry), failed_step="name", problem=printable(problem))
+
+
+def _file_name(entry: Path) -> str:
+    return clean_name(stem(label_of(entry))[:MAX_NAME].strip() or "bot")
 
 
 def _in_order(jobs: Sequence[_Job]) -> Iterator[Submission]:

@@ -19,7 +19,7 @@ from croupier_tournaments.submissions.images.lookup import MissingImageError, sa
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
-from croupier_tournaments.submissions.unpack.reading import BotFiles, label_of, read_bot
+from croupier_tournaments.submissions.unpack.reading import BotFiles, label_of, origin_of, read_bot
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ def submit(
         refusal = Submission(name or "", label, failed_step="unpack", problem=printable(str(error)))
         return Registry(store).record(refusal, None) if name else refusal
     manifest = content.manifest
-    entry = Submission(name or manifest.name, label, content.digest, manifest.language)
+    name = name or manifest.name
+    entry = Submission(name, label, content.digest, manifest.language, origin=origin_of(source))
     return Registry(store).record(_tried(entry, content, intake), content)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from croupier.errors import InputError
 from croupier.text import MAX_NAME, clean_name, printable
@@ -16,6 +15,7 @@ from croupier_tournaments.submissions.unpack.archives import (
     archive_listing,
     check_unpacked,
 )
+from croupier_tournaments.submissions.unpack.course_systems import Owner, owners_of
 from croupier_tournaments.submissions.unpack.folders import folder_members
 from croupier_tournaments.submissions.unpack.litter import ALWAYS_BUILT, is_litter
 from croupier_tournaments.submissions.unpack.manifest import MANIFEST
@@ -35,24 +35,6 @@ from croupier_tournaments.submissions.unpack.reading import (
     stem,
 )
 
-# The name of a student's folder, or of one of their files, whose own name is then `file`.
-_SYSTEMS = {
-    "moodle": r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",
-    "blackboard": r".*?_(?P<name>[^_]+)_attempt_(?P<attempt>[\d-]{19})(?:_(?P<file>.+)|\.txt)?",
-    "brightspace": r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- .*?\b20\d\d\b.*?(?: - (?P<file>.+))?",
-    "canvas": r"(?P<name>[^_]+)_(?:late_)?(?P<id>\d+)_\d{3,}_(?P<file>.+\.[a-z]\w*)",
-}
-_RESUBMITTED = re.compile(r"-\d+(?=\.\w+$)")  # Canvas makes bot-1.py of a second bot.py
-
-
-class _Owner(NamedTuple):
-    """Whose an item at the top of the download is."""
-
-    name: str
-    id: str = ""
-    attempt: str = ""
-    file: str = ""
-
 
 def hand_ins(path: Path) -> list[tuple[str | None, HandIn]]:
     """Each student's name and files. Empty if the path is no download, or cannot be read as one.
@@ -71,7 +53,7 @@ def hand_ins(path: Path) -> list[tuple[str | None, HandIn]]:
         if packed:
             members = [_in_memory(member) for member in members]
             _check_whole(members, packed)
-    return _named(_grouped(members, top, owners))
+    return _named(_grouped(members, top, owners, str(path.resolve())))
 
 
 def _listing(path: Path, stack: ExitStack) -> tuple[Listing, int]:
@@ -89,14 +71,14 @@ def _irrelevant(path: Parts) -> bool:
     return is_litter(path[-1]) or path[-1].startswith(".") or path[-1] in ALWAYS_BUILT
 
 
-def _layout(paths: list[Parts], packed: bool) -> tuple[Parts, dict[str, _Owner]]:
+def _layout(paths: list[Parts], packed: bool) -> tuple[Parts, dict[str, Owner]]:
     """The folders that wrap the download, and the owner of each item inside them."""
     top: Parts = ()
     while paths and len(top) <= MAX_WRAPPERS:
         items = sorted({path[0] for path in paths})
         if MANIFEST in map(str.lower, items):
             break
-        if owners := {item: owner for item in items if (owner := _by_system(item))}:
+        if owners := owners_of(items):
             return top, _by_place(path for path in paths if path[0] not in owners) | owners
         if len(items) > 1 or len(paths[0]) == 1:
             return top, _by_place(paths) if _is_a_class(paths, packed) else {}
@@ -104,24 +86,15 @@ def _layout(paths: list[Parts], packed: bool) -> tuple[Parts, dict[str, _Owner]]
     return (), {}
 
 
-def _by_system(item: str) -> _Owner | None:
-    for system, pattern in _SYSTEMS.items():
-        if found := re.fullmatch(pattern, item[:512], re.IGNORECASE):
-            owner = _Owner(**found.groupdict(default=""))
-            plain = _RESUBMITTED.sub("", owner.file) if system == "canvas" else owner.file
-            return owner._replace(file=plain)
-    return None
-
-
 def _is_bot(name: str) -> bool:
     return name.lower() == MANIFEST or name.lower().endswith(".py") or is_archive(name)
 
 
-def _by_place(paths: Iterable[Parts]) -> dict[str, _Owner]:
+def _by_place(paths: Iterable[Parts]) -> dict[str, Owner]:
     """A folder with a bot is named for its student. A loose file's owner is still unknown."""
     bots = [path for path in paths if _is_bot(path[-1])]
-    folders = {path[0]: _Owner(path[0]) for path in bots if path[1:]}
-    return folders | {path[0]: _Owner("", path[0], file=path[0]) for path in bots if not path[1:]}
+    folders = {path[0]: Owner(path[0]) for path in bots if path[1:]}
+    return folders | {path[0]: Owner("", path[0], file=path[0]) for path in bots if not path[1:]}
 
 
 def _is_a_class(paths: list[Parts], packed: bool) -> bool:
@@ -162,22 +135,38 @@ def _check_whole(members: list[Member], packed: int) -> None:
             raise InputError(f"takes longer than the limit of {MAX_INDEX_SECONDS:g} s to list")
 
 
-def _grouped(members: list[Member], top: Parts, owners: dict[str, _Owner]) -> dict[_Owner, HandIn]:
+def _grouped(
+    members: list[Member], top: Parts, owners: dict[str, Owner], download: str
+) -> dict[Owner, HandIn]:
     """Each student's files under their own names, from the latest attempt if there are several."""
-    latest = {owner[:2]: owner.attempt for owner in sorted(owners.values())}
-    files: defaultdict[_Owner, dict[Parts, Member]] = defaultdict(dict)
-    labels: dict[_Owner, str] = {}
+    items: defaultdict[Owner, list[str]] = defaultdict(list)
+    for item, owner in owners.items():
+        items[Owner(owner.name, owner.id)].append(item)
+    inside: defaultdict[str, list[Member]] = defaultdict(list)
     for member in sorted(members, key=lambda member: member.path):
         item, *rest = member.path[len(top) :] or [""]
-        if (owner := owners.get(item)) and owner.attempt == latest[owner[:2]]:
-            student, path = owner._replace(file=""), tuple(rest) or (owner.file or item,)
-            files[student][path] = member._replace(path=path)
-            if student not in labels or _is_bot(path[-1]):
-                labels[student] = item
-    return {who: HandIn(labels[who], list(found.values())) for who, found in files.items()}
+        if item in owners:
+            inside[item].append(member._replace(path=tuple(rest) or (owners[item].file or item,)))
+
+    def hand_in(student: Owner) -> HandIn:
+        *_, last = in_order = sorted(items[student], key=lambda item: (owners[item].order, item))
+        latest = [item for item in in_order if owners[item].attempt == owners[last].attempt]
+        files = {member.path: member for item in latest for member in inside[item]}
+        bots = [item for item in latest if any(_is_bot(each.path[-1]) for each in inside[item])]
+        undated = [owners[item].attempt for item in in_order if not owners[item].order]
+        problem = ""
+        if undated and latest != in_order:
+            problem = (
+                f'was handed in more than once, and "{undated[0]}" cannot be read as a date: '
+                "delete all but the latest from the download"
+            )
+        origin = download if student.name else f"{download}/{last}"
+        return HandIn((bots or latest)[-1], list(files.values()), origin, problem)
+
+    return {student: hand_in(student) for student in sorted(items, key=items.__getitem__)}
 
 
-def _named(students: dict[_Owner, HandIn]) -> list[tuple[str | None, HandIn]]:
+def _named(students: dict[Owner, HandIn]) -> list[tuple[str | None, HandIn]]:
     """Loose files go by their bot.toml, unless a prefix tells them apart where that does not."""
     loose = [owner for owner in students if not owner.name]
     names = {owner: owner.name for owner in students}
@@ -187,7 +176,7 @@ def _named(students: dict[_Owner, HandIn]) -> list[tuple[str | None, HandIn]]:
             names |= dict(zip(loose, prefixes, strict=True))
     namesakes = Counter(name.casefold() for name in names.values())
 
-    def shown(owner: _Owner) -> str | None:
+    def shown(owner: Owner) -> str | None:
         name = " ".join(printable(names[owner]).split())
         mark = f" ({owner.id[-20:]})" if owner.id and namesakes[names[owner].casefold()] > 1 else ""
         return clean_name(name[: MAX_NAME - len(mark)] + mark) if name else None

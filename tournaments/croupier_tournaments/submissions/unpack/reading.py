@@ -48,6 +48,10 @@ class HandIn(NamedTuple):
 
     filename: str
     members: list[Member]
+    origin: str
+    """The full path of the download, and of the file in it if that does not say whose it is."""
+    problem: str = ""
+    """Why it is not clear which of the student's files to take."""
 
 
 BotFiles = Path | Upload | HandIn
@@ -57,6 +61,8 @@ def read_bot(source: BotFiles) -> Content:
     """Raises InputError, whose message goes after the name of the source."""
     try:
         if isinstance(source, HandIn):
+            if source.problem:
+                raise InputError(source.problem)
             if not (only := _only_bot(source.members)):
                 return _content(partial(without, source.members), exact=True)
             source = only
@@ -92,6 +98,13 @@ def label_of(source: BotFiles) -> str:
     else:
         filename = source.filename
     return " ".join(printable(filename[-200:]).split())
+
+
+def origin_of(source: BotFiles) -> str:
+    """The full path that it came from, or nothing for an upload."""
+    if isinstance(source, Path):
+        return printable(os.path.realpath(source.parent if is_manifest(source) else source))
+    return printable(source.origin) if isinstance(source, HandIn) else ""
 
 
 def is_archive(filename: str) -> bool:
