@@ -36,9 +36,9 @@ def test_only_an_organisers_own_bots_can_import_the_house_bots(tmp_path):
     assert take_in(tmp_path, python_bot(setup="import numpy"), house_bots=False).accepted
 
 
-def test_an_image_of_the_first_release_or_the_organisers_is_stripped_too(tmp_path, make_image):
+def test_an_image_of_the_organisers_is_stripped_too(tmp_path, make_image):
     language = "test-stripped"
-    substitute(language, make_image("RUN mkdir /opt/croupier/sdk/croupier_bot/solver"))
+    substitute(language, make_image("ENV OWN=1"))
     try:
         bot = python_bot(language=language, build=["sh", "-c", f"{SEARCH}; exit 1"])
         assert take_in(tmp_path, bot, house_bots=False).build_log == "0\n"

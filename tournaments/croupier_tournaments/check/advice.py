@@ -116,7 +116,7 @@ def _homes(program: Program | None) -> list[Path]:
 
 
 def _missing_module(module: str, program: Program | None) -> str:
-    if module.startswith(("croupier_solver", "croupier_bot.house", "croupier_bot.solver")):
+    if module.startswith(("croupier_solver", "croupier_bot.house")):
         return "A competition's sandbox has neither the house bots nor the solver."
     if module == "croupier_bot":
         return 'Start the bot with plain "python", which Croupier takes as the one with the SDK.'

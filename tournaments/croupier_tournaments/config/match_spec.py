@@ -15,7 +15,7 @@ from croupier_tournaments.config.toml import MAX_BYTES
 
 _TEXTPROTO = (".textproto", ".txtpb", ".textpb", ".pbtxt")
 _STRING = r'"(?:\\.|[^"\\\n])*"'
-_ODD_SPACE = r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff\x1a]"
+_ODD_SPACE = r"[\u00a0\u2000-\u200b\u202f\u3000\x1a]"
 # In each, what the first group matches is left as it is, and the rest is blanked.
 _NOT_TEXTPROTO = re.compile(rf"({_STRING}|'(?:\\.|[^'\\\n])*'|#.*)|{_ODD_SPACE}")
 _NOT_JSON = re.compile(rf"({_STRING})|//.*|/\*(?s:.*?)\*/|{_ODD_SPACE}")

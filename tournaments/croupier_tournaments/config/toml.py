@@ -15,7 +15,7 @@ _AUTHORS_OWN = ("params", "tune")  # tables whose keys stay as they are written
 # Strings and comments, which are left as they are, or else something to tidy.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*'''
-    r"|(?P<space>[\u00a0\u2000-\u200b\u202f\u3000\ufeff\x1a])|\b(?P<truth>(?i:true|false))\b",
+    r"|(?P<odd>[^\0-\x19\x1b-~])|\b(?P<truth>(?i:true|false))\b",
     re.DOTALL,
 )
 _HINTS = (
@@ -60,7 +60,9 @@ def _newlines(found: re.Match[str]) -> str:
 
 
 def _tidied(found: re.Match[str]) -> str:
-    return " " if found["space"] else found[0].lower() if found["truth"] else found[0]
+    if found["odd"] and not found[0].isprintable():  # an invisible character, pasted unawares
+        return " "
+    return found[0].lower() if found["truth"] else found[0]
 
 
 def _hint(text: str, error: str) -> str:

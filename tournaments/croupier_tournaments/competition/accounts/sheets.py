@@ -63,7 +63,7 @@ def sheets(data: bytes, encoding: str | None = None) -> list[Sheet]:
         raise InputError(f"is an old or locked workbook: {_SAVE_AGAIN}")
     if data.startswith(_ZIP):
         return [[_tidy(rows)] for rows in _workbook(data)]
-    text = re.sub(r"\r+\n|\r", "\n", _text(data, encoding).replace("\ufeff", ""))
+    text = re.sub(r"\r+\n|\r", "\n", _text(data, encoding))
     text = text.rstrip(_SEPARATORS + " \n\x1a")  # a spreadsheet may save a million empty rows
     return [[_tidy(_split(text, separator)) for separator in _SEPARATORS]]
 

@@ -13,10 +13,9 @@ from croupier_tournaments.submissions.images.lookup import PREFIX, Image, inspec
 from croupier_tournaments.submissions.images.probe import run_briefly
 
 _PARENT = "croupier.stripped-from"
-# Images of earlier releases have the solver inside the SDK.
 _FIND = """
 import os, sys
-places = ["croupier_solver", "croupier_bot/house", "croupier_bot/solver"]
+places = ["croupier_solver", "croupier_bot/house"]
 found = {os.path.join(root, place) for root in sys.path if root for place in places}
 print(*filter(os.path.isdir, sorted(found)), sep="\\n")
 """
