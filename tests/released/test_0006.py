@@ -22,7 +22,7 @@ from authoring.reading import read
 from croupier_tournaments import run_tournament
 from croupier_tournaments.store import Store
 from croupier_tournaments.tournament.plan import load_plan
-from helpers import house, write_tournament
+from helpers import croupier, house, write_tournament
 from hosting import Host, Visitor
 from released.releases import QUIET, Release
 
@@ -75,9 +75,13 @@ def test_an_unfinished_tournament_plays_only_what_it_lacks(tmp_path):
     assert all(game.get("counted", True) for game in after)
 
 
-def test_its_snapshots_are_there(tmp_path):
-    history = read([RELEASE.copied(tmp_path)], "bots", "mine", "--format", "json").stdout
+def test_its_league_of_snapshots_has_nothing_left_to_play(tmp_path):
+    RELEASE.copied(tmp_path)
+    history = read([tmp_path], "bots", "mine", "--trust", "--format", "json").stdout
     assert [each["snapshot"] for each in json.loads(history)] == ["tuned", "v1"]
+    terms = "--deals 2 --rounds 1 --startup 60 --move 1 --workers 1"
+    croupier("league", "mine", "--against", "greedy", *terms.split(), cwd=tmp_path)
+    assert read([tmp_path], "export", "--all").stdout == RELEASE.exported("mine@league@1")
 
 
 @pytest.mark.slow

@@ -25,17 +25,21 @@ def bots(
     withdraw: Annotated[
         bool, typer.Option("--withdraw", help="Enter the bot no more, until it is submitted again.")
     ] = False,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Its snapshots are your own code: run them unsandboxed.")
+    ] = False,
     format: Annotated[Format, one_of(Format.TABLE, Format.JSON)] = Format.TABLE,
     db: Db = DEFAULT_DB,
 ) -> None:
     """List the registered bots, or one bot's submissions."""
     from croupier.errors import InputError
     from croupier_app.terminal.output import note
+    from croupier_tournaments.bots.snapshots import trust_snapshots
     from croupier_tournaments.store import Store
     from croupier_tournaments.submissions.registry import Registry
 
-    if (save or withdraw) and name is None:
-        raise InputError("--save and --withdraw need a bot's name")
+    if (save or withdraw or trust) and name is None:
+        raise InputError("--save, --trust and --withdraw need a bot's name")
     if withdraw and version:
         raise InputError("--withdraw is for a whole bot, so it takes no version")
     if name is None and not Store.exists(db):
@@ -46,6 +50,11 @@ def bots(
             return _show_bots(registry.bots(), format)
         if save:
             note(f"wrote version {registry.save(name, version, save)} to {save}")
+        if trust:
+            labels = ", ".join(
+                f"@{each.snapshot}" for each in trust_snapshots(store, name, version)
+            )
+            note(f"These now run outside the sandbox: {labels}")
         if withdraw:
             registry.withdraw(name)
         if version:

@@ -3,6 +3,7 @@
 Imports are late where a folder or a house bot would otherwise wait for SQLAlchemy or Docker's.
 """
 
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -12,11 +13,13 @@ from typing import TYPE_CHECKING
 
 from croupier.errors import InputError, option
 from croupier.text import clean_name
+from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program, house_program, remote_program
 from croupier_tournaments.bots.source import is_dir, is_file, located, source_of
+from croupier_tournaments.bots.trust import is_trusted
 from croupier_tournaments.bots.version import CommandFiles, with_params
 from croupier_tournaments.config.bot import BotSection
-from croupier_tournaments.submissions.build.building import built, frozen
+from croupier_tournaments.submissions.build.building import Frozen, built, frozen
 from croupier_tournaments.submissions.unpack.reading import is_manifest, own_name, read_bot
 
 if TYPE_CHECKING:
@@ -94,12 +97,27 @@ class Resolver:
         return replace(self._submitted(submission, sandbox), name=entry.name)
 
     def _submitted(self, submission: "Submission", sandbox: str | None) -> Program:
-        """A snapshot is the author's own folder, and is trusted as that was."""
-        in_docker = sandbox == "docker" if sandbox else submission.snapshot is None
+        """By default, only a snapshot that this user vouches for runs outside the sandbox."""
         try:
-            return built(self._registry().frozen(submission), in_docker).program
+            bot = self._registry().frozen(submission)
+            if submission.snapshot and sandbox is None:
+                return self._snapshot(bot)
+            return built(bot, sandbox != "none").program
         except InputError as error:
             raise InputError(f'the registered bot "{submission.name}": {error}') from None
+
+    def _snapshot(self, bot: Frozen) -> Program:
+        """Its command is taken from the files that were hashed, and not from the store's copy."""
+        if is_trusted(content := bot.content()):
+            return built(frozen(content, bot.name, bot.origin), sandbox=False).program
+        try:
+            return built(bot, sandbox=True).program
+        except (InputError, MachineError) as error:
+            remedy = shlex.join(["croupier", "bots", bot.name, "--trust"])
+            raise InputError(
+                f"its snapshot is not known to be yours, so it needs the sandbox. If the code "
+                f"is your own, say so once with `{remedy}`. The sandbox failed: {error}"
+            ) from None
 
     def _registry(self) -> "Registry":
         from croupier_tournaments.submissions.registry import Registry

@@ -6,6 +6,7 @@ from pathlib import Path
 from croupier.errors import InputError
 from croupier.text import clean_name
 from croupier_tournaments.bots.imports import imported_files
+from croupier_tournaments.bots.trust import trust
 from croupier_tournaments.store.database import Database
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
@@ -42,6 +43,7 @@ def snapshots_of(store: Database, name: str) -> list[Submission]:
 
 def take_snapshot(store: Database, content: Content, path: Path, label: str | None) -> Submission:
     """A label means one version for ever. With none, it is the next of v1, v2 and so on."""
+    trust(content)
     manifest = content.manifest
     earlier = snapshots_of(store, manifest.name)
     if label is None:
@@ -61,6 +63,17 @@ def take_snapshot(store: Database, content: Content, path: Path, label: str | No
         manifest.name, label_of(path), content.digest, manifest.language, snapshot=label
     )
     return Registry(store).record(new, content)
+
+
+def trust_snapshots(store: Database, name: str, version: str | None) -> list[Submission]:
+    """Vouches for all of a bot's snapshots or for one, as taking them here would have."""
+    registry = Registry(store)
+    chosen = [registry.version(name, version)] if version else registry.known_history(name)
+    if not (snapshots := [each for each in chosen if each.snapshot]):
+        raise InputError(f'only a snapshot can be trusted, and "{chosen[0].name}" has none such')
+    for snapshot in snapshots:
+        trust(registry.frozen(snapshot).content())
+    return snapshots
 
 
 def _clean_label(label: str) -> str:

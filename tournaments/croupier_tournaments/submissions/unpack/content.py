@@ -1,10 +1,10 @@
 """A bot's frozen files, and the hash that names them."""
 
-import codecs
 import hashlib
 import io
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -12,7 +12,9 @@ from typing import Self
 
 from croupier.errors import InputError
 from croupier.text import decode
+from croupier_tournaments.submissions.unpack.archives import check_unpacked
 from croupier_tournaments.submissions.unpack.manifest import MANIFEST, Manifest, parse_manifest
+from croupier_tournaments.submissions.unpack.members import MAX_SIZE, check_files, split_path
 
 VERSION_DIGITS = 12
 
@@ -29,15 +31,11 @@ _SOURCES = frozenset((_SOURCE_SUFFIXES + _SOURCE_NAMES).split())
 
 def mended(name: str, data: bytes) -> bytes:
     """Source code or a script as UTF-8 with no BOM and Unix line ends. Data stays as it is."""
-    file = PurePosixPath(name)
-    script = data.startswith((b"#!", codecs.BOM_UTF8 + b"#!"))
-    if not (script or file.name in _SOURCES or file.suffix.lower() in _SOURCES):
-        return data
-    try:
+    file, text = PurePosixPath(name), data
+    with suppress(InputError):  # source in a legacy encoding still has its line ends mended
         text = decode(data).encode()
-    except InputError:  # in a legacy encoding, whose line ends can still be mended
-        text = data.removeprefix(codecs.BOM_UTF8)
-    return data if b"\0" in text else text.replace(b"\r\n", b"\n")
+    is_source = text.startswith(b"#!") or file.name in _SOURCES or file.suffix.lower() in _SOURCES
+    return text.replace(b"\r\n", b"\n") if is_source and b"\0" not in text else data
 
 
 @dataclass(frozen=True)
@@ -74,9 +72,15 @@ class Content:
 
     @classmethod
     def unpacked(cls, data: bytes) -> Self:
-        """Undoes `packed`. Not for anybody else's archives."""
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return cls({name: archive.read(name) for name in archive.namelist()})
+        """Undoes `packed`. The database may be a stranger's, so its archive is not believed."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                members = archive.infolist()
+                check_files(len(members))
+                check_unpacked(sum(member.file_size for member in members), MAX_SIZE)
+                return cls({"/".join(split_path(m.filename)): archive.read(m) for m in members})
+        except zipfile.BadZipFile as error:
+            raise InputError(f"its stored files are damaged: {error}") from None
 
 
 def write_file(folder: Path, name: str, data: bytes) -> None:
