@@ -30,7 +30,7 @@ from common import (
 from croupier import Rules
 from croupier_solver.evaluator.luck import throws
 from croupier_solver.evaluator.replay import Replay
-from croupier_tournaments.compare.sprt import Decision, Sprt, expected_score
+from croupier_tournaments.compare.verdict import SequentialTest, expected_score
 from croupier_tournaments.results.adjusted import Adjusted
 from croupier_tournaments.sums.luck import ONE_WIN, Luck, adjusted_wins
 from luck_games import play_deals
@@ -167,7 +167,7 @@ def fairness(games: Games) -> Targets:
         _, low, high = Adjusted(2, np.array([[0, 1]]), [sums]).shares()[0]
         held.append(low <= real[:, 0].mean() <= high)
     print(f"\n{np.mean(held):.1%} of {len(held)} intervals from 20 deals held the real win share")
-    yield "intervals hold the win share 92 to 98% of the time", 0.92 <= np.mean(held) <= 0.98
+    yield "intervals hold the win share 94% of the time or more", np.mean(held) >= 0.94
 
 
 def compare(games: Games) -> Targets:
@@ -180,11 +180,10 @@ def compare(games: Games) -> Targets:
         times = []
         for scores, cost in (real, playing), (adjusted, playing + seconds.sum() / len(real)):
             deals, wrong = [], 0
-            for elo, right in [(0, Decision.NOT_STRONGER), (20, Decision.STRONGER)] * runs:
-                add = Sprt.add if scores is real else Sprt.add_adjusted
-                test = sequential_test(scores[:, 0], expected_score(elo), add, rng)
-                deals.append(test.deals)
-                wrong += test.decision is not right
+            for elo, right in [(0, "not stronger"), (20, "stronger")] * runs:
+                test = sequential_test(scores[:, 0], expected_score(elo), rng)
+                deals.append(len(test.scores))
+                wrong += test.verdict != right
             times.append(np.mean(deals) * cost)
             kind, rate = "real" if scores is real else "adjusted", wrong / len(deals)
             rows.append([event, kind, f"{np.mean(deals):.0f}", f"{times[-1]:.0f} s", f"{rate:.1%}"])
@@ -194,16 +193,14 @@ def compare(games: Games) -> Targets:
     print_table("`compare`", ["Table", "Scores", "Mean deals", "CPU", "Wrong verdicts"], rows)
 
 
-def sequential_test(
-    scores: np.ndarray, mean: float, add: Callable[[Sprt, float], None], rng: np.random.Generator
-) -> Sprt:
+def sequential_test(scores: np.ndarray, mean: float, rng: np.random.Generator) -> SequentialTest:
     both = np.concatenate([scores, 1 - scores])
-    weights, test = 1 + (both - 0.5) * (mean - 0.5) / both.var(), Sprt()
+    weights, test = 1 + (both - 0.5) * (mean - 0.5) / both.var(), SequentialTest()
     weights = weights.clip(0)
-    while test.decision is None:
+    while not test.settled:
         for score in rng.choice(both, 10, p=weights / weights.sum()):
-            add(test, float(score))
-            if test.decision:
+            test.scores.append(score)
+            if test.settled:
                 break
     return test
 

@@ -12,7 +12,7 @@ from croupier_server.program import house_program
 from croupier_server.terms import Terms
 from croupier_tournaments.compare.comparison import Comparison
 from croupier_tournaments.compare.pairing import pair
-from croupier_tournaments.compare.sprt import Sprt
+from croupier_tournaments.compare.verdict import SequentialTest
 from helpers import ROOT, by_name, croupier, export, standings, start
 
 STRONGER, NOT_STRONGER, UNDECIDED = 0, 3, 4
@@ -37,8 +37,8 @@ def shares_by_deal(games, name):
 @pytest.mark.slow
 def test_a_far_better_bot_is_stronger_promptly_and_nothing_is_stored(tmp_path):
     done = croupier("compare", "greedy", "random", "--seed", 1, "--workers", 1, cwd=tmp_path)
-    assert "Deals:   53 (106 games); the new bot won 53, tied 0, lost 0" in done.stdout
-    assert "Elo:     +693 (95% interval +430 to +1192)" in done.stdout
+    assert "Deals:   50 (100 games); the new bot won 50, tied 0, lost 0" in done.stdout
+    assert "Elo:     +683 (95% interval +275 or more)" in done.stdout
     assert "Verdict: stronger." in done.stdout
     assert not list(tmp_path.iterdir())
 
@@ -53,7 +53,7 @@ def test_a_far_worse_bot_is_not_stronger_promptly():
 @pytest.mark.slow
 def test_identical_bots_tie_every_deal_and_end_promptly(flags):
     result = compare("random", "random", *flags, status=NOT_STRONGER)
-    assert (result["deals"], result["deals_tied"], result["elo"]) == (50, 50, 0)
+    assert (result["deals"], result["deals_tied"], result["elo"]) == (65, 65, 0)
 
 
 @pytest.mark.slow
@@ -63,11 +63,11 @@ def test_the_verdict_follows_from_the_kept_games_whatever_the_workers(tmp_path):
     assert result["tournaments"] == ["compare@1"]
     assert compare(*args, "--workers", 2, status=STRONGER) == result | {"tournaments": []}
 
-    test = Sprt()
+    test = SequentialTest()
     for share in shares_by_deal(export(tmp_path), "new").values():
-        assert test.decision is None
-        test.add(share)
-    assert (test.decision, test.llr) == ("stronger", pytest.approx(result["test"]["llr"]))
+        assert not test.settled
+        test.scores.append(share)
+    assert (test.verdict, test.llr) == ("stronger", pytest.approx(result["test"]["llr"]))
     table = standings(tmp_path)
     assert table["finished"] and table["games"] == result["games"]
     assert by_name(table)["new"]["win_share"] == pytest.approx(result["new"]["win_share"])
@@ -76,7 +76,9 @@ def test_the_verdict_follows_from_the_kept_games_whatever_the_workers(tmp_path):
 
 def test_without_a_seed_one_is_drawn_and_reported():
     bot = house_program("random", "random")
-    first, second = (Comparison(bot, bot, [], Terms(), Sprt()).result().to_json() for _ in range(2))
+    first, second = (
+        Comparison(bot, bot, [], Terms(), SequentialTest()).result().to_json() for _ in range(2)
+    )
     assert first["seed"] != second["seed"]
 
 
@@ -124,6 +126,31 @@ def test_faults_are_reported_and_can_be_replayed(tmp_path):
     assert "KeyError" in done.stderr
     game = done.stderr.partition("in game ")[2][:18]
     assert "0 new forfeits" in croupier("replay", game, cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("in_field", [False, True])
+@pytest.mark.slow
+def test_a_yardstick_that_fails_gives_no_verdict(tmp_path, in_field):
+    broken = write_bot(tmp_path, "broken", "raise KeyError")
+    bots = ("greedy", "--field", tmp_path / "broken.py") if in_field else (broken,)
+    result = compare("random", *bots, status=1)
+    who = "broken (field)" if in_field else "the old bot"
+    assert result["reason"] == f"{who} faulted in 50 of 50 deals (exception)"
+    assert (result["verdict"], result["elo"], result["deals_spoiled"]) == ("no verdict", 0, 50)
+    shown = croupier("compare", "random", *bots, "--max-deals", 2, status=1).stdout
+    assert f"Verdict: no verdict, because {who} faulted in 2 of 2" in shown and "Elo" not in shown
+
+
+@pytest.mark.slow
+def test_a_rare_fault_of_the_old_bot_wins_the_new_one_nothing(tmp_path):
+    once = f"""
+if not os.path.exists({str(tmp_path / "failed")!r}) and turn.seat == 0 and turn.round == 2:
+    open({str(tmp_path / "failed")!r}, "w").close()
+    raise KeyError
+{LAST}"""
+    bots = write_bot(tmp_path, "sound", LAST), write_bot(tmp_path, "once", once)
+    result = compare(*bots, "--rounds", 3, status=NOT_STRONGER)
+    assert (result["deals_spoiled"], result["elo"], result["reason"]) == (1, 0, "")
 
 
 @pytest.mark.slow

@@ -1,12 +1,10 @@
 import json
-from random import Random
 
 import pytest
 
 from croupier.errors import InputError
 from croupier_tournaments.results import analysis
-from croupier_tournaments.results.analysis import Measure, mean_interval
-from croupier_tournaments.results.student import standard_errors
+from croupier_tournaments.results.analysis import Measure
 from croupier_tournaments.store import Store
 from helpers import by_name, croupier, export, house, play, standings
 
@@ -60,16 +58,15 @@ def test_expert_loses_nothing(folder, found):
     expert = found["expert"]
     assert by_name(standings(folder))["expert"]["faults"] == 0
     assert (expert["games"], expert["mistakes"], expert["worst"]) == (12, 0, [])
-    assert expert["loss_per_decision"] == expert["loss_low"] == expert["loss_high"] == 0
+    assert expert["loss_per_decision"] == expert["loss_low"] == 0 < expert["loss_high"]
 
 
 @pytest.mark.slow
 def test_bots_are_ordered_as_their_results_are(folder, found):
     by_loss = sorted(found, key=lambda name: found[name]["loss_per_decision"])
     assert by_loss == list(by_name(standings(folder))) == ["expert", "greedy", "random"]
-    assert (
-        0 < found["greedy"]["loss_low"] < found["greedy"]["loss_high"] < found["random"]["loss_low"]
-    )
+    for each in found["greedy"], found["random"]:
+        assert 0 < each["loss_low"] < each["loss_per_decision"] < each["loss_high"]
 
 
 @pytest.mark.slow
@@ -135,17 +132,3 @@ def test_moves_made_after_a_forfeit_are_left_out(tmp_path):
     made = sum(len(choices(game, "[b]late", rounds=1)) for game in export(tmp_path, "--all"))
     assert analyze(tmp_path, "[b]late")["decisions"] == made > 0
     assert "after a forfeit" in croupier("analyze", "early", cwd=tmp_path).stdout
-
-
-def test_intervals_have_the_widths_of_the_printed_t_table():
-    table = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 9: 2.262, 30: 2.042, 100_000: 1.960}
-    assert {freedom: round(standard_errors(freedom), 3) for freedom in table} == table
-
-
-def test_the_interval_holds_the_mean_although_a_deals_losses_go_together():
-    rng, held = Random(1), 0
-    for _ in range(1000):
-        luck = [rng.uniform(0, 2) for _ in range(20)]
-        low, high = mean_interval([[x * rng.expovariate(1) for _ in range(10)] for x in luck])
-        held += low <= 1 <= high
-    assert 925 <= held <= 970

@@ -1,5 +1,3 @@
-from random import Random
-
 import pytest
 
 from authoring.test_tune import write
@@ -7,7 +5,7 @@ from croupier import Rules
 from croupier_app.cli.game_options import programs_of
 from croupier_server.terms import Terms
 from croupier_tournaments import compare_bots
-from croupier_tournaments.compare.sprt import Decision, Sprt, expected_score
+from croupier_tournaments.compare.adjusting import Adjuster
 from croupier_tournaments.runner.pool import LocalPool
 from croupier_tournaments.tournament.observer import Observer
 from croupier_tournaments.tune.space import space_of
@@ -31,27 +29,6 @@ run(Thinker)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("elo", "wrong"), [(0, Decision.STRONGER), (40, Decision.NOT_STRONGER)])
-def test_the_error_rates_hold_for_scores_that_leave_0_to_1_on_one_side(elo, wrong):
-    rng, errors = Random(1), 0
-    for _ in range(100):
-        test = Sprt(0, 40)
-        while test.decision is None:  # cutting these at 1 would cost 15 Elo
-            outlier = 0.7 if rng.random() < 0.1 else 0
-            test.add_adjusted(expected_score(elo) + outlier - 0.07 + rng.gauss(0, 0.03))
-        errors += test.decision is wrong
-    assert errors <= 9
-
-
-def test_scores_above_1_give_a_finite_difference():
-    test = Sprt()
-    for _ in range(100):
-        test.add_adjusted(1.1)
-    assert test.decision is Decision.STRONGER
-    assert 400 < test.difference.low <= test.difference.elo <= test.difference.high < 1400
-
-
-@pytest.mark.slow
 def test_compare_takes_the_luck_out_for_slow_bots_alone_and_says_so(tmp_path):
     (bot := tmp_path / "thinker.py").write_text(THINKER)
     settings = {"rules": "classic", "max_deals": 8, "seed": 1, "workers": 1, "progress": False}
@@ -68,11 +45,32 @@ def test_compare_takes_the_luck_out_for_slow_bots_alone_and_says_so(tmp_path):
 
 
 @pytest.mark.slow
-def test_tune_takes_the_luck_out_of_its_search_and_its_test(tmp_path, monkeypatch):
-    monkeypatch.setattr("croupier_tournaments.compare.adjusting._SLOW_GAME", 0)
+def test_a_tuning_takes_the_luck_out_of_every_score_alike_also_when_resumed(tmp_path, monkeypatch):
     folder = write(tmp_path, 'style = ["shy", "eager"]')
     bot, rival = programs_of([str(folder), "random"], None, str(tmp_path / "none.db"))
-    tuning = Tuning(bot, space_of(folder), [rival], Terms(Rules(rounds=1)), games=400, seed=1)
+    adjusted, wins = set(), Adjuster.wins
+
+    def watched(self, part, number, bot):
+        adjusted.add((dict(part.lineup)[bot], number))
+        return wins(self, part, number, bot)
+
+    class Interrupting(Observer):
+        def progress(self, stage, done, total):
+            if done:
+                raise KeyboardInterrupt
+
+    def run(observer):
+        tuning = Tuning(bot, space_of(folder), [rival], Terms(Rules(rounds=1)), games=400, seed=1)
+        return tuning.run(pool, observer)
+
+    monkeypatch.setattr(Adjuster, "wins", watched)
     with LocalPool(1) as pool:
-        tuned = tuning.run(pool, Observer())
-    assert (tuned.best, tuned.test.luck) == ({"style": "eager"}, True)
+        monkeypatch.setattr("croupier_tournaments.compare.adjusting._SLOW_GAME", 0)
+        with pytest.raises(KeyboardInterrupt):
+            run(Interrupting())
+        first = len(adjusted)
+        monkeypatch.setattr("croupier_tournaments.compare.adjusting._SLOW_GAME", 1000)
+        tuned = run(Observer())
+    assert first == 10  # the deals of the starting values
+    assert sum(number == 0 for _, number in adjusted) == 2
+    assert tuned.best == {"style": "eager"}

@@ -98,6 +98,9 @@ def test_its_competition_goes_on(tmp_path):
         host.organiser_secret = RELEASE.secrets["organiser"]
         now = rows(host.organiser().get("/organiser/grades.csv").content)
     for new, old in zip(now, rows((tmp_path / "grades.csv").read_bytes()), strict=True):
+        # How sure a pass is follows from the interval, whose method a release may improve.
+        sure = [float(row.pop("Week 3 certainty") or 0) for row in (new, old)]
+        assert sure[0] == pytest.approx(sure[1], abs=0.2)
         assert {key: new[key] for key in old} == old
 
 

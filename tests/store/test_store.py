@@ -12,6 +12,7 @@ from random import Random
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from sqlalchemy import insert, text, update
 
 import croupier_tournaments
@@ -106,7 +107,7 @@ def test_a_part_that_comes_twice_counts_once_even_at_the_same_moment(store):
     assert standings(store, tournament).games == verify_store(store, tournament).games == 40
 
 
-def test_sums_stored_without_names_are_read_and_added_to(store):
+def test_sums_stored_without_names_are_migrated_and_added_to(store):
     tournament = begin(store)
     first = part(tournament, NAMES[:2], range(3))
     store.add(tournament, [first])
@@ -114,6 +115,8 @@ def test_sums_stored_without_names_are_read_and_added_to(store):
     unnamed = " ".join(str(first.tally.sums[name][at]) for at in range(2) for name in SUMS)
     with store.writing() as connection:
         connection.execute(text("UPDATE matches SET scores = :scores"), {"scores": unnamed})
+        with Operations.context(MigrationContext.configure(connection)):
+            import_module(f"{migrations.__name__}.versions.0008_stored_scores").upgrade()
     assert standings(store, tournament).rows == before
     store.add(tournament, [part(tournament, NAMES[:2], range(3, 5))])
     assert verify_store(store, tournament).games == 10

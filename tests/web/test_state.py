@@ -2,7 +2,6 @@
 
 import time
 from contextlib import contextmanager
-from random import Random
 
 import pytest
 from sqlalchemy import update
@@ -78,21 +77,12 @@ def test_a_milestone_waits_for_earlier_uploads_and_needs_every_baseline(opened):
             assert milestones.freeze(cup, cup.file.milestones[0])
         for bout, share in zip(cup.bouts.waiting(), (0.9, 0.48), strict=True):
             assert bout.upload_id == queued.id
-            cup.bouts.settle(bout, Score(1000, share, 0.02))
+            cup.bouts.settle(bout, Score(1000, 500, share, 0.2))
         [outcome] = milestones.outcomes(cup, team)
-        assert (outcome.status, round(outcome.certainty, 2)) == ("fail", 0.84)
+        assert (outcome.status, round(outcome.certainty, 2)) == ("fail", 0.83)
     with opened(baselines=baselines, milestones=[milestone | {"pass_mark": 0.44}]) as cup:
         [outcome] = milestones.outcomes(cup, team)
-        assert (outcome.status, round(outcome.certainty, 2)) == ("pass", 0.98)
-
-
-@pytest.mark.parametrize(("truth", "deals"), [(0.5, 100), (0.9, 100), (0.97, 30)])
-def test_a_scores_interval_holds_the_truth_19_times_in_20(truth, deals):
-    """In the worst case, where a deal's games all end alike."""
-    rng = Random(1)
-    scores = [Score.of([float(rng.random() < truth) for _ in range(deals)], 2) for _ in range(400)]
-    assert sum(score.low <= truth <= score.high for score in scores) >= 0.92 * 400
-    assert max(score.high - score.low for score in scores) < 2.2 / deals**0.5
+        assert (outcome.status, round(outcome.certainty, 2)) == ("pass", 0.97)
 
 
 def test_the_grade_sheet_has_every_member_of_the_last_roster(opened):

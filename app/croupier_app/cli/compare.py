@@ -10,7 +10,7 @@ from croupier.errors import InputError
 from croupier_app.cli import game_options
 from croupier_app.cli.options import DEFAULT_DB, Db, Format, NoLuck, TextOrJson, Workers
 
-_EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4}
+_EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4, "no verdict": 1}
 _INTERRUPTED = 130
 _TRUTHS = ("true", "false")
 _BOT = "A house bot, folder, archive, Python file, registered NAME@VERSION or command."
@@ -61,7 +61,7 @@ def compare(
 ) -> None:
     """Play paired deals until it is clear whether NEW is stronger than OLD.
 
-    Exit status: 0 stronger, 3 not stronger, 4 undecided at --max-deals, 1 a bot did not start or
+    Exit status: 0 stronger, 3 not stronger, 4 undecided at --max-deals, 1 no verdict or
     another failure, 2 a bad call, 130 interrupted.
     """
     from croupier_app.terminal.comparing import show_notes, show_result

@@ -10,6 +10,7 @@ from croupier_app.terminal.output import note, say
 from croupier_app.terminal.words import counted, rules_in_words
 from croupier_tournaments.check.advice import explained
 from croupier_tournaments.compare.result import ComparisonResult
+from croupier_tournaments.compare.verdict import UNBOUNDED_ELO
 
 if TYPE_CHECKING:
     from croupier_tournaments.tune.tuning import Tuned
@@ -18,6 +19,7 @@ _TUNING_VERDICTS = {
     "stronger": "To use these values, put them in bot.toml, under [params].",
     "not stronger": "Tuning found no gain: keep the starting values.",
     "undecided": "The test cannot tell these values from the starting ones. Give it more games.",
+    "no verdict": "",
 }
 
 
@@ -63,18 +65,30 @@ def _show_verdict(result: ComparisonResult, explanation: str) -> None:
     if result.faults:
         faults = (f"{each['bot']}: {each['count']:,} {each['kind']}" for each in result.faults)
         say(f"Faults:  {', '.join(faults)} (each forfeited its game)")
+    if result.reason:
+        say(f"Verdict: no verdict, because {result.reason}.")
+        return
+    if result.deals_spoiled:
+        spoiled = counted(result.deals_spoiled, "deal")
+        say(f"Spoiled: {spoiled}, left out because the old bot or the field faulted")
     if result.luck:
         say("Luck:    taken out of the Elo and the verdict, to save games (--no-luck keeps it in)")
-    say(
-        f"Elo:     {result.elo:+.0f} (95% interval {result.elo_low:+.0f} to {result.elo_high:+.0f})"
-    )
+    confidence = 100 * result.test["confidence"]
+    say(f"Elo:     {result.elo:+.0f} ({confidence:g}% interval {_interval(result)})")
     say(f"Verdict: {result.verdict}. {explanation}")
+
+
+def _interval(result: ComparisonResult) -> str:
+    low, high = result.elo_low, result.elo_high
+    if high >= UNBOUNDED_ELO:
+        return f"{low:+.0f} or more" if low > -UNBOUNDED_ELO else "unbounded"
+    return f"{low:+.0f} to {high:+.0f}" if low > -UNBOUNDED_ELO else f"{high:+.0f} or less"
 
 
 def _explanation(result: ComparisonResult) -> str:
     elo0, elo1, alpha, beta = (result.test[key] for key in ("elo0", "elo1", "alpha", "beta"))
     if result.verdict == "undecided":
-        return f"The deals so far do not tell {elo0:g} Elo from {elo1:g}."
+        return f"The deals so far cannot tell {elo0:g} Elo from {elo1:g}."
     if result.verdict == "stronger":
         text = f"The difference is above {elo0:g} Elo (risk of error {100 * alpha:g}%)."
     else:

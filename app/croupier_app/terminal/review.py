@@ -7,7 +7,7 @@ from croupier.throws import FACES
 from croupier_app.terminal.output import print_grid, say
 from croupier_app.terminal.words import counted, money, placing, throw
 from croupier_tournaments.results.analysis import SLIGHT, Analysis, Measure, Mistake, Selection
-from croupier_tournaments.results.student import CONFIDENCE
+from croupier_tournaments.results.intervals import CONFIDENCE
 
 
 def print_review(chosen: Selection, found: Analysis) -> None:

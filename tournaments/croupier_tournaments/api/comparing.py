@@ -16,7 +16,7 @@ from croupier_tournaments.bots.resolve import Resolver, store_on_demand
 from croupier_tournaments.bots.version import with_params
 from croupier_tournaments.compare.comparison import Comparison
 from croupier_tournaments.compare.result import ComparisonResult
-from croupier_tournaments.compare.sprt import Sprt
+from croupier_tournaments.compare.verdict import SequentialTest
 from croupier_tournaments.config import DEFAULT_DB
 from croupier_tournaments.config.bot import Params, Sandbox
 from croupier_tournaments.config.validation import Settings, validated
@@ -75,7 +75,8 @@ def compare_bots(
     field = [field] if isinstance(field, str | Path) else field
     seats = min(MAX_SEATS, max(len(field), 1) + 1) if seats is None else seats
     chosen = Rules(keyword(rules), seats, rounds, tuple(deck), pass_leftovers, neutral_dice)
-    terms, test = Terms(chosen, Clock(startup, move, bank)), Sprt(elo0, elo1, alpha, beta)
+    terms = Terms(chosen, Clock(startup, move, bank))
+    test = SequentialTest(elo0, elo1, alpha, beta)
     with store_on_demand(db) as registry:
         named = Resolver(registry, checked.sandbox).named
         first, second, *others = (named(str(bot)) for bot in (new, old, *field))

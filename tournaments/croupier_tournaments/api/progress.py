@@ -8,10 +8,11 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from croupier.text import printable
-from croupier_tournaments.compare.sprt import Sprt
+from croupier_tournaments.compare.verdict import SequentialTest
 from croupier_tournaments.tournament.observer import Observer
 
 _SECONDS_BETWEEN_LINES = 10
+_REFRESHES = 4  # a second
 _GAUGE = 21  # characters
 
 
@@ -30,9 +31,11 @@ class ProgressBar(Observer):
         )
         self._live = shown and sys.stderr.isatty()
         columns = BarColumn(), TextColumn("{task.description}", markup=False)
-        self._bar = Progress(*columns, console=console, redirect_stdout=False, refresh_per_second=4)
+        self._bar = Progress(
+            *columns, console=console, redirect_stdout=False, refresh_per_second=_REFRESHES
+        )
         self._stage: str | None = None
-        self._began = self._due = 0.0
+        self._began = self._due = self._next_look = 0.0
         self._done_before = 0
 
     def __enter__(self) -> Self:
@@ -54,15 +57,16 @@ class ProgressBar(Observer):
             line += f", {duration(taken * (total - done) / (done - self._done_before))} left"
         self._show(line, done, total)
 
-    def test(self, test: Sprt) -> None:
+    def test(self, test: SequentialTest) -> None:
         """Where a sequential test stands between its two verdicts."""
-        if test.deals:
+        if test.scores and time.monotonic() >= self._next_look:  # a look reads every score
             self._begin("", 0)
             (lower, upper), (elo, low, high) = test.bounds, test.difference
             at = round((_GAUGE - 1) * min(1, max(0, (test.llr - lower) / (upper - lower))))
             gauge = "" if self._live else f" no [{'-' * at}#{'-' * (_GAUGE - 1 - at)}] yes"
-            so_far = f"{test.deals:,} deals, {elo:+.0f} ({low:+.0f}..{high:+.0f})"
+            so_far = f"{len(test.scores):,} deals, {elo:+.0f} ({low:+.0f}..{high:+.0f})"
             self._show(f"Stronger?{gauge} {so_far}", at, _GAUGE - 1)
+            self._next_look = time.monotonic() + 1 / _REFRESHES
 
     def _begin(self, stage: str, done: int) -> None:
         if stage != self._stage:

@@ -14,8 +14,10 @@ _SLOW_GAME = 0.025  # seconds of the bots' time: from here on, the luck costs fa
 class Adjuster:
     """It turns `on`, for good, if the first games that it is shown were slow."""
 
-    def __init__(self, dispatcher: Dispatcher, allowed: bool) -> None:
-        self._dispatcher, self._timing = dispatcher, allowed
+    def __init__(self, dispatcher: Dispatcher, on: bool | None) -> None:
+        """It times games only if `on` is None. Otherwise that is the decision."""
+        self._dispatcher, self._timing = dispatcher, on is None
+        dispatcher.luck = bool(on)
         self._seconds: list[float] = []
 
     @property
@@ -23,7 +25,7 @@ class Adjuster:
         return self._dispatcher.luck
 
     def watch(self, games: Iterable[GameRow]) -> None:
-        """Show it games only after they are scored: how a game is scored must not depend on it."""
+        """A test shows it games after scoring them: a game must not decide how it is scored."""
         if self._timing:
             self._seconds += [sum(unpack(game.record).seconds) for game in games]
             if len(self._seconds) >= _GAMES_TIMED:

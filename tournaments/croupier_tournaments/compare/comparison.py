@@ -16,8 +16,9 @@ from croupier_tournaments.check.advice import explained
 from croupier_tournaments.compare.adjusting import Adjuster
 from croupier_tournaments.compare.pairing import NEW, OLD, Side, pair
 from croupier_tournaments.compare.result import ComparisonResult
-from croupier_tournaments.compare.sprt import Sprt
+from croupier_tournaments.compare.verdict import FEWEST_DEALS, UNKNOWN, Test
 from croupier_tournaments.config.tournament import FIRST_STAGE
+from croupier_tournaments.results.yardstick import NO_VERDICT, yardstick_failure
 from croupier_tournaments.runner.dispatch import Dispatcher
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.task import Report
@@ -53,7 +54,7 @@ class Comparison:
         old: Program,
         field: Sequence[Program],
         terms: Terms,
-        test: Sprt,
+        test: Test,
         seed: int | None = None,
         luck: bool = True,
     ) -> None:
@@ -62,6 +63,8 @@ class Comparison:
         self.seed = secrets.randbits(63) if seed is None else seed
         self.pairing = pair(new, old, field, terms.rules.seats, self.seed)
         self.deals = {"won": 0, "tied": 0, "lost": 0}
+        self.spoiled = 0
+        """The deals in which the old bot or the field faulted. The test does not get them."""
         self.faults: dict[tuple[str, str], Faults] = {}
         self.kept: list[str] = []
         """The tournaments that hold the games."""
@@ -73,8 +76,26 @@ class Comparison:
         return self.terms.rules.seats * len(self.pairing.sides)
 
     @property
+    def played(self) -> int:
+        """The number of deals."""
+        return len(self.test.scores) + self.spoiled
+
+    @property
     def games(self) -> int:
-        return self.test.deals * self.games_a_deal
+        return self.played * self.games_a_deal
+
+    @property
+    def failure(self) -> str:
+        """Why there can be no verdict, if the yardstick has failed."""
+        faults = [each for each in self.faults.values() if each.bot != NEW]
+        who = {"the old bot" if each.bot == OLD else each.bot for each in faults}
+        kinds = (each.kind for each in faults)
+        return yardstick_failure(" and ".join(sorted(who)), self.spoiled, self.played, kinds)
+
+    @property
+    def settled(self) -> bool:
+        """Whether play can stop."""
+        return self.test.settled or (self.played >= FEWEST_DEALS and bool(self.failure))
 
     def play(
         self,
@@ -83,14 +104,13 @@ class Comparison:
         store: "Store | None" = None,
         progress: Callable[[], None] = lambda: None,
         warn: Callable[[str], None] = lambda message: None,
-        stop_early: bool = True,
     ) -> None:
-        """Until the test decides. Games are still in play then, so the caller closes the pool."""
+        """Until it is settled. Games are still in play then, so the caller closes the pool."""
         pairing = self.pairing
         dispatcher = Dispatcher(pool, self.terms, new_secret(self.seed), self.seed, warn=warn)
         for side in pairing.sides:
             require_start(dispatcher, side)
-        feeds, adjuster = [], Adjuster(dispatcher, self._luck)
+        feeds, adjuster = [], Adjuster(dispatcher, None if self._luck else False)
         for side in reversed(pairing.sides):  # so that the new bot's tournament is the latest
             reports = dispatcher.play(side.programs, FIRST_STAGE, pairing.demands(max_deals))
             kept = self._kept_games(store, side) if store else None
@@ -98,25 +118,27 @@ class Comparison:
         all_kept = [feed.kept for feed in feeds if feed.kept]
         self.kept = [kept.name for kept in reversed(all_kept)]
         try:
-            while self.test.deals < max_deals and not (stop_early and self.test.decision):
-                table, number = pairing.place(self.test.deals)
+            while self.played < max_deals and not self.settled:
+                table, number = pairing.place(self.played)
                 for feed in feeds:
                     while (table, number) not in feed.waiting:
                         progress()
                         feed.receive()
                 sides = [(feed, feed.waiting.pop((table, number))) for feed in feeds]
-                lead = self._count(table, sides)
+                lead, spoiled = self._count(table, sides)
                 parts = [(feed.side, feed.parts.pop((table, number))) for feed in feeds]
-                if adjuster.on:
+                if spoiled:
+                    self.spoiled += 1
+                elif adjuster.on:
                     wins = {
                         role: adjuster.wins(part, number, name)
                         for side, part in parts
                         for name, role in side.roles.items()
                     }
                     self._adjusted = True
-                    self.test.add_adjusted(0.5 + (wins[NEW] - wins[OLD]) / (2 * len(table)))
+                    self.test.scores.append(0.5 + (wins[NEW] - wins[OLD]) / (2 * len(table)))
                 else:
-                    self.test.add(0.5 + lead / (2 * WHOLE_WIN * len(table)))
+                    self.test.scores.append(0.5 + lead / (2 * WHOLE_WIN * len(table)))
                     adjuster.watch(game for _, games in sides for game in games)
         finally:
             for kept in all_kept:
@@ -124,15 +146,15 @@ class Comparison:
 
     def result(self) -> ComparisonResult:
         test, seats = self.test, self.terms.rules.seats
-        elo, low, high = (round(each, 2) for each in test.difference)
-        shares = {r: won / WHOLE_WIN / max(1, test.deals * seats) for r, won in self._wins.items()}
+        failure, deals = self.failure, self.played
+        elo, low, high = UNKNOWN if failure else test.difference
+        shares = {r: won / WHOLE_WIN / max(1, deals * seats) for r, won in self._wins.items()}
         new, old = (
             {"name": bot.name, "version": bot.version, "win_share": shares[role]}
             for role, bot in self.bots.items()
         )
-        settings = {key: getattr(test, key) for key in ("elo0", "elo1", "alpha", "beta", "llr")}
         return ComparisonResult(
-            verdict=test.decision.value if test.decision else "undecided",
+            verdict=NO_VERDICT if failure else test.verdict,
             elo=elo,
             elo_low=low,
             elo_high=high,
@@ -140,16 +162,18 @@ class Comparison:
             old=old,
             field=self.pairing.field,
             games=self.games,
-            deals=test.deals,
+            deals=deals,
             deals_won=self.deals["won"],
             deals_tied=self.deals["tied"],
             deals_lost=self.deals["lost"],
             faults=list(map(asdict, self.faults.values())),
-            test=settings | {"bounds": list(test.bounds)},
+            test=test.to_json(),
             **rules_to_json(self.terms.rules),
             seed=self.seed,
             tournaments=self.kept,
             luck=self._adjusted,
+            deals_spoiled=self.spoiled,
+            reason=failure,
         )
 
     def _kept_games(self, store: "Store", side: Side) -> "KeptGames":
@@ -157,22 +181,24 @@ class Comparison:
 
         return KeptGames(store, side, self.terms, self.seed)
 
-    def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> int:
-        """Returns the new bot's real lead."""
-        wins = {}
+    def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> tuple[int, bool]:
+        """Returns the new bot's real lead, and whether any bot other than the new one faulted."""
+        wins, spoiled = {}, False
         for feed, games in sides:
             for name, role in feed.side.roles.items():
                 bit = 1 << table.index(name)
                 wins[role] = sum(WHOLE_WIN // g.won.bit_count() for g in games if g.won & bit)
                 self._wins[role] += wins[role]
+            own = sum(1 << at for at, name in enumerate(table) if feed.side.roles.get(name) == NEW)
             for game in games:
                 if game.faulted:
+                    spoiled |= bool(game.faulted & ~own)
                     self._count_faults(feed.side, game)
             if feed.kept:
                 feed.kept.add(table, games)
         lead = wins[NEW] - wins[OLD]
         self.deals["won" if lead > 0 else "lost" if lead else "tied"] += 1
-        return lead
+        return lead, spoiled
 
     def _count_faults(self, side: Side, game: GameRow) -> None:
         record = unpack(game.record)

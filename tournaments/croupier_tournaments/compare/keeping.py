@@ -6,17 +6,17 @@ from itertools import chain, count
 
 from croupier.v1.match_pb2 import GameRecord
 from croupier_server.terms import Terms
-from croupier_tournaments.compare.pairing import CANDIDATE, NEW, OLD, Side
+from croupier_tournaments.compare.pairing import Side
 from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.runner.task import Logs
 from croupier_tournaments.schedule.tables import Table
-from croupier_tournaments.store import Stage, Store, Tournament
+from croupier_tournaments.store import Stage, Store
 from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums.part import GameRow, unpack
 
 
 class KeptGames:
-    """Takes just the deals that the test counted."""
+    """Takes just the deals that the comparison counted."""
 
     def __init__(self, store: Store, side: Side, terms: Terms, seed: int) -> None:
         self._versions = {name: bot.version for name, bot in side.programs.items()}
@@ -43,15 +43,8 @@ class KeptGames:
 
 
 def _free_name(store: Store, wanted: str) -> str:
-    """A new edition supersedes those before it, so a name that the user has taken is avoided."""
-    alike = (each for each in store.tournaments() if each.name.casefold().startswith(wanted))
-    taken = {each.name.casefold() for each in alike if not _is_comparison(store, each)}
+    """A new edition supersedes those before it, so the name of a tournament that the user has run
+    is avoided. A comparison's tournament is never run."""
+    taken = {each.name.casefold() for each in store.tournaments() if each.runs}
     names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
     return next(name for name in names if name not in taken)
-
-
-def _is_comparison(store: Store, tournament: Tournament) -> bool:
-    """It is never run. Those stored at revision 0003 were, but have a seed that nobody typed."""
-    names = {entry.name for entry in store.entries(tournament)}
-    drawn = tournament.runs == 1 and (tournament.seed or 0) >> 32 > 0
-    return not tournament.runs or (drawn and (names == {NEW, OLD} or CANDIDATE in names))

@@ -1,9 +1,9 @@
 """What a comparison found."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
-Verdict = Literal["stronger", "not stronger", "undecided"]
+from croupier_tournaments.compare.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,7 @@ class ComparisonResult:
 
     verdict: Verdict
     elo: float
-    """How much stronger the new bot is, with a 95% interval."""
+    """How much stronger the new bot is, with an interval whose confidence is in `test`."""
     elo_low: float
     elo_high: float
     new: dict[str, Any]
@@ -33,10 +33,16 @@ class ComparisonResult:
     """Those that hold the games, if they were kept."""
     luck: bool
     """Whether the verdict and the Elo are from scores with the luck taken out."""
+    deals_spoiled: int
+    """Those in which the old bot or the field faulted. The Elo and the verdict leave them out."""
+    reason: str
+    """Why the verdict is "no verdict". Otherwise it is empty."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     def __repr__(self) -> str:
+        if self.reason:
+            return f"<{self.verdict}: {self.reason}>"
         interval = f"{self.elo_low:+.0f} to {self.elo_high:+.0f}"
         return f"<{self.verdict}: {self.elo:+.0f} Elo ({interval}) after {self.games} games>"

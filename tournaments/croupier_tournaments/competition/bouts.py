@@ -1,59 +1,66 @@
 """Bouts: one upload against one opponent, off the ladder, for a trial or a milestone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from math import sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 from typing import NamedTuple, Self
 
 from sqlalchemy import ColumnElement, insert, select, update
 
 from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.journal import record
+from croupier_tournaments.results.intervals import STANDARD_ERRORS, Interval, share_interval
+from croupier_tournaments.results.yardstick import NO_VERDICT
 from croupier_tournaments.store import Store
 from croupier_tournaments.store.schema.competition import bouts, teams, uploads
-
-_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
 class Score:
-    """How the upload did."""
+    """How the upload did, in the deals that its opponents did not spoil by a fault."""
 
     games: int = 0
+    deals: int = 0
     share: float = 0.0
     """Of the games, those that it won."""
-    error: float = 0.0
-    """The standard error of `share`."""
+    variance: float = 0.0
+    """Of its share of a deal. A deal's games have the same dice, so they are one sample."""
     faults: dict[str, int] = field(default_factory=dict)
     """By kind."""
     first_fault: str = ""
     opponent_faults: int = 0
+    opponent_version: str = ""
+    cut_short: bool = False
+    """Whether time ran out before all the deals were played."""
     problem: str = ""
-    """Why there are no games."""
+    """Why the upload could not play."""
+    opponent_failure: str = ""
+    """Why there is no verdict, if the opponent failed. Then no game counts."""
 
     @classmethod
-    def of(cls, shares: list[float], seats: int) -> Self:
-        """From its share of each deal. A deal's games have the same dice, so they are one sample.
-        The error counts two more deals won and two lost, so that a short sweep is not certain."""
-        padded = [*shares, 0, 0, 1, 1]
-        error = NormalDist.from_samples(padded).stdev / sqrt(len(padded))
-        return cls(len(shares) * seats, sum(shares) / len(shares), error)
+    def of(cls, shares: Sequence[float], seats: int) -> Self:
+        """From its share of each of one or more deals."""
+        mean = fmean(shares)
+        return cls(len(shares) * seats, len(shares), mean, fmean([(x - mean) ** 2 for x in shares]))
 
     @property
-    def low(self) -> float:
-        return max(0.0, self.share - _Z * self.error)
-
-    @property
-    def high(self) -> float:
-        return min(1.0, self.share + _Z * self.error)
+    def interval(self) -> Interval:
+        return share_interval(self.deals, self.share, self.variance)
 
     def chance_above(self, mark: float) -> float:
-        """That endless games would give it at least that share."""
-        return 1 - NormalDist(self.share, self.error).cdf(mark) if self.games else 0.0
+        """That endless games would give it at least that share. A mark at an end of the interval
+        has a chance of 97.5% or 2.5%, so the two figures agree."""
+        if not self.games:
+            return 0.0
+        end = self.interval.low if self.share >= mark else self.interval.high
+        return 1 - NormalDist(self.share, abs(end - self.share) / STANDARD_ERRORS).cdf(mark)
 
-    def verdict(self, seats: int) -> str:
-        even = 1 / seats
-        return "stronger" if self.low > even else "weaker" if self.high < even else "undecided"
+    def verdict(self, mark: float) -> str:
+        """Against a share of wins: "stronger", "weaker", "cannot tell" or "no verdict"."""
+        if self.opponent_failure:
+            return NO_VERDICT
+        low, high = self.interval
+        return "stronger" if low > mark else "weaker" if high < mark else "cannot tell"
 
 
 class Bout(NamedTuple):
@@ -97,6 +104,13 @@ class Bouts:
         with self._store.writing() as connection:
             its = bouts.c.id == bout.id
             connection.execute(update(bouts).where(its).values(score=asdict(score)))
+
+    def reopen(self, settled: Sequence[Bout], why: str) -> None:
+        """Queues them to be played again, and says why in the audit trail."""
+        with self._store.writing() as connection:
+            theirs = bouts.c.id.in_([bout.id for bout in settled])
+            connection.execute(update(bouts).where(theirs).values(score=None))
+            record(connection, why)
 
     def _read(self, *conditions: ColumnElement[bool]) -> list[Bout]:
         own = [bouts.c[name] for name in Bout._fields[:-2]]

@@ -54,8 +54,9 @@ def grades_csv(competition: Competition) -> str:
     theirs = list({heading: None for team in members.values() for row in team for heading in row})
     ours = ["team", "status", "note"]
     for milestone in file.milestones:
-        shares = [f"against {name}" for name in dict.fromkeys(milestone.baselines)]
-        ours += [milestone.name, *(f"{milestone.name} {c}" for c in ["certainty", *shares])]
+        baselines = dict.fromkeys(milestone.baselines)
+        each = [f"{what} {name}" for what in ("against", "version of") for name in baselines]
+        ours += [milestone.name, *(f"{milestone.name} {c}" for c in ["certainty", *each, "note"])]
     figures = [*_FINAL, *_ADJUSTED * competition.final.luck]
     ours += [f"final {column}" for column in figures]
     rows: list[list[_Cell]] = [[*theirs, *_distinct(ours, theirs)]]
@@ -78,9 +79,11 @@ def _milestones(grade: Grade) -> Iterator[_Cell]:
     for outcome in grade.milestones:
         yield outcome.status
         yield None if outcome.certainty is None else round(outcome.certainty, 3)
-        scores = {bout.baseline: bout.score for bout in outcome.bouts}
-        for name in dict.fromkeys(outcome.milestone.baselines):
-            yield round(score.share, 4) if (score := scores.get(name)) else None
+        played = {bout.baseline: bout.score for bout in outcome.bouts}
+        scores = [played.get(name) for name in dict.fromkeys(outcome.milestone.baselines)]
+        yield from (round(s.share, 4) if s and not s.opponent_failure else None for s in scores)
+        yield from (score.opponent_version if score else None for score in scores)
+        yield outcome.reason
 
 
 def _final(row: Standing | None, columns: list[str]) -> list[_Cell]:

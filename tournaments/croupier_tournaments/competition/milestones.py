@@ -8,10 +8,11 @@ from math import prod
 from typing import NamedTuple
 
 from croupier_tournaments.competition.accounts.teams import Team
-from croupier_tournaments.competition.bouts import Bout
+from croupier_tournaments.competition.bouts import Bout, Score
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import Milestone
 from croupier_tournaments.competition.times import placed
+from croupier_tournaments.results.yardstick import NO_VERDICT
 
 
 class Outcome(NamedTuple):
@@ -20,10 +21,12 @@ class Outcome(NamedTuple):
     milestone: Milestone
     date: datetime
     status: str
-    """One of "ahead", "waiting", "no version", "pass" or "fail"."""
+    """One of "ahead", "waiting", "no version", "no verdict", "cannot tell", "pass" or "fail"."""
     bouts: Sequence[Bout] = ()
     certainty: float | None = None
     """The chance that endless games would give the same pass or fail."""
+    reason: str = ""
+    """Why the status is "no verdict" or "cannot tell"."""
 
 
 def date_of(competition: Competition, milestone: Milestone) -> datetime:
@@ -37,15 +40,39 @@ def key_of(competition: Competition, milestone: Milestone) -> str:
 
 
 def freeze(competition: Competition, milestone: Milestone) -> bool:
-    """Queues its bouts once, when its date has passed and all uploads from before are built."""
+    """Queues its bouts, when its date has passed and all uploads from before are built.
+
+    Call it after each start of the host, until it returns True.
+    """
     at, key = date_of(competition, milestone).timestamp(), key_of(competition, milestone)
     if time.time() <= at or any(each.time <= at for each in competition.uploads.waiting()):
         return False
-    if not competition.bouts.of_milestone(key):
+    if bouts := competition.bouts.of_milestone(key):
+        for name in dict.fromkeys(milestone.baselines):
+            _reopen(competition, milestone, name, [b for b in bouts if b.baseline == name])
+    else:
         versions, baselines = competition.uploads.chosen(at=at), dict.fromkeys(milestone.baselines)
         pairs = ((each.id, name) for each in versions for name in baselines)
         competition.bouts.add(key, milestone.deals, pairs)
     return True
+
+
+def _reopen(competition: Competition, milestone: Milestone, name: str, bouts: list[Bout]) -> None:
+    """Once every team has a result against a baseline, the results stand.
+
+    Until then, a bout that the baseline failed is tried again. If the baseline has been edited, so
+    is every other, since all teams must meet the same version.
+    """
+    if all(bout.score and not bout.score.opponent_failure for bout in bouts):
+        return
+    version = competition.baselines[name].version
+    if again := [
+        bout
+        for bout in bouts
+        if bout.score and (bout.score.opponent_failure or bout.score.opponent_version != version)
+    ]:
+        why = f'Queued "{milestone.name}" again for {len(again)} of {len(bouts)} teams'
+        competition.bouts.reopen(again, f'{why}, so that all meet "{name}" at version {version}')
 
 
 def outcomes(competition: Competition, team: Team) -> list[Outcome]:
@@ -54,16 +81,29 @@ def outcomes(competition: Competition, team: Team) -> list[Outcome]:
     for milestone in competition.file.milestones:
         date, key = date_of(competition, milestone), key_of(competition, milestone)
         bouts = [bout for bout in every if bout.milestone == key]
-        scores = [bout.score for bout in bouts if bout.score]
+        scores = {str(bout.baseline): bout.score for bout in bouts if bout.score}
         if bouts and len(scores) == len(bouts):
-            passed = all(score.share >= milestone.pass_mark for score in scores)
-            chance = prod(score.chance_above(milestone.pass_mark) for score in scores)
-            status, certainty = ("pass", chance) if passed else ("fail", 1 - chance)
-            found.append(Outcome(milestone, date, status, bouts, certainty))
+            status, certainty, reason = _judged(scores, milestone.pass_mark)
+            found.append(Outcome(milestone, date, status, bouts, certainty, reason))
         else:
             status = "waiting" if bouts else _unplayed(competition, team, date.timestamp())
             found.append(Outcome(milestone, date, status, bouts))
     return found
+
+
+def _judged(scores: dict[str, Score], mark: float) -> tuple[str, float | None, str]:
+    """An outcome's status, certainty and reason, from the scores by baseline."""
+    if failures := [each.opponent_failure for each in scores.values() if each.opponent_failure]:
+        return NO_VERDICT, None, "; ".join(failures)
+    unclear = {
+        name: f'time ran out after {each.deals:,} of the deals against "{name}"'
+        for name, each in scores.items()
+        if each.cut_short and each.verdict(mark) == "cannot tell"
+    }
+    chance = prod(each.chance_above(mark) for each in scores.values())
+    if any(each.share < mark for name, each in scores.items() if name not in unclear):
+        return "fail", 1 - chance, ""
+    return ("cannot tell", None, "; ".join(unclear.values())) if unclear else ("pass", chance, "")
 
 
 def _unplayed(competition: Competition, team: Team, at: float) -> str:

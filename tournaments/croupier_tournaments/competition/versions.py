@@ -1,10 +1,9 @@
 """How each version did on the ladder, the replaced ones too."""
 
 from collections import Counter
-from statistics import fmean
 from typing import NamedTuple
 
-from croupier_tournaments.results.ratings import MEAN_RATING, DealResults, rate
+from croupier_tournaments.results.ratings import DealResults, rate
 from croupier_tournaments.store import Entry, Store, Tournament
 
 
@@ -33,13 +32,12 @@ def careers(store: Store, ladder: Tournament) -> dict[tuple[str, str], Career]:
         if not any(entry.disqualified or entry.no_start or entry.out for entry in match.lineup):
             table = tuple([rated.setdefault(entry, len(rated)) for entry in match.lineup])
             results += [DealResults(table, *each) for each in match.tally.outcomes.items()]
-    ratings = dict(zip(rated, rate(len(rated), results) if rated else [], strict=True))
-    playing = [rating.rating for entry, rating in ratings.items() if entry.current]
-    shift = MEAN_RATING - fmean(playing or [MEAN_RATING])
+    playing = [number for entry, number in rated.items() if entry.current]
+    ratings = dict(zip(rated, rate(len(rated), results, playing) if rated else [], strict=True))
     found = {}
     for entry in {entry.id: entry for entry in [*store.entries(ladder), *games]}.values():
         career = Career(entry, games[entry], faults[entry], None, 0.0, 0.0)
         if each := ratings.get(entry):
-            career = Career(*career[:3], each.rating + shift, each.low + shift, each.high + shift)
+            career = Career(*career[:3], each.rating, each.low, each.high)
         found[entry.name, entry.version] = career
     return found

@@ -1,14 +1,13 @@
 """Win shares and ratings from wins with the luck taken out."""
 
 from collections.abc import Sequence
-from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from croupier_tournaments.results.intervals import share_interval
 from croupier_tournaments.results.ratings import Deals, Rating, rate_deals
-from croupier_tournaments.results.student import standard_errors
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
 
 
@@ -40,7 +39,6 @@ class Adjusted:
             deals,
             deals * means,
             deals * means**2,
-            deals - 1,
             deals * (deals > 1),
             deals * scatters / np.maximum(deals - 1, 1),
         )
@@ -62,9 +60,7 @@ class Adjusted:
         return rate_deals(self._bots, [stand_ins])
 
 
-def _share(
-    deals: float, total: float, squares: float, freedom: float, measured: float, variances: float
-) -> Share:
+def _share(deals: float, total: float, squares: float, measured: float, variances: float) -> Share:
     """`variances` is summed over the `measured` deals: those at tables that have two or more."""
     mean = total / max(deals, 1)
     if deals < 2:
@@ -72,9 +68,8 @@ def _share(
     if measured >= deals / 2:
         variance = variances / measured
     else:  # too few tables met twice, so the scatter between tables has to stand in
-        freedom, variance = deals - 1, max(squares - total * mean, 0) / (deals - 1)
-    margin = standard_errors(int(freedom)) * sqrt(variance / deals)
-    return Share(_cut(mean), _cut(mean - margin), _cut(mean + margin))
+        variance = max(squares - total * mean, 0) / (deals - 1)
+    return Share(*map(_cut, (mean, *share_interval(deals, mean, variance))))
 
 
 def _cut(share: float) -> float:

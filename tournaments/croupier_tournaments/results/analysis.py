@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from math import sqrt
 from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
@@ -20,7 +19,7 @@ from croupier_solver.evaluator import review
 from croupier_solver.evaluator.review import Choice
 from croupier_solver.round import shared_solver, solvable
 from croupier_solver.strategy import Strategy
-from croupier_tournaments.results.student import CONFIDENCE, standard_errors
+from croupier_tournaments.results.intervals import CONFIDENCE, Interval, mean_interval
 from croupier_tournaments.store import Store, Tournament
 
 SLIGHT = 0.005
@@ -82,7 +81,7 @@ class Analysis:
     decisions: int
     mistakes: int
     total_loss: float
-    interval: tuple[float, float] | None
+    interval: Interval | None
     """For `loss_per_decision`. None with fewer than two deals."""
     worst: list[Mistake]
     doubt: float
@@ -181,17 +180,22 @@ def analyze(
             losses[record.deal] += [choice.loss for choice in made]
     deals = [deal for deal in losses.values() if deal]
     total, decisions = float(sum(map(sum, deals))), sum(map(len, deals))
-    interval, doubt = mean_interval(deals), doubt / max(decisions, 1)
+    game_lost = rules.deck[-1] * rules.rounds if measure is Measure.MONEY else 1
+    interval = loss_interval(deals, game_lost * games / max(decisions, 1))
+    doubt = doubt / max(decisions, 1)
     return Analysis(rules, measure, games, decisions, mistakes, total, interval, costliest, doubt)
 
 
-def mean_interval(deals: Sequence[Sequence[float]]) -> tuple[float, float] | None:
-    """For the mean of all the losses. Each deal is one sample: its moves share cards and dice."""
+def loss_interval(deals: Sequence[Sequence[float]], worst: float) -> Interval | None:
+    """For the mean of all the losses. Each deal is one sample: its moves share cards and dice.
+
+    `worst` is the mean loss of a deal whose games are thrown away, which may not have come up yet.
+    """
     if len(deals) < 2:
         return None
     count = sum(map(len, deals))
     mean = sum(map(sum, deals)) / count
-    squares = sum((sum(deal) - mean * len(deal)) ** 2 for deal in deals)
-    error = sqrt(squares * len(deals) / (len(deals) - 1)) / count
-    margin = standard_errors(len(deals) - 1) * error
-    return max(mean - margin, 0.0), mean + margin
+    # A deal with more decisions pulls the mean further, so it gets a score further from the mean.
+    scores = [mean + (sum(deal) - mean * len(deal)) * len(deals) / count for deal in deals]
+    variance = sum((score - mean) ** 2 for score in scores) / len(deals)
+    return mean_interval(len(deals), mean, variance, Interval(0, max(worst, *scores)))

@@ -1,19 +1,20 @@
 """Bradley-Terry ratings on the Elo scale, with intervals. docs/ratings.md gives the method."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from croupier_tournaments.results.intervals import STANDARD_ERRORS
+
 MEAN_RATING = 1500.0
 
 _ELO = 400 / log(10)  # rating points for each unit of strength, which is in log odds
-_Z = 1.959964  # standard errors to each side of a 95% interval
 _PRIOR_PRECISION = (_ELO / 500) ** 2  # before any game, a rating's standard deviation is 500
-_DOUBT = 1.5  # the worst case weighs as much as this many even deals
+_DOUBT = 3  # the worst case weighs as much as this many even deals
 _MAX_STEPS = 200
 
 _Floats = NDArray[np.float64]
@@ -47,12 +48,15 @@ class Deals(NamedTuple):
     deals: _Floats  # [result]
 
 
-def rate(bots: int, results: Iterable[DealResults]) -> list[Rating]:
-    """The ratings of bots 0 to `bots - 1`. The order of the results makes no difference."""
-    return rate_deals(bots, _tabulate(results))
+def rate(bots: int, results: Iterable[DealResults], centre: Sequence[int] = ()) -> list[Rating]:
+    """The ratings of bots 0 to `bots - 1`. The order of the results makes no difference.
+
+    The bots in `centre` have a mean of MEAN_RATING. By default, all do.
+    """
+    return rate_deals(bots, _tabulate(results), centre)
 
 
-def rate_deals(bots: int, groups: list[Deals]) -> list[Rating]:
+def rate_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> list[Rating]:
     """As `rate`. A deal's wins may be any numbers."""
     beat = np.zeros((bots, bots))
     for group in groups:
@@ -62,13 +66,24 @@ def rate_deals(bots: int, groups: list[Deals]) -> list[Rating]:
     strength = _fit(beat)
     linked = _linked(beat)
     covariance = _covariance(strength, beat, groups, linked)
+    if among := list(centre):
+        strength -= strength[among].mean()
+        covariance -= covariance[among].mean(0)
+        covariance -= covariance[:, among].mean(1, keepdims=True)
 
-    own = covariance.diagonal()
-    margins = _Z * _ELO * np.sqrt(own)
+    own = covariance.diagonal().clip(0)
+    deals = sum(np.bincount(g.bots.ravel(), np.tile(g.deals, len(g.bots)), bots) for g in groups)
+    few_deals = 1 + np.sign(deals) / np.maximum(deals, 1)  # their scatter is itself uncertain
+    margins = STANDARD_ERRORS * np.sqrt(own * few_deals)
+    # A lopsided score rests on a few upsets, which bound a bot much better towards the field than
+    # away from it. So the far end is stretched, up to double, as an exact Poisson interval's is.
+    stretch = margins * np.tanh(strength) * np.minimum(2 / 3 * margins, 1)
     gap_variance = np.maximum(own[:, None] + own - 2 * covariance, 0)
-    ahead = linked & (strength[:, None] - strength > _Z * np.sqrt(gap_variance))
+    ahead = linked & (strength[:, None] - strength > STANDARD_ERRORS * np.sqrt(gap_variance))
     ratings = MEAN_RATING + _ELO * strength
-    columns = ratings, ratings - margins, ratings + margins, 1 + ahead.sum(0), bots - ahead.sum(1)
+    low = ratings - _ELO * (margins - stretch.clip(max=0))
+    high = ratings + _ELO * (margins + stretch.clip(min=0))
+    columns = ratings, low, high, 1 + ahead.sum(0), bots - ahead.sum(1)
     return list(map(Rating, *(column.tolist() for column in columns)))
 
 
@@ -160,7 +175,7 @@ def _covariance(
 
 def _sandwich(strength: _Floats, beat: _Floats, groups: list[Deals]) -> _Floats:
     """The covariance that the scatter between deals implies. Scatter is zero after a few ties or a
-    clean sweep, so in each direction with little information the worst case takes its place."""
+    clean sweep, so in each direction with little information the worst case is added to it."""
     chances = _chances(strength)
     scatter = np.zeros_like(beat)
     for group in groups:
@@ -171,9 +186,9 @@ def _sandwich(strength: _Floats, beat: _Floats, groups: list[Deals]) -> _Floats:
     information, directions = np.linalg.eigh(_information(chances, beat))
     information = np.maximum(information, 0)
     even_deal, worst_ratio = _typical_deal(groups)
-    trust = information / (information + _DOUBT * even_deal)
-    measured = directions.T @ scatter @ directions * np.sqrt(np.outer(trust, trust))
-    assumed = (1 - trust) * worst_ratio * information + _PRIOR_PRECISION
+    doubt = _DOUBT * even_deal / (information + _DOUBT * even_deal)
+    measured = directions.T @ scatter @ directions
+    assumed = doubt * worst_ratio * information + _PRIOR_PRECISION
     response = directions / (information + _PRIOR_PRECISION)
     covariance: _Floats = response @ (measured + np.diag(assumed)) @ response.T
     return covariance

@@ -1,5 +1,6 @@
 """What a stage's counted matches add up to, for each of its bots."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from croupier_tournaments.results.ratings import DealResults, Rating, rate
 from croupier_tournaments.store import Entry, Stage, Tournament
 from croupier_tournaments.store.matches import Sums
 from croupier_tournaments.sums.luck import Luck
-from croupier_tournaments.sums.tally import SUMS, read_sums
+from croupier_tournaments.sums.tally import SUMS
 
 _Floats = NDArray[np.float64]
 
@@ -30,7 +31,7 @@ class StageSums:
             if name == stage.name and None not in (table := list(map(index.get, lineup.split()))):
                 tables.append(table)
                 deals.append(count)
-                scores.append(read_sums(score))
+                scores.append(json.loads(score))
                 outcomes.append(outcome)
         self._tables = np.array(tables, dtype=np.int64).reshape(-1, seats)
         self._games = np.array(deals, dtype=np.float64) * seats

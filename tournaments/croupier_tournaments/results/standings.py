@@ -1,5 +1,6 @@
 """Standings, made from the sums that the store keeps for each match."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -16,7 +17,7 @@ from croupier_tournaments.results.ratings import Rating
 from croupier_tournaments.results.stage_sums import StageSums
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.store.matches import Sums, counted_in
-from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN, read_sums
+from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN
 
 _Floats = NDArray[np.float64]
 
@@ -165,7 +166,7 @@ def _out_rows(
         reached, id = names[:1], str(entry.id)
         for stage, lineup, deals, scores, _ in sums.matches:
             if (overall or stage in names) and id in (ids := lineup.split()):
-                position, table = ids.index(id), read_sums(scores)
+                position, table = ids.index(id), json.loads(scores)
                 total.update({name: table[name][position] for name in SUMS}, games=deals * seats)
                 reached += [stage] * (stage in names)
         if total or (overall and entry.out):

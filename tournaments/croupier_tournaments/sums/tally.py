@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 from croupier.record import forced_moves
 from croupier.v1.match_pb2 import GameRecord
@@ -13,7 +13,6 @@ from croupier_tournaments.sums.luck import Luck, merged
 
 WHOLE_WIN = 60  # splits evenly between up to five winners, so every sum is exact
 SUMS = ("wins", "money", "faults", "decisions", "microseconds")
-_VERSION = 2  # of the stored sums. Version 1 had no names: it was a row of SUMS for each position.
 
 
 @dataclass
@@ -86,7 +85,7 @@ class Tally:
         outcomes = [(*masks, deals) for masks, deals in sorted(self.outcomes.items())]
         luck = {"luck": self.luck._asdict()} if self.luck else {}
         return {
-            "scores": json.dumps({"version": _VERSION, **self.sums, **luck}, separators=(",", ":")),
+            "scores": json.dumps({**self.sums, **luck}, separators=(",", ":")),
             "outcomes": " ".join([str(n) for row in outcomes for n in row]),
             "detail": json.dumps({"seat_wins": self.seat_wins, "fault_kinds": self.fault_kinds}),
         }
@@ -94,7 +93,7 @@ class Tally:
     @classmethod
     def from_columns(cls, scores: str, outcomes: str, detail: str) -> Self:
         more = json.loads(detail)
-        seats, stored = len(more["seat_wins"]), read_sums(scores)
+        seats, stored = len(more["seat_wins"]), json.loads(scores)
         return cls(
             {name: stored[name] for name in SUMS},
             more["seat_wins"],
@@ -102,14 +101,6 @@ class Tally:
             Counter({tuple(row[:-1]): row[-1] for row in _rows(outcomes, seats + 1)}),
             Luck(**stored["luck"]) if "luck" in stored else None,
         )
-
-
-def read_sums(scores: str) -> dict[str, Any]:
-    """That column of any version, by name. A sum that is added later is missing from old rows."""
-    if scores.startswith("{"):
-        return dict(json.loads(scores))
-    numbers = list(map(int, scores.split()))
-    return {"version": 1, **{name: numbers[at::5] for at, name in enumerate(SUMS[:5])}}
 
 
 def _added(mine: list[int], theirs: list[int]) -> list[int]:

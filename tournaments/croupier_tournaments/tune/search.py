@@ -17,27 +17,29 @@ Values = dict[str, Any]
 Score = Callable[[Values, range], float]
 """How well some values do in those deals. Higher is better."""
 
-_TRIALS, _TRIALS_A_PARAMETER = 30, 10
-_FEWEST_DEALS = 10  # in a trial
+_PROPOSALS, _PROPOSALS_A_PARAMETER = 30, 10
+_FEWEST_DEALS = 10  # for a proposal
 _RACES = (8, 4, 2)  # how many run in each
 _DIGITS = 4  # of a number that is proposed: more would only be noise
 
 
 class Budget(NamedTuple):
-    trials: int
-    trial_deals: int
+    proposals: int
+    """How many sets of values are measured before the races."""
+    proposal_deals: int
     race_deals: int
     """For all who run in one race together."""
 
     @classmethod
     def of(cls, deals: int, parameters: int) -> "Budget":
         searching = deals * 2 // 3
-        trials = min(_TRIALS + _TRIALS_A_PARAMETER * parameters, searching // _FEWEST_DEALS)
-        return cls(trials, searching // trials, (deals - searching) // len(_RACES))
+        wanted = _PROPOSALS + _PROPOSALS_A_PARAMETER * parameters
+        proposals = min(wanted, searching // _FEWEST_DEALS)
+        return cls(proposals, searching // proposals, (deals - searching) // len(_RACES))
 
     @property
     def deals(self) -> int:
-        return self.trials * self.trial_deals + len(_RACES) * self.race_deals
+        return self.proposals * self.proposal_deals + len(_RACES) * self.race_deals
 
 
 def search(
@@ -45,16 +47,16 @@ def search(
 ) -> Values:
     """The same scores lead to the same questions. Among equals, `start` wins."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=budget.trials // 4)
+    sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=budget.proposals // 4)
     study = optuna.create_study(direction="maximize", sampler=sampler)
-    deals = range(budget.trial_deals)
+    deals = range(budget.proposal_deals)
     totals = {json.dumps(start): score(start, deals) * len(deals)}
-    for _ in range(budget.trials - 1):
-        trial = study.ask()
-        values = {name: _proposed(trial, name, each) for name, each in space.items()}
+    for _ in range(budget.proposals - 1):
+        proposal = study.ask()
+        values = {name: _proposed(proposal, name, each) for name, each in space.items()}
         if (key := json.dumps(values)) not in totals:
             totals[key] = score(values, deals) * len(deals)
-        study.tell(trial, totals[key])
+        study.tell(proposal, totals[key])
     for runners in _RACES:
         deals = range(deals.stop, deals.stop + budget.race_deals // runners)
         leaders = sorted(totals, key=totals.__getitem__, reverse=True)[:runners]
@@ -63,12 +65,12 @@ def search(
     return best
 
 
-def _proposed(trial: optuna.Trial, name: str, allowed: Range) -> Any:
+def _proposed(proposal: optuna.Trial, name: str, allowed: Range) -> Any:
     if allowed.choices:
-        return allowed.choices[trial.suggest_categorical(name, range(len(allowed.choices)))]
+        return allowed.choices[proposal.suggest_categorical(name, range(len(allowed.choices)))]
     low, high = allowed.bounds
     if allowed.whole:
-        return trial.suggest_int(name, int(low), int(high), log=allowed.log)
-    value = trial.suggest_float(name, low, high, log=allowed.log)
+        return proposal.suggest_int(name, int(low), int(high), log=allowed.log)
+    value = proposal.suggest_float(name, low, high, log=allowed.log)
     last_place = floor(log10(value if allowed.log else high - low)) - _DIGITS + 1
     return min(high, max(low, round(value, -last_place)))

@@ -18,13 +18,13 @@ from croupier_tournaments.compare.adjusting import Adjuster
 from croupier_tournaments.compare.comparison import Comparison, require_start
 from croupier_tournaments.compare.pairing import CANDIDATE, against
 from croupier_tournaments.compare.result import ComparisonResult
-from croupier_tournaments.compare.sprt import Sprt
+from croupier_tournaments.compare.verdict import FixedTest
 from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.runner.dispatch import Dispatcher
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.sums.part import GameRow, unpack
 from croupier_tournaments.tournament.observer import Observer
-from croupier_tournaments.tune.journal import Journal
+from croupier_tournaments.tune.checkpoint import Checkpoint
 from croupier_tournaments.tune.search import Budget, Values, search
 from croupier_tournaments.tune.space import Range
 
@@ -42,7 +42,8 @@ class Tuned:
     test: ComparisonResult
 
     def to_json(self) -> dict[str, Any]:
-        found = {key: getattr(self.test, key) for key in ("verdict", "elo", "elo_low", "elo_high")}
+        keys = "verdict", "reason", "elo", "elo_low", "elo_high"
+        found = {key: getattr(self.test, key) for key in keys}
         return vars(self) | found | {"test": self.test.to_json()}
 
 
@@ -64,35 +65,35 @@ class Tuning:
             raise InputError(f"{option('games')} must be {FEWEST_GAMES * seats} or more")
         self._bot, self._space, self._field, self._terms = bot, space, field, terms
         versions = [each.version for each in (bot, *field)]
-        self._journal = Journal(repr((versions, space, terms, games)), seed)
-        self._pairing = against(bot, field or [bot], seats, self._journal.seed)
+        self._checkpoint = Checkpoint(repr((versions, space, terms, games, luck)), seed)
+        self._pairing = against(bot, field or [bot], seats, self._checkpoint.seed)
         self._test_games = games // _TEST_SHARE
         self._budget = Budget.of((games - self._test_games) // seats, len(space))
         self._games, self._luck = 0, luck
 
     def run(self, pool: Pool, observer: Observer) -> Tuned:
-        bot, seed = self._bot, self._journal.seed
-        if len(self._journal):
+        bot, seed = self._bot, self._checkpoint.seed
+        if len(self._checkpoint):
             observer.note(
-                f"Going on after the {len(self._journal)} measurements of an earlier run."
+                f"Going on after the {len(self._checkpoint)} measurements of an earlier run."
             )
         start = {k: v for k, v in json.loads(bot.params).items() if k in self._space}
         dispatcher = Dispatcher(pool, self._terms, new_secret(seed), seed, warn=observer.note)
         require_start(dispatcher, self._pairing.sides[0])
         total = self._budget.deals * self._terms.rules.seats
-        adjuster = Adjuster(dispatcher, self._luck)
+        adjuster = Adjuster(dispatcher, self._checkpoint.adjusted if self._luck else False)
 
         def score(values: Values, deals: range) -> float:
             observer.progress("search", self._games, total)
             self._games += len(deals) * self._terms.rules.seats
             question = json.dumps([values, deals.start, deals.stop])
             measure = partial(self._measure, dispatcher, adjuster, values, deals)
-            return self._journal.score(question, measure)
+            return self._checkpoint.score(question, measure)
 
         best = search(self._space, start, self._budget, score, seed)
         observer.progress("search", self._games, self._games)
         test = self._test(pool, observer, best)
-        self._journal.delete()
+        self._checkpoint.delete()
         return Tuned(best, start, self._games + test.games, seed, test)
 
     def _measure(
@@ -105,30 +106,32 @@ class Tuning:
         parts = [part for report in reports for part in report.parts]
         games = [GameRow._make(game) for part in parts for game in part.games]
         won, money = map(fmean, zip(*(_shares(unpack(game.record)) for game in games), strict=True))
+        adjuster.watch(games)  # before scoring, so that all measurements are scored alike
+        self._checkpoint.adjusted = adjuster.on
         if adjuster.on:
             wins = (adjuster.wins(part, n, CANDIDATE) for part in parts for n in part.numbers)
             won = fsum(wins) / len(games)
-        adjuster.watch(games)
         return won + money
 
     def _test(self, pool: Pool, observer: Observer, best: Values) -> ComparisonResult:
-        """Of a fixed length: stopping at a good moment would flatter the gain."""
-        seed = ~self._journal.seed  # other dice than the search had
+        """It has a fixed length, since stopping at a good moment would flatter the gain."""
+        seed = ~self._checkpoint.seed  # other dice than the search had
         new = with_params(self._bot, best)
-        comparison = Comparison(new, self._bot, self._field, self._terms, Sprt(), seed, self._luck)
+        test = FixedTest()
+        comparison = Comparison(new, self._bot, self._field, self._terms, test, seed, self._luck)
         deals = self._test_games // comparison.games_a_deal
         total = deals * comparison.games_a_deal
 
         def progress() -> None:
             observer.progress("test", comparison.games, total)
 
-        comparison.play(pool, deals, None, progress, observer.note, stop_early=False)
+        comparison.play(pool, deals, None, progress, observer.note)
         progress()
         result = comparison.result()
-        if result.elo_low > comparison.test.elo0:
-            return replace(result, verdict="stronger")
-        unsure = result.elo_high >= comparison.test.elo1 and result.deals_tied < result.deals
-        return replace(result, verdict="undecided" if unsure else "not stronger")
+        if json.loads(new.params) == json.loads(self._bot.params) and not result.reason:
+            # The starting values won the search, and a bot is exactly as strong as itself.
+            return replace(result, verdict="not stronger", elo=0.0, elo_low=0.0, elo_high=0.0)
+        return result
 
 
 def _shares(record: GameRecord) -> tuple[float, float]:

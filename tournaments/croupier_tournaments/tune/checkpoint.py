@@ -1,5 +1,8 @@
-"""What a tuning has measured so far. A search that is given the same scores takes the same path,
-so going on after an interruption is running it again from here."""
+"""What a tuning has measured so far.
+
+A search that is given the same scores takes the same path. So an interrupted tuning goes on by
+starting again, and reading these scores instead of playing their games.
+"""
 
 import hashlib
 import json
@@ -10,16 +13,18 @@ from contextlib import suppress
 from croupier_tournaments.submissions.build.cache import cache_folder
 
 
-class Journal:
+class Checkpoint:
     """It lies in the cache, since a file in the bot's folder would change its version."""
 
     def __init__(self, identity: str, seed: int | None) -> None:
         name = hashlib.sha256(ascii((identity, seed)).encode()).hexdigest()[:32]
         self._file = cache_folder() / "tuning" / f"{name}.json"
         self.seed = secrets.randbits(62) if seed is None else seed
+        self.adjusted: bool | None = None
+        """Whether the scores have the luck taken out. The first measurement decides it for all."""
         self._scores: dict[str, float] = {}
         with suppress(FileNotFoundError, ValueError):
-            self.seed, self._scores = json.loads(self._file.read_bytes())
+            self.seed, self.adjusted, self._scores = json.loads(self._file.read_bytes())
 
     def __len__(self) -> int:
         return len(self._scores)
@@ -29,7 +34,7 @@ class Journal:
             self._scores[question] = measure()
             self._file.parent.mkdir(parents=True, exist_ok=True)
             draft = self._file.with_suffix(".new")
-            draft.write_text(json.dumps([self.seed, self._scores]))
+            draft.write_text(json.dumps([self.seed, self.adjusted, self._scores]))
             draft.replace(self._file)
         return self._scores[question]
 

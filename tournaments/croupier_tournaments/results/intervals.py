@@ -1,0 +1,106 @@
+"""The interval of a mean over deals. docs/ratings.md gives the methods.
+
+Use `mean_interval` where the results had no say in the number of deals, and `Evidence` where
+play may stop because of them.
+"""
+
+from collections.abc import Callable
+from math import sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+CONFIDENCE = 0.95
+STANDARD_ERRORS = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+_UNSEEN_DEALS = 1.5
+"""A short run may have missed a rare result, so each end of an interval counts this many more deals
+of the worst kind. For wins and losses that comes close to the exact Clopper-Pearson interval."""
+
+_MOST_AT_RISK = 0.9  # of a gambler's wealth, on one deal
+# Most of a gambler's money is staked for the difference that matters to the caller. The rest is
+# staked for a large and for a huge difference, which narrows the interval between unequal bots.
+_PURSES = np.array([0.88, 0.08, 0.04])
+_LARGE_DIFFERENCES = 0.1, 0.4
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+def mean_interval(deals: float, mean: float, variance: float, scores: Interval) -> Interval:
+    """From the mean and the variance of the deals' scores, and the range that a score can have."""
+
+    def end(extreme: float, side: int) -> float:
+        total = deals + _UNSEEN_DEALS
+        unseen, distance = _UNSEEN_DEALS / total, extreme - mean
+        spread = (1 - unseen) * (variance + unseen * distance**2)
+        return mean + unseen * distance + side * STANDARD_ERRORS * sqrt(spread / total)
+
+    return Interval(max(scores.low, end(scores.low, -1)), min(scores.high, end(scores.high, 1)))
+
+
+def share_interval(deals: float, mean: float, variance: float) -> Interval:
+    """For a share of wins. With the luck taken out, a deal's share can lie outside 0 to 1."""
+    ends = mean_interval(deals, mean, variance, Interval(min(0, mean - 0.5), max(1, mean + 0.5)))
+    return Interval(*(min(max(end, 0.0), 1.0) for end in ends))
+
+
+class Evidence:
+    """What scores from 0 to 1 say about their mean. It is valid whenever play stops.
+
+    To test a supposed mean, a gambler starts with 1 and bets on each score, at odds that are fair
+    if that mean is true. The chance of ever reaching 1/p by luck is then at most p (Ville's
+    inequality). The logarithm of the gambler's wealth is the evidence against that mean.
+    """
+
+    def __init__(self, scores: ArrayLike, rivals: Interval) -> None:
+        """The stakes are sized to tell the two means in `rivals` apart as early as possible.
+
+        A score outside 0 to 1 widens the range that the stakes allow for, from that deal on.
+        """
+        self._scores = scores = np.asarray(scores, float)
+        self._least = np.minimum.accumulate(scores.clip(max=0))
+        self._most = np.maximum.accumulate(scores.clip(min=1))
+        # A stake may depend only on earlier scores. They start from one won and one tied deal.
+        squares = (scores - sum(rivals) / 2) ** 2
+        variances = (0.25 + squares.cumsum() - squares) / (2 + np.arange(len(scores)))
+        differences = np.array([rivals.high - rivals.low, *_LARGE_DIFFERENCES])
+        self._stakes = differences[:, None] / variances
+
+    def above(self, mean: float) -> NDArray[np.float64]:
+        """After each deal, the evidence that the true mean is above this one."""
+        return self._wealth(self._scores - mean, mean - self._least)
+
+    def below(self, mean: float) -> NDArray[np.float64]:
+        return self._wealth(mean - self._scores, self._most - mean)
+
+    def interval(
+        self, too_high: Callable[[float], float], too_low: Callable[[float], float]
+    ) -> Interval:
+        """For each true mean, the functions give the risks that the interval lies above it and
+        below it. The first must not rise with the mean, and the second must not fall."""
+        if not len(self._scores):
+            return Interval(0.0, 1.0)
+        return Interval(
+            _first_allowed(0.0, 1.0, lambda m: self.above(m)[-1] > -np.log(too_high(m))),
+            _first_allowed(1.0, 0.0, lambda m: self.below(m)[-1] > -np.log(too_low(m))),
+        )
+
+    def _wealth(
+        self, gains: NDArray[np.float64], worst_losses: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        stakes = np.minimum(self._stakes, _MOST_AT_RISK / worst_losses)
+        purses = np.log(_PURSES)[:, None] + np.log1p(stakes * gains).cumsum(axis=1)
+        richest = purses.max(axis=0)
+        wealth: NDArray[np.float64] = richest + np.log(np.exp(purses - richest).sum(axis=0))
+        return wealth
+
+
+def _first_allowed(outside: float, inside: float, ruled_out: Callable[[float], bool]) -> float:
+    while abs(inside - outside) > 1e-6:
+        middle = (inside + outside) / 2
+        outside, inside = (middle, inside) if ruled_out(middle) else (outside, middle)
+    return inside
