@@ -25,7 +25,7 @@ from unittest.mock import patch
 from common import CROUPIER, judge, print_machine, print_table, scratch, standings, timed
 from croupier import Rules, State
 from croupier.wire import MAX_BATCH
-from croupier_tournaments.runner.pool import cores
+from croupier_server.machine import cores
 from scale import SIXTY, big_field
 
 HERE = Path(__file__).parent

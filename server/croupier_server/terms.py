@@ -25,10 +25,7 @@ class Limits:
     cpus: float = 1.0
     """A container gets no more. Numerical libraries start that many threads."""
     restarts: int = 10
-    """Crashes and hangs that a bot is allowed, beyond those that its games earn it.
-
-    In a tournament: the games in a row that it may fault in before it is put out.
-    """
+    """The games in a row that a bot may fault in. One more puts it out."""
     grace: float = 30.0
     """Seconds for which a remote bot's games wait for it to dial again."""
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from authoring.test_tune import write
 from croupier_tournaments.store import Store
 from helpers import croupier, house, standings, start, wait_until, write_tournament
 
@@ -81,3 +82,24 @@ def test_losing_a_worker_still_gives_the_games_of_a_local_run(tmp_path, cluster)
     assert "with 42" in output
     assert survivor.children() == []
     wait_until(lambda: all(not p.is_running() or p.status() == "zombie" for p in orphans))
+
+
+@pytest.mark.slow
+def test_compare_tune_and_league_give_on_a_cluster_what_they_give_here(tmp_path, cluster):
+    folder = write(tmp_path, 'style = ["shy", "eager"]')
+    croupier("snapshot", folder, "first", cwd=tmp_path)
+    for command in (
+        ["compare", folder, "greedy", "--max-deals", 20, "--format", "json"],
+        ["tune", folder, "--against", "random", "--games", 400, "--format", "json"],
+        ["league", folder, "--against", "random", "--deals", 5, "--fresh"],
+    ):
+        command += ["--seed", 1, "--rounds", 1]
+        here, there = (
+            croupier(*command, *where, cwd=tmp_path, status=None)
+            for where in (["--workers", 1], ["--cluster", cluster[0]])
+        )
+        if command[0] == "league":
+            editions = (f"{standings(tmp_path)['tournament']}@{edition}" for edition in (1, 2))
+            here, there = (croupier("export", "--tournament", e, cwd=tmp_path) for e in editions)
+        assert here.stdout == there.stdout != "", there.stderr
+    assert any(tmp_path.glob("*/dask-scratch-space/*/bots/*"))

@@ -105,7 +105,7 @@ def test_nor_is_waiting_for_turns_that_the_referee_has_yet_to_send():
 
 
 @pytest.mark.slow
-def test_nor_after_a_restart_and_a_crash_that_does_not_repeat_costs_no_game(tmp_path):
+def test_a_crash_that_does_not_repeat_costs_no_game_if_the_bank_pays_for_the_restart(tmp_path):
     code = """
         class Restarter(First):
             @classmethod
@@ -118,8 +118,9 @@ def test_nor_after_a_restart_and_a_crash_that_does_not_repeat_costs_no_game(tmp_
                 return turn.legal[0]
         run(Restarter)
     """
-    played = match(written(code, folder=tmp_path), 3, terms(bank=0), shared=True)
+    played = match(written(code, folder=tmp_path), 3, terms(bank=5), shared=True)
     assert (tmp_path / "crashed").exists()
+    assert sorted(charged([game]) > 0.5 for game in played.records) == [False] * 5 + [True]
     assert (len(played.records), played.kinds) == (6, [])
 
 
@@ -174,7 +175,7 @@ def test_a_wait_that_cannot_be_interrupted_is_charged_as_sleep(tmp_path):
     bot = written(code, folder=tmp_path)
     played = match(bot, 1, terms(ONE_MOVE, bank=0, restarts=0), shared=True)
     assert played.kinds == ["timeout"] * 2
-    assert played.lanes[0].busy < 20  # the last resort would take 11 s each time
+    assert charged(played.records) > 0.2  # the last resort would have charged nothing
 
 
 @pytest.mark.parametrize(("thinking", "bank"), [(0.3, 5), pytest.param(1e9, 0.3, id="for ever")])

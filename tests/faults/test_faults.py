@@ -28,7 +28,7 @@ from helpers import (
     start,
     write_tournament,
 )
-from refereeing import ONE_MOVE, RANDOM, bad, match, play_on, seated, terms, written
+from refereeing import ONE_MOVE, RANDOM, SHORT, bad, match, play_on, seated, terms, written
 
 GOOD = [house("greedy"), house("random")]
 QUICK = {"clock": {"move": 0.05, "bank": 0.2}, "limits": {"restarts": 1, "memory_mb": 150}}
@@ -110,11 +110,11 @@ def test_one_bad_position_costs_one_game_and_reaches_the_author(tmp_path, name, 
 
 
 @pytest.mark.slow
-def test_a_bot_that_always_hangs_is_restarted_only_so_often():
+def test_a_bot_that_always_hangs_is_restarted_only_until_it_is_out():
     played = match(bad("hang"), 500, terms(move=0.05, bank=0, restarts=2), shared=True)
-    assert played.kinds == ["timeout"] * 1000
-    assert "forfeits the rest of the match" in played.log
-    assert played.log.count("[croupier] the bot was silent") == 4
+    assert played.kinds == ["timeout"] * len(played.records) and len(played.records) < 20
+    assert played.lanes[0].out.message == "faulted in more than 2 games in a row (timeout)"
+    assert 8 <= played.log.count("[croupier] the bot was silent") <= 24
 
 
 @pytest.mark.parametrize("batch", [8, 1024])
@@ -142,22 +142,22 @@ for _ in "practice", "move":
     assert match(bot, 1, terms(restarts=10_000)).kinds == ["crash"] * 2
 
 
-def test_a_match_that_is_stopped_when_a_bot_is_out_plays_only_what_was_dealt():
+def test_a_match_stops_dealing_when_a_bot_is_out():
+    crash = Program("crash", "1", ("python", "-S", "-c", "exit(3)"), protocol="stdio")
+
     async def play():
         async with Referee() as referee:
-            strict, numbers = terms(ONE_MOVE, restarts=0), []
-            lanes = {b.name: seated(referee, b, strict, True) for b in (bad("crash"), RANDOM)}
+            strict, numbers = terms(SHORT, restarts=0), []
+            lanes = {bot.name: seated(referee, bot, strict, True) for bot in (crash, RANDOM)}
             spec = spec_of(strict, dict.fromkeys(lanes, ""))
             spec.deals = 1000
-            table = Match(
-                spec, b"", lanes, lambda n, _: numbers.append(n), on_out=lambda *_: table.stop()
-            )
+            table = Match(spec, b"", lanes, lambda n, _: numbers.append(n))
             await table.play()
         return numbers, table.out
 
     numbers, out = asyncio.run(play())
-    assert numbers == [0] and list(out) == ["crash"]
-    assert "exited with status 3" in out["crash"].message
+    assert sorted(numbers)[:4] == [0, 1, 2, 3] and len(numbers) < 10 and list(out) == ["crash"]
+    assert out["crash"].message == "faulted in more than 0 games in a row (no_start)"
 
 
 @pytest.mark.slow

@@ -174,3 +174,17 @@ def test_a_cluster_works_out_the_same_luck(played, cluster, tmp_path):  # noqa: 
     assert shares(there.to_json()) == pytest.approx(
         shares(load_results(played).to_json()), abs=1e-4
     )
+
+
+@pytest.mark.slow
+def test_luck_is_retried_when_a_worker_dies(tmp_path):
+    bots = [house("greedy"), house("random")]
+    run_tournament({"bots": bots, "deals": 5}, db=tmp_path / "c.db", workers=1, progress=False)
+    with Store.open(tmp_path / "c.db") as store, LocalPool(1) as pool:
+        for done, _ in add_luck(store, store.tournament(), pool):
+            if not (done or pool.failures):
+                for worker in pool.at_work.values():
+                    worker.hang_up()
+                pool.warm_up()
+        [match] = store.matches(store.tournament())
+    assert (pool.failures, done) == (1, 10) and match.tally.luck_of(5)

@@ -9,7 +9,7 @@ import pytest
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.game_pb2 import FAULT_KIND_CRASH
 from croupier.wire import MAX_MESSAGE
-from helpers import house, wait_until
+from helpers import by_name, house, standings, wait_until
 from serving import Server, channel_to, play_together, refused
 
 GREEDY = house("greedy")
@@ -90,19 +90,29 @@ def test_house_bots_processes(small):
     small.cancel(small.create(*seats)[0])
 
 
-@pytest.mark.parametrize("cuts", [2, 3])
+@pytest.mark.parametrize("cuts", [10, 11])
 def test_lost_connections(small, cuts):
     id, tokens = small.create("a", GREEDY, rules=SHORT)
     bot = small.dial(tokens["a"], max_batch=1).ready()
-    for cut in range(cuts):
+    for _ in range(cuts):
         assert bot.turns()
         bot.hang_up()
-        if cut < 2:
-            bot = small.dial(tokens["a"], resume=bot.welcome.resume, max_batch=1).ready()
-    if cuts == 2:
-        bot.play()
+        bot = small.dial(tokens["a"], resume=bot.welcome.resume, max_batch=1).ready()
+    bot.play()
     kinds = [fault.kind for game in small.watch(id)[0] for fault in game.faults]
-    assert kinds == ([] if cuts == 2 else [FAULT_KIND_CRASH] * 2)
+    assert kinds == [FAULT_KIND_CRASH] * (cuts - 10)
+
+
+def test_a_bot_that_faults_in_too_many_games_in_a_row_is_out(small):
+    id, tokens = small.create("a", GREEDY, deals=10, rules=SHORT)
+    bot = small.dial(tokens["a"]).ready()
+    bot.answer = lambda turns: bot.send(moves={"failures": [{"game": t.game} for t in turns]})
+    bot.play()
+    match = small.watch(id)[1]
+    assert match.state == pb.MATCH_STATE_FAILED
+    assert match.error == '"a" is out: it faulted in more than 2 games in a row (exception).'
+    rows = by_name(standings(small.folder, "--tournament", id))
+    assert (rows["greedy"]["games"], bool(rows["a"]["out"])) == (0, True)
 
 
 def test_grace(tmp_path):
@@ -113,8 +123,9 @@ def test_grace(tmp_path):
         leaving.hang_up()
         play_together(staying)
         match = server.get(id)
-    assert match.state == pb.MATCH_STATE_FINISHED
-    assert [(score.wins, score.faults) for score in match.scores] == [(0, 6), (6, 0)]
+    assert match.state == pb.MATCH_STATE_FAILED
+    assert match.error == '"a" is out: it was not back within 0.2 s (crash).'
+    assert [score.faults for score in match.scores] == [match.games_played, 0]
 
 
 def test_time_to_say_hello(impatient):

@@ -8,7 +8,7 @@ import typer
 
 from croupier.errors import InputError
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db, Format, NoLuck, TextOrJson, Workers
+from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Format, NoLuck, TextOrJson, Workers
 
 _EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4, "no verdict": 1}
 _INTERRUPTED = 130
@@ -57,6 +57,7 @@ def compare(
     clock: game_options.ClockFlags,
     sandbox: game_options.SandboxOption = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Play paired deals until it is clear whether NEW is stronger than OLD.
@@ -94,6 +95,7 @@ def compare(
             bank=clock.bank,
             sandbox=sandbox and sandbox.value,
             workers=workers,
+            cluster=cluster,
             keep=keep,
             db=db,
         )

@@ -7,7 +7,7 @@ import typer
 
 from croupier.errors import InputError
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db, Workers
+from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Workers
 
 
 @game_options.with_flags
@@ -29,6 +29,7 @@ def league(
     clock: game_options.ClockFlags,
     sandbox: game_options.SandboxOption = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Play a bot's snapshots, and its folder as it is now, in one round-robin.
@@ -38,8 +39,8 @@ def league(
     from croupier_app.terminal.standings import show_faults, show_standings
     from croupier_server.terms import Terms
     from croupier_tournaments.api.progress import ProgressBar
+    from croupier_tournaments.api.running import pool_of
     from croupier_tournaments.results.standings import standings
-    from croupier_tournaments.runner.pool import LocalPool
     from croupier_tournaments.store import Store
     from croupier_tournaments.tournament.league import league_plan
     from croupier_tournaments.tournament.run import run
@@ -52,7 +53,7 @@ def league(
     try:
         with Store.open(db) as store:
             plan = league_plan(bot, against or [], terms, deals, store, sandbox, seed)
-            with LocalPool(workers) as pool, ProgressBar() as bar:
+            with pool_of(workers, cluster=cluster) as pool, ProgressBar() as bar:
                 tournament = run(plan, store, pool, bar, fresh=fresh)
             show_standings(store, found := standings(store, tournament))
             show_faults(store, found)

@@ -49,6 +49,9 @@ TournamentName = Annotated[
     str | None,
     typer.Option("--tournament", metavar="NAME", help="Which tournament; by default the latest."),
 ]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+]
 Workers = Annotated[
     int | None,
     typer.Option(min=1, max=1024, metavar="N", help="Referee processes; usually one a core."),

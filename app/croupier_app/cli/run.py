@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from croupier.text import printable
-from croupier_app.cli.options import DEFAULT_DB, Db, Insecure, TlsCert, TlsKey, Workers
+from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Insecure, TlsCert, TlsKey, Workers
 
 if TYPE_CHECKING:
     from croupier_tournaments.runner.pool import Pool
@@ -35,9 +35,7 @@ def run(
         int | None,
         typer.Option(min=1, metavar="N", help="Bots alive at once; by default as memory allows."),
     ] = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
-    ] = None,
+    cluster: Cluster = None,
     listen: Annotated[
         str, typer.Option(metavar="HOST:PORT", help="Where remote entrants dial in.")
     ] = "127.0.0.1:0",
@@ -95,4 +93,4 @@ def _show_estimate(plan: "Plan", db: str | None, pool: "Pool") -> None:
         store = stack.enter_context(Store.open(db)) if db and Store.exists(db) else None
         games, to_play, seconds = estimate(plan, store, pool)
     say(f"{plan.name}: {len(plan.programs):,} bots, {games:,} games, {to_play:,} still to play.")
-    say(f"Estimated time: about {duration(seconds)} with {pool.workers} workers.")
+    say(f"Estimated time: about {duration(seconds)} with {len(pool.workers())} workers.")

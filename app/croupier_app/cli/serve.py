@@ -43,7 +43,9 @@ def serve(
     ] = 30,
     restarts: Annotated[
         int,
-        typer.Option(min=0, max=10_000, metavar="N", help="Lost connections allowed in a match."),
+        typer.Option(
+            min=0, max=10_000, metavar="N", help="Faulted games in a row that are allowed."
+        ),
     ] = 10,
 ) -> None:
     """Serve matches over gRPC to clients and bots that dial in."""

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db, Format, NoLuck, TextOrJson, Workers
+from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Format, NoLuck, TextOrJson, Workers
 
 
 @game_options.with_flags
@@ -31,6 +31,7 @@ def tune(
     clock: game_options.ClockFlags,
     sandbox: game_options.SandboxOption = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     db: Db = DEFAULT_DB,
 ) -> None:
     """Search the ranges in bot.toml, and test the best values against the present ones."""
@@ -48,7 +49,7 @@ def tune(
         terms, space = Terms(chosen, clock.checked()), space_of(bot)
         program, *field = game_options.programs_of([str(bot), *(against or ())], sandbox, db)
         tuning = Tuning(program, space, field, terms, games, seed, not no_luck)
-        with pool_of(workers) as pool, ProgressBar() as bar:
+        with pool_of(workers, cluster=cluster) as pool, ProgressBar() as bar:
             tuned = tuning.run(pool, bar)
     except KeyboardInterrupt:
         typer.echo("\nStopped. Run the same command again to go on.", err=True)

@@ -66,7 +66,7 @@ def _show_verdict(result: ComparisonResult, explanation: str) -> None:
         faults = (f"{each['bot']}: {each['count']:,} {each['kind']}" for each in result.faults)
         say(f"Faults:  {', '.join(faults)} (each forfeited its game)")
     if result.reason:
-        say(f"Verdict: no verdict, because {result.reason}.")
+        say(f"Verdict: {result.verdict}, because {result.reason}.")
         return
     if result.deals_spoiled:
         spoiled = counted(result.deals_spoiled, "deal")

@@ -14,6 +14,7 @@ from croupier.arrays.slots import Bools, BySlot, Floats, Ints, Vacancies
 from croupier.arrays.states import States
 from croupier.arrays.turns import turns_of
 from croupier.dice import Deal
+from croupier.moves import Move
 from croupier.record import checksum, recorded_rules, seal
 from croupier.rules import Rules
 from croupier.turn import FULL_TIME, Turn
@@ -92,6 +93,9 @@ class DealtGames(BySlot):
         turns = turns_of(self.states, np.array([slot]))
         turns.time_left[0] = time_left
         return turns[0]
+
+    def moves(self, slot: int) -> list[Move]:
+        return self._history.moves(slot)
 
     def entries(self, slots: Ints, ids: Ints, time_left: Floats) -> list[bytes]:
         """An element of `Batch.turns` for each game. `ids` are for `Turn.game`."""

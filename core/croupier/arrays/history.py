@@ -11,6 +11,7 @@ from croupier.arrays.rolls import ROLL, Moves, by_face
 from croupier.arrays.slots import Bools, BySlot, Floats, Ints
 from croupier.arrays.states import States
 from croupier.memo import Memo
+from croupier.moves import Move
 from croupier.rules import CASINOS, DICE
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire_format import header, headers, varint
@@ -65,6 +66,11 @@ class History(BySlot):
         if states.rules.neutral_dice:
             self._neutral_rolls.put(places, states.neutral_rolls[slots])
         self.moves_made[slots] = made + 1
+
+    def moves(self, slot: int) -> list[Move]:
+        """Those made so far in one game."""
+        made = self._moves[slot, : self.moves_made[slot]].tobytes()
+        return list(map(Move, made[1::4], made[2::4], map(bool, made[3::4])))
 
     def packed(self, slots: Ints) -> Iterator[tuple[bytes, bytes]]:
         """For games that are over: a GameRecord's rounds and moves, and the checksum's moves."""

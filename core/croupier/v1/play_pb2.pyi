@@ -302,7 +302,10 @@ Global___Columns: _TypeAlias = Columns  # noqa: Y015
 
 @_typing.final
 class Turn(_message.Message):
-    """A decision to make. It is complete: a bot that has just started can play from it alone."""
+    """A decision to make. It is complete: a bot that has just started can play from it alone. After a
+    restart, a game's earlier turns come again before its next one, so that the bot can rebuild what
+    it remembered. The answers to those are not played.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

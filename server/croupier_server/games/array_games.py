@@ -10,7 +10,7 @@ from croupier.arrays import rolls
 from croupier.arrays.dealt import DealtGames
 from croupier.arrays.slots import BySlot, Floats, Ints
 from croupier.arrays.turns import turns_of
-from croupier.moves import refusal
+from croupier.moves import Move, refusal
 from croupier.turn import Turn
 from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
 from croupier.v1.match_pb2 import Fault
@@ -110,6 +110,10 @@ class ArrayGames:
     def time_left(self, id: int) -> float:
         slot = self._slots[id]
         return self._clock.move + float(self._seats.banks[slot, self._games.seat[slot]])
+
+    def history(self, id: int) -> tuple[Fixture, list[Move]]:
+        slot = self._slots[id]
+        return self._fixtures[slot], self._games.moves(slot)
 
     def note(self, id: int, text: str) -> None:
         slot = self._slots[id]

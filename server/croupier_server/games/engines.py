@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import compress
 
+from croupier.moves import Move
 from croupier.turn import Turn
 from croupier_server.games.live_games import LiveGames
 from croupier_server.games.offence import Offence
@@ -43,6 +44,9 @@ class Engines:
 
     def time_left(self, id: int) -> float:
         return self._of(id).time_left(id)
+
+    def history(self, id: int) -> tuple[Fixture, list[Move]]:
+        return self._of(id).history(id)
 
     def note(self, id: int, text: str) -> None:
         self._of(id).note(id, text)

@@ -10,7 +10,7 @@ from croupier.v1.game_pb2 import (
     FAULT_KIND_TIMEOUT,
 )
 from croupier.wire import MAX_NOTE
-from croupier_server.games.lane import Lane
+from croupier_server.games.lane import Batch, Lane
 from croupier_server.games.meter import TICK, RefereeTime, WallMeter, meter_for
 from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Moves
@@ -19,8 +19,7 @@ from croupier_server.launchers.base import Process
 
 # After a pause of the referee's, replies may be on their way. A hang waits this long for them.
 _SETTLE_TICKS = 3
-_TICKS_BETWEEN_IDLE_LOOKS = 20
-_IDLE_TICKS_TO_WIDEN = 4
+_IDLE_TICKS = 10  # between the looks at a bot that has no open turn
 
 
 class Link:
@@ -38,8 +37,6 @@ class Link:
         self.open: set[int] = set()
         self.several_games = False
         """Whether it has had turns of more than one game."""
-        self.last_results = 0
-        """How many came with the latest batch."""
         self.failure: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
         self.on_failure: Callable[[Offence], None] | None = None
         self._time, self._turnstile = time, turnstile or Turnstile()
@@ -47,12 +44,13 @@ class Link:
         self._resting = False  # it has answered all, and waits for the referee
         self._process: Process | None = None
         self._meter = WallMeter(time)
-        self._batch: list[int] = []
+        self._games = lane.games  # where the open turns come from
+        self._batch: Sequence[int] = []
         self._batch_seconds = 0.0
         self._moves: list[Moves] = []  # these three wait to be judged
         self._failures: list[tuple[int, Offence]] = []
         self._seconds = 0.0
-        self._overdue_ticks = self._idle_ticks = self._ticks = 0
+        self._overdue_ticks = self._idle_ticks = 0
 
     def charge_to(self, process: Process) -> None:
         self._process = process
@@ -62,7 +60,7 @@ class Link:
         if not self.failure.done():
             self.failure.set_result(offence)
             self._turnstile.leave(self)
-            self.lane.wake()
+            self.lane.woken.set()
             if self.on_failure:
                 self.on_failure(offence)
 
@@ -70,20 +68,20 @@ class Link:
         self.fail(Offence(FAULT_KIND_PROTOCOL_ERROR, message))
 
     def begin(self) -> None:
-        """The bot is ready. Its set-up is not charged to a move."""
+        """Called when the bot says that it is ready."""
         if self._within_limits() and not self.failure.done():
-            self.ready, self._overdue_ticks = True, 0
+            self.ready, self._overdue_ticks, set_up = True, 0, self._meter.take()
             if self._process:
                 self._meter = meter_for(self._time, self._process, self.lane.sleep)
                 self.lane.window.watch(self._process)
-            self.lane.on_ready()
+            self.lane.on_ready(set_up)
 
     def forgive(self) -> None:
         """Drop the charge since the last reply."""
         self._meter.take()
 
-    async def next_batch(self) -> tuple[list[int], list[bytes]] | None:
-        """Games whose turn it is, and packed results. None when the stream is to end."""
+    async def next_batch(self) -> Batch | None:
+        """None when the stream is to end."""
         lane, self._resting = self.lane, True
         # A reply that is held waits no longer than the next tick.
         if len(lane.queue) < self.max_batch and not self._turnstile.holds_reply():
@@ -94,18 +92,18 @@ class Link:
                 await self._turnstile.enter(self)
             if self.failure.done():
                 break
-            ids, results, others = lane.take(self.max_batch)
-            if ids or results or others:
+            if batch := lane.take(self.max_batch):
+                ids, self._games, self._batch_seconds = batch.ids, batch.games, 0.0
                 if ids and not self.several_games:
                     self.several_games = len({*ids, *self._batch}) > 1
                 self.open, self._batch, self._resting = set(ids), ids or self._batch, False
-                self.last_results, self._batch_seconds = len(results), 0.0
                 self._meter.begin_waiting()
-                return ids, results + others
+                return batch
             if lane.closing:
                 break
             self._turnstile.leave(self)
-            await lane.woken()
+            lane.woken.clear()
+            await lane.woken.wait()
         self._turnstile.leave(self)
         return None
 
@@ -123,11 +121,13 @@ class Link:
         self.open = set() if ids is self.open else self.open - ids
         for id, text in notes:
             if id in ids and text:
-                lane.games.note(id, text[:MAX_NOTE])
-        lane.busy += self._meter.waited()
+                self._games.note(id, text[:MAX_NOTE])
         slept = lane.sleep.used
-        seconds, lane.owed = self._meter.take() + lane.owed, 0.0
+        seconds = self._meter.take()
         lane.window.spent += seconds + lane.sleep.used - slept
+        if lane.blame.owed and self._games is lane.games and not lane.blame.suspects:
+            lane.log.note(f"this move also pays for the {lane.blame.owed:.2f} s of that failure")
+            self._seconds += lane.blame.collect()
         self._moves.append(moves)
         for id, (kind, message) in failures:
             self._failures.append((id, Offence(kind, lane.log.reword(message))))
@@ -137,18 +137,18 @@ class Link:
         if not self.open:
             self._quick = self._batch_seconds < TICK
             self._turnstile.leave(self)
-            lane.on_batch_answered(self.last_results, self._batch_seconds)
+            lane.window.holds(len(lane.outbox.begun))
+            lane.outbox.learn(self._batch_seconds)
         self._judge(may_wait=bool(self.open))
 
-    def end(self) -> list[int]:
-        """Plays the answers in hand, and gives back the turns that are still open."""
+    def end(self) -> tuple[list[int], float]:
+        """Plays the answers in hand. Returns the real turns that are still open, and the seconds
+        that the bot has used since its last reply."""
         self._judge(may_wait=False)
         self.lane.games.settle()
-        unanswered, self.open = [id for id in self._batch if id in self.open], set()
-        if unanswered:
-            self.lane.busy += self._meter.waited()
-            self.lane.window.spent += self._meter.read()
-        return unanswered
+        self.lane.window.spent += (seconds := self._meter.read())
+        real = self._batch if self._games is self.lane.games else ()
+        return [id for id in real if id in self.open], seconds
 
     def _checked(self, answered: Sequence[int]) -> set[int] | None:
         if self.open and len(self.open) == len(self._batch) and answered == self._batch:
@@ -168,7 +168,7 @@ class Link:
         """Splits the time over the answers in hand, and plays them."""
         if not (ids := _answered(self._moves, self._failures)):
             return
-        games, share, uneven = self.lane.games, self._seconds / len(ids), {}
+        games, share, uneven = self._games, self._seconds / len(ids), {}
         if share > self.lane.terms.clock.move:
             left = {id: games.time_left(id) for id in ids}
             if share > min(left.values()):
@@ -188,12 +188,10 @@ class Link:
                     games.play(Moves([id], [face], [count], [stop]), uneven[id])
             elif moves.ids:
                 games.play(moves, share)
-        self.lane.on_answered()
 
     def tick(self) -> None:
         if self.failure.done() or not (self._process or self.lane.remote):  # still being launched
             return
-        self._ticks += 1
         self.lane.games.settle()
         clock = self.lane.terms.clock
         if not self.ready:
@@ -210,17 +208,18 @@ class Link:
         elif not self.lane.closing:
             self._meter.begin_waiting()
             self._idle_ticks += 1
-            if self._idle_ticks % _IDLE_TICKS_TO_WIDEN == 0 and not self.lane.has_turns:
-                self.lane.on_idle()
-            if self._ticks % _TICKS_BETWEEN_IDLE_LOOKS == 0 and self._within_limits():
+            if self._idle_ticks % _IDLE_TICKS == 0 and self._within_limits():
                 self._look_while_idle()
 
     def _look_while_idle(self) -> None:
-        self._meter.excuse_upkeep(_TICKS_BETWEEN_IDLE_LOOKS * TICK)
-        if (used := self._meter.read()) > self.lane.terms.clock.silence:
-            self.lane.owed += used
+        lane = self.lane
+        self._meter.excuse_upkeep(_IDLE_TICKS * TICK)
+        if (used := self._meter.read()) > lane.terms.clock.silence:
             message = f"used {used:.1f} s of CPU time with no turn open, more than move + bank"
             self.fail(Offence(FAULT_KIND_TIMEOUT, message))
+        elif lane.admission.waiting and not lane.has_turns:
+            lane.window.widen()
+            lane.use_room()
 
     def _overdue(self, limit: float) -> bool:
         meter = self._meter

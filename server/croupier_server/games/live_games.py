@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from croupier.errors import IllegalMoveError, InvalidMoveError
 from croupier.game import Game
+from croupier.moves import Move
 from croupier.record import make_record
 from croupier.turn import Turn
 from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
@@ -17,10 +18,9 @@ from croupier_server.terms import Terms
 class LiveGame(Game):
     """A game with its clocks, faults and notes."""
 
-    def __init__(self, terms: Terms, fixture: Fixture) -> None:
+    def __init__(self, terms: Terms, fixture: Fixture, id: int) -> None:
         super().__init__(terms.rules, fixture.deal)
-        self.fixture, self.players = fixture, fixture.players
-        [self.id] = new_ids(1)
+        self.id, self.fixture, self.players = id, fixture, fixture.players
         seats = range(terms.rules.seats)
         self.banks = [terms.clock.bank for _ in seats]
         self.seconds = [0.0 for _ in seats]
@@ -33,26 +33,25 @@ class LiveGame(Game):
 class LiveGames:
     def __init__(self, terms: Terms) -> None:
         self._terms, self._clock = terms, terms.clock
-        self._packer = packing.Packer(terms.rules)
+        self._writer = packing.TurnWriter(terms.rules)
         self._games: dict[int, LiveGame] = {}
         self.ids = self._games.keys()
 
     def start(self, fixtures: Sequence[Fixture]) -> None:
-        for fixture in fixtures:
-            game = LiveGame(self._terms, fixture)
-            self._games[game.id] = game
+        for fixture, id in zip(fixtures, new_ids(len(fixtures)), strict=True):
+            self._games[id] = game = LiveGame(self._terms, fixture, id)
             for player in set(game.players):
                 player.seat([game.id])
             self._advance(game)
 
     def packed(self, ids: Sequence[int], columns: bool) -> bytes:
-        packer, move, entries = self._packer, self._clock.move, []
+        writer, move, entries = self._writer, self._clock.move, []
         for game in self._each(ids):
             state = game.state
             if game.packed_round != state.round:
-                game.packed_round, game.of_round = state.round, packer.round_piece(state)
+                game.packed_round, game.of_round = state.round, writer.round_piece(state)
             of_seat = game.of_seat[state.seat] + packing.time_piece(move + game.banks[state.seat])
-            entries.append(packer.turn_entry(state, of_seat, game.of_round))
+            entries.append(writer.turn_entry(state, of_seat, game.of_round))
         return b"".join(entries)
 
     def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
@@ -64,6 +63,10 @@ class LiveGames:
     def time_left(self, id: int) -> float:
         game = self._games[id]
         return self._clock.move + game.banks[game.state.seat]
+
+    def history(self, id: int) -> tuple[Fixture, list[Move]]:
+        game = self._games[id]
+        return game.fixture, list(map(Move, *(game.moves[part::3] for part in range(3))))
 
     def note(self, id: int, text: str) -> None:
         game = self._games[id]

@@ -4,20 +4,19 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from math import ceil
 from operator import attrgetter
 from typing import cast
 
 from croupier.dice import Deal, deal_label, keyed, seatings
 from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
 from croupier.wire import clock_from_proto, clock_to_proto, rules_from_proto, rules_to_proto
+from croupier_server.games.fault_policy import completes_run, out_for
 from croupier_server.games.lane import Lane
 from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Engine, Fixture
-from croupier_server.games.window import MAX_OPEN
 from croupier_server.terms import Limits, Terms
 
-_DEALS_AT_ONCE = 256  # then other bots' replies get their turn
+_DEALS_AT_ONCE = 256
 _ROTATION = attrgetter("rotation")
 
 
@@ -42,8 +41,7 @@ class Match:
 
     `lanes` has each bot's lane for each seat. `on_deal` gets a deal's number and records once all
     its rotations are played. A table with a remote bot gets a deal for each game, and `attempt`
-    must differ each time that those deal numbers are played. `on_out` is told of a bot that cannot
-    go on, which forfeits whatever else is dealt.
+    must differ each time that those deal numbers are played.
     """
 
     def __init__(
@@ -52,13 +50,13 @@ class Match:
         secret: bytes,
         lanes: Mapping[str, Sequence[Lane]],
         on_deal: Callable[[int, list[GameRecord]], None],
-        *,
         attempt: str = "0",
-        on_out: Callable[[str, Offence], None] | None = None,
     ) -> None:
         self.out: dict[str, Offence] = {}
+        """The bots that are out, with the reason. Once there is one, nothing more is dealt."""
         self._secret, self._stage, self._lanes = secret, spec.stage, lanes
-        self._on_deal, self._on_out = on_deal, on_out
+        self._on_deal = on_deal
+        self._forfeited: dict[str, set[int]] = {name: set() for name in lanes}
         self._games_a_deal = Counter(lane for seats in lanes.values() for lane in seats)
         self._engine = cast(Engine, next(iter(self._games_a_deal)).games)
         seeded = spec.HasField("seed")
@@ -78,16 +76,15 @@ class Match:
         try:
             for lane in self._games_a_deal:
                 if lane.out:
-                    self.on_failure(lane.name, lane.out, out=True)
-            await asyncio.sleep(0)  # so that matches which start together share the room
+                    self.on_out(lane.name, lane.out)
             while self._error is None:
                 self._wake.clear()
-                # Dealing has a fixed cost, so it waits for room for more than a few.
-                if self._undealt and (deals := self._room()) > len(self._records) // 4:
-                    deals = min(deals, _DEALS_AT_ONCE)
+                # Dealing has a fixed cost, so it waits until there is room for more than a few.
+                few = min(len(self._records) // 4, _DEALS_AT_ONCE - 1)
+                if self._undealt and (deals := self._room()) > few:
                     numbers, self._undealt = self._undealt[:deals], self._undealt[deals:]
                     self._engine.start([game for number in numbers for game in self._deal(number)])
-                    await asyncio.sleep(0)
+                    await asyncio.sleep(0)  # other matches and the bots' replies get their turn
                 elif self._undealt or self._records:
                     await self._wake.wait()
                 else:
@@ -95,7 +92,7 @@ class Match:
             raise self._error
         finally:
             for lane in self._games_a_deal:
-                lane.leave(self)
+                lane.dealers.discard(self)
 
     def stop(self) -> None:
         """Deal no more. `play` returns when the deals that are out have been played."""
@@ -105,13 +102,12 @@ class Match:
     def on_room(self) -> None:
         self._wake.set()
 
-    def on_failure(self, name: str, offence: Offence, out: bool) -> None:
-        if out and name not in self.out:
-            self.out[name] = offence
-            if self._on_out:
-                self._on_out(name, offence)
-            for lane in self._lanes[name]:
-                lane.give_up(offence)
+    def on_out(self, name: str, reason: Offence) -> None:
+        if name not in self.out:
+            self.out[name] = reason
+            self.stop()
+            for lane in self._lanes[name]:  # later, since the engine may be in the middle of a move
+                asyncio.get_running_loop().call_soon(lane.put_out, reason)
 
     def abort(self, error: BaseException) -> None:
         self._error = error
@@ -119,11 +115,11 @@ class Match:
 
     def _room(self) -> int:
         """A deal takes its places in all lanes at once, so none that is out waits for room."""
-        deals = MAX_OPEN
-        for lane, games in self._games_a_deal.items():
-            share = ceil(lane.window.size / games / len(lane.tables))
-            deals = min(deals, share - len(self._records), lane.room(self, games))
-        return deals
+        rooms = [
+            lane.admission.room(self, games, len(lane.outbox.held))
+            for lane, games in self._games_a_deal.items()
+        ]
+        return min(_DEALS_AT_ONCE, *rooms)
 
     def _deal(self, number: int) -> list[Fixture]:
         self._records[number], fixtures = [], []
@@ -145,3 +141,12 @@ class Match:
             del self._records[number]
             self._on_deal(number, sorted(records, key=_ROTATION))
             self._wake.set()
+            if all(game.faults for game in records):
+                self._note_forfeits(number, records)
+
+    def _note_forfeits(self, number: int, records: list[GameRecord]) -> None:
+        kinds = [{game.seats[fault.seat]: fault.kind for fault in game.faults} for game in records]
+        for name in set(kinds[0]).intersection(*kinds):
+            self._forfeited[name].add(number)
+            if completes_run(self._forfeited[name], number, terms := self._lanes[name][0].terms):
+                self.on_out(name, out_for(kinds[-1][name], terms))

@@ -5,6 +5,7 @@ import os
 from time import monotonic
 
 from croupier_server.launchers.base import Process
+from croupier_server.machine import cores
 
 TICK = 0.05
 """Seconds between the referee's looks at each bot."""
@@ -142,7 +143,7 @@ class CpuMeter(WallMeter):
 
 
 def _load_per_core() -> float:
-    return os.getloadavg()[0] / (os.cpu_count() or 1)
+    return os.getloadavg()[0] / cores()
 
 
 def meter_for(time: RefereeTime, process: Process, sleep: SleepAllowance | None) -> WallMeter:

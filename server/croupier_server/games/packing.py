@@ -26,7 +26,7 @@ _TURN = headers(Batch.TURNS_FIELD_NUMBER)
 _RESULT = headers(Batch.RESULTS_FIELD_NUMBER)
 
 
-class Packer:
+class TurnWriter:
     """Packs the turns of games under one set of rules."""
 
     def __init__(self, rules: Rules) -> None:

@@ -5,6 +5,7 @@ from itertools import count, islice
 from typing import NamedTuple, Protocol
 
 from croupier.dice import Deal
+from croupier.moves import Move
 from croupier.turn import Turn
 from croupier.v1.match_pb2 import GameRecord
 from croupier_server.games.offence import Offence
@@ -69,6 +70,9 @@ class Games(Protocol):
 
     def time_left(self, id: int) -> float: ...
 
+    def history(self, id: int) -> tuple[Fixture, list[Move]]:
+        """The game as it was dealt, and every seat's moves so far."""
+
     def note(self, id: int, text: str) -> None: ...
 
     def play(self, moves: Moves, seconds: float) -> None:
@@ -85,14 +89,13 @@ class Engine(Games, Protocol):
     def start(self, fixtures: Sequence[Fixture]) -> None: ...
 
 
-class Table(Protocol):
+class Dealer(Protocol):
     """A match, as a lane sees it."""
 
     def on_room(self) -> None:
         """A lane that it waited for can take another game."""
 
-    def on_failure(self, name: str, offence: Offence, out: bool) -> None:
-        """That bot needed a restart. If it is `out`, it gets no other."""
+    def on_out(self, name: str, reason: Offence) -> None: ...
 
     def abort(self, error: BaseException) -> None:
         """The referee or its machine has failed, so there is no result."""

@@ -1,8 +1,9 @@
 """Lets a few quick bots at a time have a batch, while the others' turns gather."""
 
 import asyncio
-import os
 from itertools import count
+
+from croupier_server.machine import cores
 
 _REPLIES_TOGETHER = 16  # in a crowd: more would let the queues run dry
 
@@ -11,7 +12,7 @@ class Turnstile:
     """Bots pass in the order in which they came. There are places enough to fill the cores."""
 
     def __init__(self) -> None:
-        self._places = asyncio.Semaphore(4 * (os.cpu_count() or 1) + 8)
+        self._places = asyncio.Semaphore(4 * cores() + 8)
         self._inside: set[object] = set()
         self._replies = count(1)
 

@@ -1,13 +1,13 @@
-"""How much a bot is given at once. It follows the memory and the time that it is seen to use."""
+"""How many games a process has open at once, by the memory and time that it is seen to use."""
 
-from croupier.clock import Clock
 from croupier_server.launchers.base import Process
 
 MAX_OPEN = 2048
 """Games in one lane."""
 GAME_SECONDS = 4.0
 """How much longer a game may take among the lane's others than it does alone."""
-_FEW, _BATCHES = 64, 8  # more games than that many batches hold only take up memory
+GROWTH = 64
+"""How many times as many games a window may hold once those that it had have finished."""
 
 
 class Window:
@@ -17,13 +17,13 @@ class Window:
         """`memory_mb` is None for a bot whose memory is not ours to watch."""
         self.size = 1
         self.fits = MAX_OPEN if memory_mb is None else 1
-        """As far as memory goes. `size` is never more."""
-        self.growth = 64
+        """How many games its memory can hold. `size` is never more."""
+        self._growth = GROWTH
         self.memory = 0
         """The most bytes that its process was seen to use."""
         self.spent = 0.0
         """Seconds that the bot has computed or slept. Waiting for a core is not among them."""
-        self._widest = max(_FEW, _BATCHES * batch)
+        self._widest = GROWTH * batch  # more games would only wait in the queue, and take up memory
         self._limit = (memory_mb or 0) << 20
         self._process: Process | None = None
         self._when_ready = self._most_held = 0
@@ -41,27 +41,33 @@ class Window:
         self._most_open = max(self._most_open, open)
 
     def holds(self, games: int) -> None:
-        """It has answered a whole batch, and has begun that many of its open games."""
-        if games > 1.1 * self._most_held:  # a look is too dear for every new game
+        """Called when the bot has answered a whole batch, and has begun that many open games."""
+        # Reading memory use is slow, so do it only when the games held have grown by 10%.
+        if games > 1.1 * self._most_held:
             self._most_held = games
             self._look()
 
     def finished(self, games: int, open: int) -> None:
-        """Call it before the bot is told, while it still holds those games."""
+        """Called before the bot gets these games' results, so while it still holds them."""
         if not self._finished:  # games that began together are now at their largest
             self._look()
         self._finished += games
         if self._finished >= self._most_open:
-            self._resize(self.growth * self._most_open)
+            self._resize(self._growth * self._most_open)
             self._most_open, self._finished, self._spent_before = open, 0, self.spent
 
+    def slow_down(self) -> None:
+        """Called after a failure. A restarted bot is asked its open games again, so keep few."""
+        self.size, self._most_open, self._growth, self._finished = 1, 1, 2, 0
+
     def overflowed(self) -> None:
-        """Its games took more memory than was foreseen."""
-        self.size = self.fits = self._most_open = 1
-        self.growth, self._finished, self._process = 2, 0, None
+        """Called when the bot's games took more memory than was foreseen."""
+        self.slow_down()
+        self.fits, self._process = 1, None
 
     def widen(self) -> None:
-        """By one game, if memory allows. Before the bot has held any, to two at most."""
+        """Called when every open game is waiting for an opponent. Admits one more game if memory
+        allows, so that a slow opponent cannot block this bot's other tables."""
         self._measure(self.size + 1 if self._most_held else 2)
         self.size = min(self.fits, self.size + 1)
 
@@ -85,24 +91,3 @@ class Window:
         self._alone = self._alone or spent
         timely = max(1, int((GAME_SECONDS + self._alone) * self._finished / spent))
         self.size = min(self.fits, timely, self._widest, max(self.size, grown))
-
-
-class ResultRation:
-    """How many results go in a batch. A bot may work on them all before its first reply."""
-
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._sent = 0
-        self._seconds_each = 0.01
-
-    def beside(self, turns: int) -> int:
-        """As many as take a quarter of the time that the batch is allowed, and at least one."""
-        seconds = min(self._clock.silence, turns * self._clock.move) / 4
-        return max(1, min(int(seconds / self._seconds_each), 4 * (self._sent + 1)))
-
-    def learn(self, results: int, seconds: float) -> None:
-        """A batch with that many results took `seconds`, which is all put down to them."""
-        self._sent, self._seconds_each = results, max(seconds / results, 1e-6)
-
-    def seconds_for(self, results: int) -> float:
-        return results * self._seconds_each

@@ -103,7 +103,7 @@ class _KeptProcess:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        self._family = Family(census, self._keeper.pid)
+        self._family = Family(census, self._keeper.pid, launch.limits.memory_mb << 20)
         self._reports = b""
         self._reported = asyncio.Event()
         self._ended = asyncio.Event()

@@ -60,16 +60,17 @@ class Census:
 class Family:
     """The processes under one keeper."""
 
-    def __init__(self, census: Census, keeper: int) -> None:
-        self._census = census
+    def __init__(self, census: Census, keeper: int, memory_limit: int) -> None:
+        self._census, self._memory_limit = census, memory_limit
         self._keeper = psutil.Process(keeper)
         self._members = census.add(keeper)
         self._surveyed = 0.0
         self._reaped = 0.0
         self._last_seen: dict[int, float] = {}
         self._cpu = 0.0
+        self._shared, self._shared_read = 0, 0.0
         self.memory = 0
-        """Resident bytes, as of the last `survey`."""
+        """Resident bytes as of the last `survey`. A page that its processes share counts once."""
 
     def __len__(self) -> int:
         return len(self._members)
@@ -86,15 +87,27 @@ class Family:
         if _LINUX:
             figures = [_reaped_and_resident(pid) for pid in (self._keeper.pid, *self._members)]
             self._reaped = sum(reaped for reaped, _ in figures)
-            self.memory = sum(resident for _, resident in figures[1:])
+            self._count_memory([resident for _, resident in figures[1:]])
             return
         # macOS tells nothing of ended children, so each counts as it was last seen.
         self._reaped += sum(map(self._last_seen.pop, self._last_seen.keys() - self._members.keys()))
-        self.memory = 0
+        resident = []
         for pid, process in self._members.items():
             with suppress(psutil.Error):
                 self._last_seen[pid] = _own_cpu(process)
-                self.memory += process.memory_info().rss
+                resident.append(process.memory_info().rss)
+        self._count_memory(resident)
+
+    def _count_memory(self, resident: list[int]) -> None:
+        """Finding the shared pages takes milliseconds, so it is done once a second, and always
+        before the family is found to be over its limit."""
+        total, now = sum(resident), time.monotonic()
+        if len(resident) < 2:
+            self._shared = 0
+        elif now > self._shared_read + 1 or total - self._shared > self._memory_limit:
+            self._shared = total - sum(map(_fair_share, self._members.values()))
+            self._shared_read = now
+        self.memory = max([total - self._shared, *resident])
 
     def cpu_seconds(self) -> float:
         self.survey()
@@ -130,6 +143,17 @@ def _reaped_and_resident(pid: int) -> tuple[float, int]:
         return 0.0, 0
     ticks, pages = int(fields[13]) + int(fields[14]), int(fields[21])
     return ticks / os.sysconf("SC_CLK_TCK"), pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def _fair_share(process: psutil.Process) -> int:
+    """Its own pages, and on Linux its part of those that it shares."""
+    with suppress(psutil.NoSuchProcess):
+        try:
+            memory = process.memory_full_info()
+        except psutil.AccessDenied:
+            return process.memory_info().rss
+        return int(getattr(memory, "pss", memory.uss))
+    return 0
 
 
 def _stat(path: str) -> bytes:

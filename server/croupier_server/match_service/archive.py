@@ -28,8 +28,8 @@ class Archive(Protocol):
     def add(self, id: str, deals: Deals) -> Match:
         """The match with those deals counted."""
 
-    def save(self, match: Match, logs: Mapping[str, Output]) -> None:
-        """Keeps the match's state and error, and its bots' output by their names."""
+    def save(self, match: Match, logs: Mapping[str, Output], out: Mapping[str, str]) -> None:
+        """Keeps the match's state and error, its bots' output, and why any of them is out."""
 
     def find(self, id: str) -> Match | None: ...
 

@@ -7,11 +7,9 @@ from contextlib import suppress
 from croupier.errors import CroupierError
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import GameRecord, MatchSpec
-from croupier.wire import fault_name
 from croupier_server.games.engines import Engines
 from croupier_server.games.lane import Lane
 from croupier_server.games.match import Match
-from croupier_server.games.offence import Offence
 from croupier_server.match_service.archive import STAGE, Clerks
 from croupier_server.match_service.order import Order
 from croupier_server.match_service.words import state_name
@@ -42,6 +40,7 @@ class ServedMatch:
         self._next_to_store = 0
         self._due = asyncio.Event()
         self._playing = False
+        self._out: dict[str, str] = {}  # why, by name
         games = Engines(order.terms)  # its own, so that a cancelled match's games go with it
         self._remote = [
             referee.remote(p.name, order.terms, games) for p in order.programs if p.remote
@@ -86,9 +85,8 @@ class ServedMatch:
         saved = await self._conclude(state, error)
         # Only now, so that a bot whose stream has ended finds its match ended too.
         lanes = [lane for seats in self._lanes.values() for lane in seats]
-        for lane in lanes:
-            lane.hurried = state != pb.MATCH_STATE_FINISHED
-        await self._referee.close(*lanes)
+        played_out = state == pb.MATCH_STATE_FINISHED or bool(self._out)
+        await self._referee.close(*lanes, hurried=not played_out)
         return saved
 
     async def _play(self, fill_seconds: float) -> None:
@@ -100,8 +98,10 @@ class ServedMatch:
             spec.MergeFrom(self._order.spec)
             seats = len(spec.seats)
             lanes = {name: own * (seats // len(own)) for name, own in self._lanes.items()}
-            await Match(spec, self._secret, lanes, self._on_deal, on_out=self._on_out).play()
-            self.end(pb.MATCH_STATE_FINISHED)
+            await (match := Match(spec, self._secret, lanes, self._on_deal)).play()
+            self._out = {name: reason.message for name, reason in match.out.items()}
+            why = " ".join(f'"{name}" is out: it {why}.' for name, why in self._out.items())
+            self.end(pb.MATCH_STATE_FAILED if why else pb.MATCH_STATE_FINISHED, why)
         except Exception as failure:
             self.end(pb.MATCH_STATE_FAILED, _reason(failure))
 
@@ -112,11 +112,6 @@ class ServedMatch:
         except TimeoutError:
             if absent := ", ".join(f'"{lane.name}"' for lane in self._remote if not lane.present):
                 raise CroupierError(f"no bot was ready for {absent} within {seconds:g} s") from None
-
-    def _on_out(self, name: str, offence: Offence) -> None:
-        _log.info(
-            '%s: "%s" forfeits the rest (%s)', self.summary.id, name, fault_name(offence.kind)
-        )
 
     def _on_deal(self, number: int, records: list[GameRecord]) -> None:
         if not self._ending.done():
@@ -144,7 +139,7 @@ class ServedMatch:
 
     async def _begin(self) -> None:
         summary = self._with(pb.MATCH_STATE_PLAYING)
-        await self._clerks.write(lambda archive: archive.save(summary, {}))
+        await self._clerks.write(lambda archive: archive.save(summary, {}, {}))
         self._publish(summary)
 
     async def _store(self, deals: dict[int, list[GameRecord]]) -> None:
@@ -159,7 +154,7 @@ class ServedMatch:
                 logs[name] = logs[name].then(lane.log.take())
         saved = True
         try:
-            await self._clerks.write(lambda archive: archive.save(summary, logs))
+            await self._clerks.write(lambda archive: archive.save(summary, logs, self._out))
         except Exception as failure:
             _log.error("%s: its end was not stored: %s", summary.id, _reason(failure))
             saved = False

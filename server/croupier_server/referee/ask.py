@@ -11,13 +11,13 @@ from croupier.dice import Deal
 from croupier.errors import CroupierError, InputError
 from croupier.moves import Move, refusal
 from croupier.state import Outcome, State
-from croupier.turn import Turn
 from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
 from croupier_server import blocking
 from croupier_server.games import packing
+from croupier_server.games.live_games import LiveGame, LiveGames
 from croupier_server.games.meter import TICK, RefereeTime
 from croupier_server.games.offence import Answer, Offence
-from croupier_server.games.seams import Moves
+from croupier_server.games.seams import Fixture, Moves
 from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.choice import launcher_for
 from croupier_server.program import Program
@@ -43,7 +43,7 @@ class Consultant:
     @property
     def note(self) -> str:
         """What the bot noted with its latest answer."""
-        return self._question.noted
+        return self._question.game.notes.get(0, "")
 
     def __enter__(self) -> Self:
         # A generator that holds one may be closed only at the very end, when no thread runs.
@@ -69,17 +69,17 @@ class Consultant:
 
     def tell(self, outcome: Outcome) -> None:
         async def tell(lane: _AskedLane) -> None:
-            game = self._question.game
+            game = self._question.id
             lane.finish([game], packing.result_entries(game, *outcome)[:1])
-            self._question.game += 1
-            lane.seat([self._question.game])
+            self._question.id += 1
+            lane.seat([self._question.id])
 
         assert self._lane
         blocking.run(tell(self._lane))
 
     async def _start(self) -> None:
         self._lane = lane = _AskedLane(self._program, self._terms, self._question, self._debug)
-        lane.seat([self._question.game])
+        lane.seat([self._question.id])
         starting = asyncio.create_task(lane.started())
         try:
             await lane.until(starting)
@@ -93,7 +93,7 @@ class Consultant:
         reply = self._question.put(state)
         if lane.link:
             lane.link.forgive()
-        lane.offer([self._question.game])
+        lane.offer([self._question.id])
         await lane.until(reply)
         lane.relay_log()
         return (reply if reply.done() else lane.ended).result()
@@ -105,39 +105,21 @@ class Consultant:
             blocking.run(lane.close())
 
 
-class _Question:
+class _Question(LiveGames):
     """Stands for the lane's games: it hands the answer back in place of playing it."""
 
     def __init__(self, terms: Terms, deal: Deal) -> None:
-        self.game, self.noted = 1, ""
-        self._deal, self._packer = deal, packing.Packer(terms.rules)
-        self._time_left = terms.clock.silence
+        super().__init__(terms)
+        self.id, self._fixture = 1, Fixture(deal, b"", "", 0, (), lambda _: None)
 
     def put(self, state: State) -> "asyncio.Future[Answer]":
-        self._state, self.noted = state, ""
-        self._reply: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        self.game = self._games[self.id] = LiveGame(self._terms, self._fixture, self.id)
+        self.game.state = state
+        self._reply: asyncio.Future[Answer] = asyncio.Future()
         return self._reply
-
-    def packed(self, ids: Sequence[int], columns: bool) -> bytes:
-        state, packer = self._state, self._packer
-        of_seat = packing.seat_piece(self.game, state.seat, self._deal.seed(state.seat))
-        of_seat += packing.time_piece(self._time_left)
-        return packer.turn_entry(state, of_seat, packer.round_piece(state))
-
-    def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
-        return [(self._state.turn(self._time_left), self._deal.seed(self._state.seat))]
-
-    def time_left(self, id: int) -> float:
-        return self._time_left
-
-    def note(self, id: int, text: str) -> None:
-        self.noted = text
 
     def play(self, moves: Moves, seconds: float) -> None:
         self._reply.set_result(Move(moves.faces[0], moves.counts[0], bool(moves.stops[0])))
-
-    def settle(self) -> None:
-        """`play` leaves nothing to do."""
 
     def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None:
         self._reply.set_result(offence)
@@ -164,8 +146,10 @@ class _AskedLane(LaunchedLane):
         if self._debug and (text := self.log.take().text()):
             print(text, end="", file=sys.stderr, flush=True)
 
-    def recover(self, unanswered: Sequence[int], offence: Offence) -> None:
+    def recover(self, unanswered: Sequence[int], offence: Offence, mid_turn: bool) -> bool:
+        self.out = offence  # so that no other process is started
         self.ended.set_result(offence)
+        return True
 
     def abort(self, error: BaseException) -> None:
         if not self.ended.done():

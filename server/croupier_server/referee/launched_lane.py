@@ -5,6 +5,7 @@ import secrets
 import shutil
 import tempfile
 from contextlib import AsyncExitStack
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,12 @@ from croupier.v1.game_pb2 import (
     FAULT_KIND_RESOURCE_LIMIT,
 )
 from croupier.v1.play_pb2 import Hello, Welcome
+from croupier_server.games.blame import Blame
 from croupier_server.games.lane import Lane
 from croupier_server.games.link import Link
-from croupier_server.games.meter import RefereeTime
+from croupier_server.games.meter import RefereeTime, meter_for
 from croupier_server.games.offence import Offence
-from croupier_server.games.seams import Games, Table
+from croupier_server.games.seams import Dealer, Games
 from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.base import (
     CannotStartError,
@@ -36,11 +38,8 @@ from croupier_server.transport.listen import private_server
 from croupier_server.transport.play_service import HUNG_UP, RefusalError, play_service, same_token
 from croupier_server.transport.stdio import Bridge
 
-MAX_FAILED_STARTS = 3
-"""In a row. Each can take the whole start-up time, so there are fewer than `Limits.restarts`."""
 EXIT_SECONDS = 2.0
 """For a bot to exit by itself once its stream has ended."""
-_MOST_WAITS = 30
 
 
 class LaunchedLane(Lane):
@@ -54,7 +53,7 @@ class LaunchedLane(Lane):
         turnstile: Turnstile,
         sockets: Path,
     ) -> None:
-        super().__init__(program.name, terms, games)
+        super().__init__(program.name, terms, games, Blame(most_excuses=3, games_an_excuse=1))
         self.log = Log(program.with_authors_paths)
         self.link: Link | None = None
         self.reached = False
@@ -64,37 +63,47 @@ class LaunchedLane(Lane):
         """After `close`: how the process ended, if it did so by itself."""
         self._program, self._launcher, self._time, self._sockets = program, launcher, time, sockets
         self._turnstile, self._token = turnstile, ""
-        self._failed_starts = 0
-        self._start_report: asyncio.Future[Offence | None] | None = None
-        self._closed = asyncio.get_running_loop().create_future()
+        self._first_start: asyncio.Future[Offence | None] = asyncio.Future()
+        self._usual_set_up, self._free_set_up = 0.0, inf  # seconds
+        self._closed: asyncio.Future[None] = asyncio.Future()
         self._supervisor: asyncio.Task[None] | None = None
+        self._error: Exception | None = None
 
     async def started(self) -> Offence | None:
-        if self.link and self.link.ready:
-            return None
-        self._start_report = asyncio.get_running_loop().create_future()
-        self._supervise_if_idle()
-        return await self._start_report
+        self._supervisor = self._supervisor or asyncio.create_task(self._supervise())
+        events: list[asyncio.Future[Any]] = [self._first_start, self._supervisor]
+        await asyncio.wait(events, return_when="FIRST_COMPLETED")
+        if self._error:
+            raise self._error
+        return self._first_start.result() if self._first_start.done() else self.out
 
     async def close(self) -> None:
         self.closing = True
         if not self._closed.done():
             self._closed.set_result(None)
-        self.wake()
+        self.woken.set()
         if self._supervisor:
             await asyncio.shield(self._supervisor)
+
+    @property
+    def awaited(self) -> bool:
+        return self.has_turns or bool(self.link and self.link.open)
 
     def tick(self) -> None:
         if self.link:
             self.link.tick()
 
-    def join(self, table: Table) -> None:
-        super().join(table)
-        self._supervise_if_idle()
+    def join(self, dealer: Dealer) -> None:
+        super().join(dealer)
+        self._supervisor = self._supervisor or asyncio.create_task(self._supervise())
+        if self._error:
+            dealer.abort(self._error)
 
-    def on_ready(self) -> None:
-        self.reached, self._failed_starts = True, 0
-        self._report_start(None)
+    def on_ready(self, seconds: float) -> None:
+        self.reached, self._usual_set_up = True, self._usual_set_up or seconds
+        self.blame.owed += max(0.0, seconds - self._free_set_up)
+        if not self._first_start.done():
+            self._first_start.set_result(None)
 
     def admit(self, hello: Hello) -> tuple[Link, Welcome]:
         self.reached = True
@@ -104,20 +113,10 @@ class LaunchedLane(Lane):
         self._token = ""
         return self.link, Welcome()
 
-    def _report_start(self, offence: Offence | None) -> None:
-        report, self._start_report = self._start_report, None
-        if report and not report.done():
-            report.set_result(offence)
-
-    def _supervise_if_idle(self) -> None:
-        if self._supervisor is None or self._supervisor.done():
-            self._supervisor = asyncio.create_task(self._supervise())
-
     async def _supervise(self) -> None:
         try:
-            while not self.closing and ((self.tables and not self.out) or self._start_report):
+            while not (self.closing or self.out):
                 self.link = link = Link(self, self._time, self._turnstile)
-                self.forget_process()
                 try:
                     offence = await self._live(link)
                 except CannotStartError as error:
@@ -125,26 +124,37 @@ class LaunchedLane(Lane):
                 self.link = None
                 if offence:
                     self._after(link, offence)
+                while not (self.has_turns or self.closing):  # no restart until one is needed
+                    self.woken.clear()
+                    await self.woken.wait()
         except Exception as error:
-            failure = MachineError(str(error)) if isinstance(error, OSError) else error
+            self._error = MachineError(str(error)) if isinstance(error, OSError) else error
             self.link = None
-            if self._start_report and not self._start_report.done():
-                self._start_report.set_exception(failure)
-            self.abort(failure)
+            self.abort(self._error)
 
     def _after(self, link: Link, offence: Offence) -> None:
-        if not link.ready:
-            if offence.kind == FAULT_KIND_CRASH:
-                offence = Offence(FAULT_KIND_NO_START, f"{offence.message} before it was ready")
-            self._failed_starts += 1
+        """Settles what a failure costs, and how much of the next start is free.
+
+        Outside the sandbox, a bot can write a position to a file, quit, and think while it starts
+        again. So there the next start is charged, unless the bot has paid with a game.
+        """
+        if not link.ready and offence.kind == FAULT_KIND_CRASH:
+            offence = Offence(FAULT_KIND_NO_START, f"{offence.message} before it was ready")
+        unanswered, seconds = link.end()
+        self.forget_process()
         if offence.kind == FAULT_KIND_RESOURCE_LIMIT and link.several_games and not self.out:
             self.log.note(f"the bot {offence.message}, so it gets fewer games at once")
-            self.start_over(link.end())
+            self.admission.hold_all({*unanswered, *self.blame.suspects, *self.queue})
+            self.queue, self.blame.suspects = [], []
+            self.window.overflowed()
+            self.use_room()
+            free = self._usual_set_up
         else:
-            self.recover(link.end(), offence)
-        self._report_start(offence)
-        if self._failed_starts >= MAX_FAILED_STARTS:
-            self.give_up(offence, f"it failed to start {MAX_FAILED_STARTS} times in a row")
+            self.blame.owed += seconds if link.ready else max(0.0, seconds - self._free_set_up)
+            free = inf if self.recover(unanswered, offence, bool(link.open)) else 0.0
+        self._free_set_up = free if self.recall.forgotten and not self._program.image else inf
+        if not self._first_start.done():
+            self._first_start.set_result(offence)
 
     async def _live(self, link: Link) -> Offence | None:
         """Runs one process to its end. None if that came because the lane was closed."""
@@ -174,14 +184,14 @@ class LaunchedLane(Lane):
             await asyncio.wait(events, return_when="FIRST_COMPLETED")
             if self.closing:
                 if link.ready and not (link.open or self.hurried):
-                    await self._patiently(ended, process, link)
+                    await self._patiently(ended, process)
                     self.exit = ended.result() if ended.done() else None
                 return None
             link.fail(HUNG_UP)
             if (offence := link.failure.result()) is not HUNG_UP:
                 self.reached |= self.stdio
                 return offence
-            await self._patiently(ended, process, link)
+            await self._patiently(ended, process)
             if not ended.done():
                 message = "ended its stream early, or sent a message of more than 1 MiB"
                 return Offence(FAULT_KIND_PROTOCOL_ERROR, message)
@@ -195,13 +205,10 @@ class LaunchedLane(Lane):
             link.fail(HUNG_UP)
             ended.cancel()
 
-    async def _patiently(self, ended: "asyncio.Task[Exit]", process: Process, link: Link) -> None:
+    async def _patiently(self, ended: "asyncio.Task[Exit]", process: Process) -> None:
         """Gives a process time to exit: more if it works on its last results, or wants a core."""
-        began, waits = process.cpu_seconds() or 0.0, 0
-        while not ended.done():
-            await asyncio.wait([ended], timeout=EXIT_SECONDS)
-            waits += 1
-            allowed = 2 * self.ration.seconds_for(link.last_results)
-            working = (process.cpu_seconds() or 0.0) - began < allowed and waits < _MOST_WAITS
-            if not (process.runnable(or_on_disk=True) and (waits < 3 or working)):
+        work = min(2 * self.outbox.last_sent * self.outbox.seconds_each, self.terms.clock.startup)
+        meter, limit = meter_for(self._time, process, None), EXIT_SECONDS + work
+        while not (await asyncio.wait([ended], timeout=EXIT_SECONDS))[0]:
+            if meter.read() > limit or meter.stuck(limit) or not process.runnable(or_on_disk=True):
                 return

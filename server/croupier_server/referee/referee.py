@@ -40,10 +40,8 @@ class Referee:
         return self
 
     async def __aexit__(self, error: object, *_: object) -> None:
-        for lane in self._lanes if error else ():
-            lane.hurried = True
         try:
-            await self.close(*self._lanes)
+            await self.close(*self._lanes, hurried=bool(error))
             for launcher in self._launchers.values():
                 await launcher.close()
         finally:
@@ -68,7 +66,10 @@ class Referee:
         self._lanes.add(lane)
         return lane
 
-    async def close(self, *lanes: Lane) -> None:
+    async def close(self, *lanes: Lane, hurried: bool = False) -> None:
+        """A bot that is `hurried` gets no time to exit by itself."""
+        for lane in lanes:
+            lane.hurried |= hurried
         await asyncio.gather(*(lane.close() for lane in lanes))
         for lane in lanes:
             self._lanes.discard(lane)

@@ -6,26 +6,26 @@ import secrets
 from collections.abc import Collection
 
 from croupier.v1.play_pb2 import Hello, Welcome
+from croupier.wire import fault_name
+from croupier_server.games.blame import Blame
 from croupier_server.games.lane import Lane
 from croupier_server.games.link import Link
 from croupier_server.games.meter import RefereeTime
 from croupier_server.games.offence import Offence
-from croupier_server.games.seams import Engine, Table
+from croupier_server.games.seams import Dealer, Engine
+from croupier_server.referee.launched_lane import EXIT_SECONDS
 from croupier_server.terms import Terms
 from croupier_server.transport.play_service import HUNG_UP, RefusalError, same_token
-
-_GOODBYE_SECONDS = 2.0
 
 
 class RemoteLane(Lane):
     """One connection plays every seat, so each of its games needs a deal of its own."""
 
     remote = True
-    games_a_restart = 1000  # the clock stops while it is away, so hanging up buys it time
-    free_restarts = 10  # lost connections are among them
 
     def __init__(self, name: str, terms: Terms, games: Engine, time: RefereeTime) -> None:
-        super().__init__(name, terms, games)
+        # Its clock stops while it is away, so hanging up buys it time, and is seldom excused.
+        super().__init__(name, terms, games, Blame(most_excuses=10, games_an_excuse=1000))
         self.link: Link | None = None
         self.token = secrets.token_hex(24)
         self._time = time
@@ -44,14 +44,14 @@ class RemoteLane(Lane):
 
     async def close(self) -> None:
         self.closing = True
-        self.wake()
+        self.woken.set()
         if link := self.link:
             if link.ready and not (link.open or self.hurried):
-                await asyncio.wait([link.failure], timeout=_GOODBYE_SECONDS)
+                await asyncio.wait([link.failure], timeout=EXIT_SECONDS)
             link.fail(HUNG_UP)
 
-    def join(self, table: Table) -> None:
-        super().join(table)
+    def join(self, dealer: Dealer) -> None:
+        super().join(dealer)
         self._seated = True
         self._present.set()
 
@@ -63,13 +63,18 @@ class RemoteLane(Lane):
             self.link.fail(HUNG_UP)
         if not resumes:
             self._resume = secrets.token_hex(24)
+            self.forget_process()
         self.link = link = Link(self, self._time)
         link.on_failure = lambda offence: self._lost(link, offence)
         return link, Welcome(resume=self._resume, grace=self.terms.limits.grace)
 
-    def on_ready(self) -> None:
+    def on_ready(self, seconds: float) -> None:
         self._away = None
         self._present.set()
+
+    @property
+    def awaited(self) -> bool:
+        return self.has_turns or bool(self.link and self.link.open)
 
     def tick(self) -> None:
         if self.link:
@@ -77,7 +82,8 @@ class RemoteLane(Lane):
         if self._away:
             (since, offence), grace = self._away, self.terms.limits.grace
             if self._time.now() > since + grace:
-                self.give_up(offence, f"it was not back within {grace:g} s")
+                why = f"was not back within {grace:g} s ({fault_name(offence.kind)})"
+                self.put_out(Offence(offence.kind, why))
 
     def _lost(self, link: Link, offence: Offence) -> None:
         self.link = None
@@ -89,12 +95,13 @@ class RemoteLane(Lane):
         self._away = self._time.now(), offence
         if not self._seated:
             self._present.clear()
-        if offence is HUNG_UP:  # no game's fault, so its turns are simply sent again
-            self.log.note(f"the bot {offence.message}")
-            self.ask_again(link.end())
-            self.count_restart(offence)
+        unanswered, seconds = link.end()
+        if offence is HUNG_UP:  # the network may be at fault, so no turn is a suspect or is charged
+            self.offer(unanswered)
+            self.recover([], offence, mid_turn=False)
         else:
-            self.recover(link.end(), offence)
+            self.blame.owed += seconds
+            self.recover(unanswered, offence, bool(link.open))
 
 
 async def all_present(lanes: Collection[RemoteLane]) -> None:

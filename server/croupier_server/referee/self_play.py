@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from itertools import count
-from time import monotonic, process_time
+from time import monotonic
 from typing import NamedTuple
 
 from croupier.dice import Deal, keyed
@@ -18,8 +18,6 @@ from croupier_server.terms import Terms
 
 _SECRET = bytes(32)  # the same dice every time, so that an author can meet a fault again
 _WALL_FACTOR = 4  # short sleeps are not charged, so wall time ends the games too
-_GROWTH = 64
-_SAMPLE_SECONDS = 0.15
 
 
 class Finding(NamedTuple):
@@ -36,16 +34,8 @@ class Start(NamedTuple):
     finding: Finding | None
 
 
-class Speed(NamedTuple):
-    """Seconds."""
-
-    start: float
-    game: float
-    """CPU time for one seat, with its share of the referee's."""
-
-
 @dataclass
-class Pace:
+class Charged:
     """The time that a bot was charged."""
 
     moves: int = 0
@@ -56,13 +46,12 @@ class Pace:
 class SelfPlay:
     """Nothing is stored, so it does not matter that the process sees all of a deal."""
 
-    def __init__(self, referee: Referee, program: Program, terms: Terms, pace: Pace) -> None:
+    def __init__(self, referee: Referee, program: Program, terms: Terms, charged: Charged) -> None:
         self.terms = terms
         self.most_at_once = 0
-        self._referee, self._pace = referee, pace
+        self._referee, self._charged = referee, charged
         self._games = _Watched(terms, self)
         self._lane = referee.launched(program, terms, self._games)
-        self._lane.window.growth = _GROWTH
         self._finding: Finding | None = None
         self._error: BaseException | None = None
         self._seconds_left = self._deadline = 0.0
@@ -92,7 +81,6 @@ class SelfPlay:
 
     async def end(self) -> Exit | None:
         """How the process ended, if it did so by itself and in time."""
-        self._lane.leave(self)
         await self._referee.close(self._lane)
         return self._lane.exit
 
@@ -100,27 +88,32 @@ class SelfPlay:
         return self._lane.log.tail(notes=False)
 
     def on_moves(self, moves: int, seconds: float) -> None:
-        pace = self._pace
-        pace.moves, pace.seconds = pace.moves + moves, pace.seconds + moves * seconds
-        pace.slowest = max(pace.slowest, seconds)
+        charged = self._charged
+        charged.moves, charged.seconds = charged.moves + moves, charged.seconds + moves * seconds
+        charged.slowest = max(charged.slowest, seconds)
         self._seconds_left -= moves * seconds
 
     def on_fault(self, offence: Offence, turn: Turn | None = None) -> None:
+        """A failure that did not repeat comes first, since a later fault may follow from it."""
+        if self._lane.blame.unexplained:
+            offence, turn = self._lane.blame.unexplained, None
         self._finding = self._finding or Finding(offence, self.log_tail(), turn)
+        asyncio.get_running_loop().call_soon(self._lane.put_out, offence)  # it needs no restart
         self._done.set()
 
     def on_last_game(self) -> None:
         self._done.set()
 
     def cut_short(self) -> bool:
+        if (blame := self._lane.blame).unexplained and not blame.suspects:
+            self.on_fault(blame.unexplained)
         return self._finding is not None or (self._may_drop and self._time_is_up())
 
     def on_room(self) -> None:
-        """It never waits for room."""
+        """It deals all its games at once, so it never waits for room."""
 
-    def on_failure(self, name: str, offence: Offence, out: bool) -> None:
-        self.on_fault(offence)
-        self._lane.give_up(offence)  # so that no other process is started
+    def on_out(self, name: str, reason: Offence) -> None:
+        self.on_fault(reason)
 
     def abort(self, error: BaseException) -> None:
         self._error = error
@@ -169,19 +162,3 @@ class _Watched(LiveGames):
             super()._advance(game)
         if not self._games:
             self._watcher.on_last_game()
-
-
-async def speed(referee: Referee, program: Program, terms: Terms) -> Speed | None:
-    """None if the bot does not start."""
-    play, began = SelfPlay(referee, program, terms, pace := Pace()), monotonic()
-    if (await play.start()).finding:
-        return None
-    start, games = monotonic() - began, 1
-    while True:
-        began, spent = monotonic(), process_time() + pace.seconds
-        finding = await (play.together(games, 60) if games > 1 else play.alone(1, 0))
-        if finding or monotonic() - began > _SAMPLE_SECONDS or play.most_at_once < games:
-            spent = process_time() + pace.seconds - spent
-            await play.end()
-            return Speed(start, spent / (play.most_at_once * terms.rules.seats))
-        games *= 4

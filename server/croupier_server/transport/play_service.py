@@ -93,8 +93,8 @@ async def _converse(link: Link, welcome: Welcome, columns: bool, context: Contex
             await _read(context, "ready")
             link.begin()
             while batch := await link.next_batch():
-                ids, results = batch
-                turns = link.lane.games.packed(ids, columns) if ids else b""
+                games, ids, results = batch
+                turns = games.packed(ids, columns) if ids else b""
                 await context.write(packing.batch_response([turns, *results]))
                 while link.open and not link.failure.done():
                     _deliver(link, (await _read(context, "moves")).moves)

@@ -39,10 +39,10 @@ class Bridge:
         await self._answered.wait()
         link.begin()
         while batch := await link.next_batch():
-            if ids := batch[0]:
+            if ids := batch.ids:
                 self._answered.clear()
                 self._asked.extend(ids)
-                turns = zip(ids, link.lane.games.turns(ids), strict=True)
+                turns = zip(ids, batch.games.turns(ids), strict=True)
                 lines = [self._line(id, turn, seed) for id, (turn, seed) in turns]
                 await process.write(b"".join(lines))
                 await self._answered.wait()

@@ -59,6 +59,7 @@ def compare_bots(
     bank: float = Clock.bank,
     sandbox: str | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     keep: bool = False,
     db: str | Path = DEFAULT_DB,
     progress: bool = True,
@@ -83,7 +84,11 @@ def compare_bots(
     first, second = with_params(first, checked.params), with_params(second, checked.old_params)
     comparison = Comparison(first, second, others, terms, test, seed, luck)
     try:
-        with pool_of(workers) as pool, ProgressBar(progress) as bar, ExitStack() as stack:
+        with (
+            pool_of(workers, cluster=cluster) as pool,
+            ProgressBar(progress) as bar,
+            ExitStack() as stack,
+        ):
             pool.warm_up()
             store = None
             if keep:

@@ -10,7 +10,7 @@ from croupier.rules import CLASSIC, MAX_SEATS, MIN_SEATS, RULE_SETS, STANDARD, R
 from croupier_server.blocking import iterate
 from croupier_server.program import Program
 from croupier_server.referee.referee import Referee
-from croupier_server.referee.self_play import Pace, SelfPlay
+from croupier_server.referee.self_play import Charged, SelfPlay
 from croupier_server.terms import Limits, Terms
 from croupier_tournaments.check.failures import (
     OWN_STEPS,
@@ -57,7 +57,7 @@ class _Check:
     def __init__(self, program: Program, clock: Clock, limits: Limits) -> None:
         self._program, self._clock, self._limits = program, clock, limits
         self._referee = Referee()
-        self._pace = Pace()
+        self._charged = Charged()
         self._room = asyncio.Semaphore(_PROCESSES_AT_ONCE)
         self._bad_exit: Step | None = None
 
@@ -93,7 +93,7 @@ class _Check:
 
     def _self_play(self, rules: Rules) -> SelfPlay:
         terms = Terms(rules, self._clock, limits=self._limits)
-        return SelfPlay(self._referee, self._program, terms, self._pace)
+        return SelfPlay(self._referee, self._program, terms, self._charged)
 
     async def _start(self, play: SelfPlay) -> list[Step]:
         stdio = self._program.protocol == "stdio"
@@ -129,11 +129,12 @@ class _Check:
         return failure
 
     def _summaries(self) -> Iterator[Step]:
-        pace, clock, limits = self._pace, self._clock, self._limits
+        charged, clock, limits = self._charged, self._clock, self._limits
+        mean, slowest = 1000 * charged.seconds / charged.moves, 1000 * charged.slowest
         yield Step(
             "timing",
             True,
-            f"{1000 * pace.seconds / pace.moves:.2f} ms a move, {1000 * pace.slowest:.0f} ms at "
+            f"{mean:.2f} ms a move, {slowest:.0f} ms at "
             f"most; the clock gives {1000 * clock.move:g} ms and a bank of {clock.bank:g} s",
         )
         yield Step("limits", True, f"within {limits.memory_mb} MB and {limits.processes} processes")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from statistics import median
 
-from croupier_tournaments.runner.dispatch import Dispatcher
-from croupier_tournaments.sums.luck import ONE_WIN
+from croupier_tournaments.runner.loop import PlayLoop
+from croupier_tournaments.sums.luck import ONE_WIN, adjusted_wins
 from croupier_tournaments.sums.part import GameRow, Part, unpack
 
 _GAMES_TIMED = 8
@@ -14,25 +14,26 @@ _SLOW_GAME = 0.025  # seconds of the bots' time: from here on, the luck costs fa
 class Adjuster:
     """It turns `on`, for good, if the first games that it is shown were slow."""
 
-    def __init__(self, dispatcher: Dispatcher, on: bool | None) -> None:
+    def __init__(self, loop: PlayLoop, on: bool | None) -> None:
         """It times games only if `on` is None. Otherwise that is the decision."""
-        self._dispatcher, self._timing = dispatcher, on is None
-        dispatcher.luck = bool(on)
+        self._loop, self._timing = loop, on is None
+        loop.luck = bool(on)
         self._seconds: list[float] = []
 
     @property
     def on(self) -> bool:
-        return self._dispatcher.luck
+        return self._loop.luck
 
     def watch(self, games: Iterable[GameRow]) -> None:
         """A test shows it games after scoring them: a game must not decide how it is scored."""
         if self._timing:
             self._seconds += [sum(unpack(game.record).seconds) for game in games]
             if len(self._seconds) >= _GAMES_TIMED:
-                self._timing, self._dispatcher.luck = False, median(self._seconds) > _SLOW_GAME
+                self._timing, self._loop.luck = False, median(self._seconds) > _SLOW_GAME
 
     def wins(self, part: Part, number: int, bot: str) -> float:
         """The bot's wins in that deal, less its luck."""
         if not part.adjusted_wins:  # it was dealt before this turned on
-            self._dispatcher.add_luck(part)
+            wins = adjusted_wins([list(map(unpack, deal)) for deal in part.packed_deals()])
+            part.add_luck(dict(zip(part.numbers, wins, strict=True)))
         return part.adjusted_wins[number][[name for name, _ in part.lineup].index(bot)] / ONE_WIN

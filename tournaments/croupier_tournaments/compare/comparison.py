@@ -1,10 +1,10 @@
 """Runs a comparison."""
 
 import secrets
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 from croupier.dice import new_secret
 from croupier.errors import BotStartError
@@ -19,9 +19,9 @@ from croupier_tournaments.compare.result import ComparisonResult
 from croupier_tournaments.compare.verdict import FEWEST_DEALS, UNKNOWN, Test
 from croupier_tournaments.config.tournament import FIRST_STAGE
 from croupier_tournaments.results.yardstick import NO_VERDICT, yardstick_failure
-from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.runner.loop import PlayLoop
+from croupier_tournaments.runner.orders import Lineup, Report, bot_of
 from croupier_tournaments.runner.pool import Pool
-from croupier_tournaments.runner.task import Report
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.sums.part import GameRow, Part, unpack
 from croupier_tournaments.sums.tally import WHOLE_WIN
@@ -68,6 +68,7 @@ class Comparison:
         self.faults: dict[tuple[str, str], Faults] = {}
         self.kept: list[str] = []
         """The tournaments that hold the games."""
+        self._out: dict[str, str] = {}  # why each bot that was put out is out, by its role
         self._wins = {NEW: 0, OLD: 0}
         self._luck, self._adjusted = luck, False
 
@@ -90,7 +91,9 @@ class Comparison:
         faults = [each for each in self.faults.values() if each.bot != NEW]
         who = {"the old bot" if each.bot == OLD else each.bot for each in faults}
         kinds = (each.kind for each in faults)
-        return yardstick_failure(" and ".join(sorted(who)), self.spoiled, self.played, kinds)
+        failure = yardstick_failure(" and ".join(sorted(who)), self.spoiled, self.played, kinds)
+        out = (f"{role} is out: it {why}" for role, why in self._out.items() if role != NEW)
+        return failure or next(out, "")
 
     @property
     def settled(self) -> bool:
@@ -105,44 +108,66 @@ class Comparison:
         progress: Callable[[], None] = lambda: None,
         warn: Callable[[str], None] = lambda message: None,
     ) -> None:
-        """Until it is settled. Games are still in play then, so the caller closes the pool."""
-        pairing = self.pairing
-        dispatcher = Dispatcher(pool, self.terms, new_secret(self.seed), self.seed, warn=warn)
-        for side in pairing.sides:
-            require_start(dispatcher, side)
-        feeds, adjuster = [], Adjuster(dispatcher, None if self._luck else False)
-        for side in reversed(pairing.sides):  # so that the new bot's tournament is the latest
-            reports = dispatcher.play(side.programs, FIRST_STAGE, pairing.demands(max_deals))
-            kept = self._kept_games(store, side) if store else None
-            feeds.append(_Feed(side, reports, kept))
-        all_kept = [feed.kept for feed in feeds if feed.kept]
-        self.kept = [kept.name for kept in reversed(all_kept)]
+        """Plays until the comparison is settled, or a bot is out."""
+        pairing, sides, demanded = self.pairing, self.pairing.sides, 0
+        loop = PlayLoop(pool, self.terms, new_secret(self.seed), self.seed, note=warn)
+        for side in sides:
+            require_start(loop, side)
+        adjuster, finished = Adjuster(loop, None if self._luck else False), _Finished()
+        # The new bot's tournament is made last, so that it is the latest.
+        kept = [self._kept_games(store, side) for side in sides[::-1]][::-1] if store else []
+        self.kept = [each.name for each in kept]
         try:
-            while self.played < max_deals and not self.settled:
-                table, number = pairing.place(self.played)
-                for feed in feeds:
-                    while (table, number) not in feed.waiting:
-                        progress()
-                        feed.receive()
-                sides = [(feed, feed.waiting.pop((table, number))) for feed in feeds]
-                lead, spoiled = self._count(table, sides)
-                parts = [(feed.side, feed.parts.pop((table, number))) for feed in feeds]
-                if spoiled:
-                    self.spoiled += 1
-                elif adjuster.on:
-                    wins = {
-                        role: adjuster.wins(part, number, name)
-                        for side, part in parts
-                        for name, role in side.roles.items()
-                    }
-                    self._adjusted = True
-                    self.test.scores.append(0.5 + (wins[NEW] - wins[OLD]) / (2 * len(table)))
-                else:
-                    self.test.scores.append(0.5 + lead / (2 * WHOLE_WIN * len(table)))
-                    adjuster.watch(game for _, games in sides for game in games)
+            for report in chain([Report()], loop.play()):
+                finished.add(report.parts)
+                while self.played < max_deals and not self.settled:
+                    table, number = pairing.place(self.played)
+                    if not (deals := finished.take([s.lineup(table) for s in sides], number)):
+                        break
+                    self._score(table, deals, adjuster)
+                    for keeper, deal in zip(kept, deals, strict=False):
+                        keeper.add(table, deal.games)
+                for keeper in kept:
+                    keeper.save(report.logs)
+                progress()
+                if self.settled or self.played == max_deals:
+                    break
+                # A quick side or table runs only so far ahead of the deals that have counted.
+                ahead = min(max_deals, 4 * (self.played + FEWEST_DEALS))
+                for side in () if loop.out else sides:
+                    loop.demand(side.programs, FIRST_STAGE, pairing.demands(ahead, demanded))
+                demanded = ahead
+                if loop.out:
+                    loop.backlog.waiting.clear()
         finally:
-            for kept in all_kept:
-                kept.finish()
+            if not (self.test.settled or self.played == max_deals):
+                self._out = {
+                    _role(side, name): loop.out[bot_of(program)]
+                    for side in sides
+                    for name, program in side.programs.items()
+                    if bot_of(program) in loop.out
+                }
+            for keeper in kept:
+                keeper.finish(loop.out if self._out else {})
+            loop.finish()
+
+    def _score(self, table: Table, deals: Sequence["_Deal"], adjuster: Adjuster) -> None:
+        """`deals` has the same deal as each side played it."""
+        sides = list(zip(self.pairing.sides, deals, strict=True))
+        lead, spoiled = self._count(table, sides)
+        if spoiled:
+            self.spoiled += 1
+        elif adjuster.on:
+            wins = {
+                role: adjuster.wins(deal.part, deal.games[0].number, name)
+                for side, deal in sides
+                for name, role in side.roles.items()
+            }
+            self._adjusted = True
+            self.test.scores.append(0.5 + (wins[NEW] - wins[OLD]) / (2 * len(table)))
+        else:
+            self.test.scores.append(0.5 + lead / (2 * WHOLE_WIN * len(table)))
+            adjuster.watch(game for deal in deals for game in deal.games)
 
     def result(self) -> ComparisonResult:
         test, seats = self.test, self.terms.rules.seats
@@ -153,8 +178,9 @@ class Comparison:
             {"name": bot.name, "version": bot.version, "win_share": shares[role]}
             for role, bot in self.bots.items()
         )
+        new_is_out = NEW in self._out and f"the new bot is out: it {self._out[NEW]}"
         return ComparisonResult(
-            verdict=NO_VERDICT if failure else test.verdict,
+            verdict=NO_VERDICT if failure else "not stronger" if new_is_out else test.verdict,
             elo=elo,
             elo_low=low,
             elo_high=high,
@@ -173,7 +199,7 @@ class Comparison:
             tournaments=self.kept,
             luck=self._adjusted,
             deals_spoiled=self.spoiled,
-            reason=failure,
+            reason=failure or new_is_out or "",
         )
 
     def _kept_games(self, store: "Store", side: Side) -> "KeptGames":
@@ -181,21 +207,19 @@ class Comparison:
 
         return KeptGames(store, side, self.terms, self.seed)
 
-    def _count(self, table: Table, sides: list[tuple["_Feed", list[GameRow]]]) -> tuple[int, bool]:
+    def _count(self, table: Table, sides: list[tuple[Side, "_Deal"]]) -> tuple[int, bool]:
         """Returns the new bot's real lead, and whether any bot other than the new one faulted."""
         wins, spoiled = {}, False
-        for feed, games in sides:
-            for name, role in feed.side.roles.items():
+        for side, (_, games) in sides:
+            for name, role in side.roles.items():
                 bit = 1 << table.index(name)
                 wins[role] = sum(WHOLE_WIN // g.won.bit_count() for g in games if g.won & bit)
                 self._wins[role] += wins[role]
-            own = sum(1 << at for at, name in enumerate(table) if feed.side.roles.get(name) == NEW)
+            own = sum(1 << at for at, name in enumerate(table) if side.roles.get(name) == NEW)
             for game in games:
                 if game.faulted:
                     spoiled |= bool(game.faulted & ~own)
-                    self._count_faults(feed.side, game)
-            if feed.kept:
-                feed.kept.add(table, games)
+                    self._count_faults(side, game)
         lead = wins[NEW] - wins[OLD]
         self.deals["won" if lead > 0 else "lost" if lead else "tied"] += 1
         return lead, spoiled
@@ -204,35 +228,42 @@ class Comparison:
         record = unpack(game.record)
         for fault in record.faults:
             name, kind = record.seats[fault.seat], fault_name(fault.kind)
-            bot = side.roles.get(name) or f"{name} (field)"
+            bot = _role(side, name)
             first = Faults(bot, kind, game_id(record), fault.message)
             self.faults.setdefault((bot, kind), first).count += 1
 
 
-class _Feed:
-    """A side's deals, which wait here until it is their turn to count."""
+class _Deal(NamedTuple):
+    part: Part
+    games: list[GameRow]
 
-    def __init__(self, side: Side, reports: Iterator[Report], kept: "KeptGames | None") -> None:
-        self.side, self.kept, self._reports = side, kept, reports
-        self.waiting: defaultdict[tuple[Table, int], list[GameRow]] = defaultdict(list)
-        self.parts: dict[tuple[Table, int], Part] = {}
 
-    def receive(self) -> None:
-        report = next(self._reports)
-        for part in report.parts:
-            table = tuple([name for name, _ in part.lineup])
+class _Finished:
+    """Deals wait here until it is their turn to count."""
+
+    def __init__(self) -> None:
+        self._deals: dict[tuple[Lineup, int], _Deal] = {}
+
+    def add(self, parts: Iterable[Part]) -> None:
+        for part in parts:
             for game in map(GameRow._make, part.games):
-                self.waiting[table, game.number].append(game)
-                self.parts[table, game.number] = part
-        if self.kept:
-            self.kept.save(report.logs)
+                self._deals.setdefault((part.lineup, game.number), _Deal(part, [])).games.append(
+                    game
+                )
+
+    def take(self, lineups: Sequence[Lineup], number: int) -> list[_Deal]:
+        """The deal as each of those tables played it, or nothing until they all have."""
+        keys = [(lineup, number) for lineup in lineups]
+        return list(map(self._deals.pop, keys)) if self._deals.keys() >= set(keys) else []
 
 
-def require_start(dispatcher: Dispatcher, side: Side) -> None:
+def _role(side: Side, name: str) -> str:
+    return side.roles.get(name) or f"{name} (field)"
+
+
+def require_start(loop: PlayLoop, side: Side) -> None:
     """A bot that cannot start would lose every game, which says nothing of its strength."""
-    for report in dispatcher.start(
-        bot for bot in side.programs.values() if bot.folder or bot.image
-    ):
-        for name, reason in report.no_starts.items():
-            who = f"the {side.roles[name]} bot" if name in side.roles else f'"{name}"'
-            raise BotStartError(explained(f"{who} {reason}", program=side.programs[name]))
+    report = loop.start(bot for bot in side.programs.values() if bot.folder or bot.image)
+    for (name, _), reason in report.no_starts.items():
+        who = f"the {side.roles[name]} bot" if name in side.roles else f'"{name}"'
+        raise BotStartError(explained(f"{who} {reason}", program=side.programs[name]))

@@ -1,14 +1,14 @@
 """Stores a side's games as a tournament, for `games`, `replay`, `logs` and `analyze`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, count
 
 from croupier.v1.match_pb2 import GameRecord
 from croupier_server.terms import Terms
 from croupier_tournaments.compare.pairing import Side
 from croupier_tournaments.config.tournament import FIRST_STAGE
-from croupier_tournaments.runner.task import Logs
+from croupier_tournaments.runner.orders import Bot, Logs
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store
 from croupier_tournaments.store.recorder import Recorder
@@ -34,11 +34,14 @@ class KeptGames:
             self._recorder.part({name: self._versions[name] for name in table}, deals)
             for table, deals in self._unsaved.items()
         ]
-        self._recorder.add(parts, logs)
+        own = {bot: log for bot, log in logs.items() if bot in self._versions.items()}
+        self._recorder.add(parts, own)
         self._unsaved.clear()
 
-    def finish(self) -> None:
+    def finish(self, out: Mapping[Bot, str]) -> None:
         self.save({})
+        for bot, reason in out.items():
+            self._recorder.put_out(bot, reason)
         self._recorder.save_stage(finished=True)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from croupier.errors import InputError
 from croupier.text import MAX_NAME
 from croupier_server.program import Program
+from croupier_tournaments.runner.orders import Lineup, bot_of
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.sums.spans import Demand
 
@@ -17,7 +18,6 @@ CANDIDATE = "candidate"
 """Both versions' name against a field. A table's names decide its dice, so both get the same."""
 
 MAX_FIELD = 8
-_DEALS_A_PASS = 64  # over all tables
 
 
 class Side(NamedTuple):
@@ -27,6 +27,9 @@ class Side(NamedTuple):
     programs: dict[str, Program]
     roles: dict[str, str]
     """NEW or OLD, by name at the table."""
+
+    def lineup(self, table: Table) -> Lineup:
+        return tuple(bot_of(self.programs[name]) for name in table)
 
 
 @dataclass(frozen=True)
@@ -45,14 +48,8 @@ class Pairing:
     def demands(self, stop: int, start: int = 0) -> Iterator[Demand]:
         """For the deals from `start` up to `stop`."""
         tables = len(self.tables)
-        block = stop if tables == 1 else max(1, _DEALS_A_PASS // tables)
-        numbers = [
-            range(len(range(at, start, tables)), len(range(at, stop, tables)))
-            for at in range(tables)
-        ]
-        for first in range(0, max(map(len, numbers)), block):
-            for table, its in zip(self.tables, numbers, strict=True):
-                yield Demand(table, its[first : first + block])
+        for at, table in enumerate(self.tables):
+            yield Demand(table, range(len(range(at, start, tables)), len(range(at, stop, tables))))
 
 
 def pair(new: Program, old: Program, field: Sequence[Program], seats: int, seed: int) -> Pairing:

@@ -1,89 +1,116 @@
-"""The demands that wait for a worker, and the order in which each worker looks at them."""
+"""The deals that are wanted, and which of them each worker is given."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Set
 from itertools import chain
 
-from croupier_tournaments.sums.spans import Demand
+from croupier_tournaments.runner.credit import Credit
+from croupier_tournaments.runner.orders import Bot, Lineup
+from croupier_tournaments.runner.reuse import grouped_for_reuse
+from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.spans import Spans
 
-_MOST_PASSES = 64
-_MOST_DEMANDS = 20_000  # that are read ahead
-_LONGEST_PASS = 8192
-_WORTH_SPLITTING = 64  # tables in a pass
-
-
-@dataclass
-class Waiting:
-    """A demand. Whoever takes deals from it shortens `numbers`."""
-
-    table: Sequence[str]
-    numbers: range
+_BUSY_BOTS = 8
+"""A worker has at most as much work as this many bots with all their credit in use."""
+_FEWEST_DEALS = 10  # that a table is offered at its turn, since each match has a fixed cost
 
 
-_Pass = list[list[Waiting]]  # in shares
+class Hand:
+    """The deals that one worker has."""
+
+    def __init__(self) -> None:
+        self.deals: dict[Lineup, set[int]] = {}
+        self.counts: Counter[Bot] = Counter()
+
+    def add(self, lineup: Lineup, numbers: range) -> None:
+        self.deals.setdefault(lineup, set()).update(numbers)
+        self.counts.update(dict.fromkeys(lineup, len(numbers)))
+
+    def remove(self, lineup: Lineup, numbers: Set[int]) -> None:
+        self.deals[lineup] -= numbers
+        self.counts -= Counter(dict.fromkeys(lineup, len(numbers)))
+        if not self.deals[lineup]:
+            del self.deals[lineup]
 
 
 class Backlog:
-    """Reads demands a pass at a time: a pass ends where a table comes again.
+    """Where a worker can keep the whole field running, tables take turns, so that early standings
+    mean something. Otherwise they are finished in an order that restarts few bots, and each
+    worker begins at its own part of that order."""
 
-    Neighbours in a schedule have the same bots, so a long pass is cut into one stretch for each
-    worker, which then starts few of the bots.
-    """
+    def __init__(self, credit: Credit) -> None:
+        self.waiting: dict[Lineup, Spans] = {}
+        self.hands: defaultdict[str, Hand] = defaultdict(Hand)
+        self._credit = credit
+        self._order: list[Lineup] = []
+        self._field = 0
 
-    def __init__(self, workers: int) -> None:
-        self._workers = workers
-        self._passes: deque[_Pass] = deque()
-        self._unread: Iterator[Demand] = iter(())
-        self._next: Demand | None = None
+    def add(self, wanted: Iterable[tuple[Lineup, range]]) -> None:
+        for lineup, numbers in wanted:
+            if numbers:
+                self.waiting[lineup] = spans.joined([*self.waiting.get(lineup, ()), numbers])
+        self._order, self._field = [], len(set(chain(*self.waiting)))
 
-    def read_from(self, demands: Iterable[Demand]) -> None:
-        """They are read only as workers have room for them."""
-        self._unread = iter(demands)
-        self._next = next(self._unread, None)
+    def withdraw(self, bot: Bot) -> None:
+        self.waiting = {each: left for each, left in self.waiting.items() if bot not in each}
 
-    def add_pass(self, demands: Iterable[Demand]) -> None:
-        self._passes.append([[Waiting(*demand) for demand in demands]])
+    def pending(self) -> Counter[Lineup]:
+        """How many deals each table has, waiting or in play."""
+        deals = Counter({lineup: sum(map(len, left)) for lineup, left in self.waiting.items()})
+        for hand in self.hands.values():
+            deals.update({lineup: len(numbers) for lineup, numbers in hand.deals.items()})
+        return deals
 
-    def put_back(self, demands: Iterable[Demand]) -> None:
-        self._passes.appendleft([[Waiting(*demand) for demand in demands]])
+    def has_room(self, worker: str) -> bool:
+        return self._load(self.hands[worker]) < _BUSY_BOTS
 
-    def clear(self) -> None:
-        self._passes.clear()
-        self._next = None
+    def room(self, bot: Bot, worker: str) -> int:
+        """In deals. A bot that has finished no game has one credit for all the workers together."""
+        hands = self.hands.values() if self._credit.is_new(bot) else [self.hands[worker]]
+        return self._credit.of(bot) - sum(hand.counts[bot] for hand in hands)
 
-    def tables(self) -> set[Sequence[str]]:
-        """Of the demands that have been read."""
-        shares = chain.from_iterable(self._passes)
-        return {each.table for share in shares for each in share if each.numbers}
+    def deal(self, worker: str, start: float, resident: int) -> dict[Lineup, Spans]:
+        """The worker's next deals. `start` is its place among the workers, from 0 up to 1."""
+        dealt: dict[Lineup, Spans] = {}
+        while more := list(self._offer_each_table(worker, start, resident)):
+            for lineup, numbers in more:
+                dealt[lineup] = spans.joined([*dealt.get(lineup, ()), numbers])
+        return dealt
 
-    def withdraw(self, names: Set[str]) -> None:
-        """Drops every demand that has one of those bots."""
-        for share in chain.from_iterable(self._passes):
-            share[:] = [each for each in share if names.isdisjoint(each.table)]
-        if self._next:
-            rest = chain([self._next], self._unread)
-            self.read_from(each for each in rest if names.isdisjoint(each.table))
+    def _offer_each_table(
+        self, worker: str, start: float, resident: int
+    ) -> Iterator[tuple[Lineup, range]]:
+        hand, fits = self.hands[worker], self._field <= resident
+        if not (fits or self._order):
+            self._order = list(grouped_for_reuse(self.waiting, resident))
+        first = int(start * len(self._order))
+        order = list(self.waiting) if fits else self._order[first:] + self._order[:first]
+        load, needed, full = self._load(hand), set(hand.counts), set[Bot]()
+        for lineup in filter(self.waiting.__contains__, order):
+            if not fits or len(hand.counts) + len(lineup) > resident:
+                needed.update(lineup)  # a table that must wait still keeps its bots' places
+            if load >= _BUSY_BOTS or len(needed.union(lineup)) > resident:
+                return
+            if full.isdisjoint(lineup):
+                rooms = {bot: self.room(bot, worker) for bot in lineup}
+                full.update(bot for bot, room in rooms.items() if room <= 0)
+                if numbers := self._take(lineup, min(rooms.values()), fits):
+                    hand.add(lineup, numbers)
+                    needed.update(lineup)
+                    load += sum(len(numbers) / self._credit.of(bot) for bot in lineup)
+                    yield lineup, numbers
 
-    def for_worker(self, worker: int) -> Iterator[Waiting]:
-        """In each pass: its own stretch, then the far end of one that is well behind."""
-        for share in chain.from_iterable(self._passes):
-            share[:] = [each for each in share if each.numbers]
-        self._passes = deque(filter(any, self._passes))
-        for shares in chain(list(self._passes), iter(self._read_pass, None)):
-            yield from (own := shares[worker % len(shares)])
-            if len(longest := max(shares, key=len)) > 2 * len(own):
-                yield from reversed(longest)
+    def _take(self, lineup: Lineup, most: int, in_turns: bool) -> range:
+        first, *rest = self.waiting[lineup]
+        if any(map(self._credit.is_new, lineup)):  # one deal shows how quick the table is
+            most = min(most, not any(lineup in hand.deals for hand in self.hands.values()))
+        elif in_turns:
+            most = min(most, max(_FEWEST_DEALS, first.start // 4))
+        if numbers := first[: max(0, most)]:
+            del self.waiting[lineup]
+            if left := spans.joined([first[len(numbers) :], *rest]):
+                self.waiting[lineup] = left  # at the back of the queue
+        return numbers
 
-    def _read_pass(self) -> _Pass | None:
-        held = sum(len(share) for shares in self._passes for share in shares)
-        if self._next is None or len(self._passes) >= _MOST_PASSES or held >= _MOST_DEMANDS:
-            return None
-        read: dict[Sequence[str], Waiting] = {}
-        while self._next and self._next.table not in read and len(read) < _LONGEST_PASS:
-            read[self._next.table] = Waiting(*self._next)
-            self._next = next(self._unread, None)
-        every, count = list(read.values()), self._workers if len(read) >= _WORTH_SPLITTING else 1
-        cuts = [len(every) * at // count for at in range(count + 1)]
-        self._passes.append([every[cuts[at] : cuts[at + 1]] for at in range(count)])
-        return self._passes[-1]
+    def _load(self, hand: Hand) -> float:
+        return sum(min(1, deals / self._credit.of(bot)) for bot, deals in hand.counts.items())

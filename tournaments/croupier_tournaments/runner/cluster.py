@@ -1,107 +1,78 @@
-"""A pool on a Dask cluster."""
+"""A pool on a Dask cluster. Each Dask thread stands for one worker process on its machine."""
 
-import asyncio
 import logging
 import secrets
-import warnings
-from concurrent.futures import CancelledError, Future
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from importlib.metadata import version
+from queue import SimpleQueue
 from typing import Any
 
 from croupier.errors import CroupierError, InputError, option
 from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_tournaments.runner.bundle import Bundle, for_shipping
-from croupier_tournaments.runner.pool import MOST_PROCESSES, Pool, memory_for_bots
-from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
-from croupier_tournaments.runner.worker_process import OnNews
+from croupier_tournaments.runner.orders import Order
+from croupier_tournaments.runner.pool import MOST_PROCESSES, Channel, Hear, Pool, memory_for_bots
 
 try:
-    from distributed import Client, KilledWorker
+    from distributed import Client
 
     from croupier_tournaments.runner import cluster_worker
 except ImportError:
     raise InputError('a cluster needs an extra: pip install ".[cluster]"') from None
 
-_CONNECT_SECONDS = 15
-_FIRST_WORKER_SECONDS = 60
-
 
 class ClusterPool(Pool):
-    """Each Dask thread is one worker. `max_processes` caps the bots of all of them together."""
+    """`max_processes` caps the bots of all the workers together."""
 
     def __init__(self, address: str, max_processes: int | None = None) -> None:
+        super().__init__()
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        warnings.filterwarnings("ignore", "Sending large graph")  # bundles go once each
+        patience = cluster_worker.PATIENCE_SECONDS
         try:
-            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = Client(address, timeout=patience, set_as_default=False)
         except (ValueError, TypeError) as error:
             raise InputError(f"{option('cluster')} {address}: {error}") from None
         except (OSError, RuntimeError) as error:
             raise CroupierError(f"no Dask scheduler answers at {address}: {error}") from None
-        self._run = secrets.token_hex(8)
-        self._bundles: dict[Program, Any] = {}
+        self._bundle_of, self._listed = cache(Bundle.of), 0.0
+        self._names: list[str] = []
         try:
-            self._check_workers(address)
-            self.workers = sum(self._client.nthreads().values())
-            memory = min(self._client.run(memory_for_bots).values())
-            machines = len({each.rpartition(":")[0] for each in self._client.nthreads()})
-            self.max_processes = (max_processes or MOST_PROCESSES * machines) // self.workers
-            self.memory = None if max_processes else memory * machines // self.workers
+            self._check_workers(address, 3 * patience)
+            memory, workers = min(self._client.run(memory_for_bots).values()), len(self.workers())
+            machines = len({each.rpartition(":")[0] for each in self.workers()})
+            self.max_processes = (max_processes or MOST_PROCESSES * machines) // workers
+            self.memory = None if max_processes else memory * machines // workers
         except BaseException:
             self._client.close()
             raise
 
-    def submit(self, task: Task, worker: int, on_news: OnNews) -> Future[Report]:
-        """Dask chooses the worker, and all the results come at the end."""
-        shipped = {name: for_shipping(bot) for name, bot in task.programs.items() if bot.folder}
-        outcome: Future[Report] = Future()
-
-        def settle(done: Any) -> None:
+    def workers(self) -> Sequence[str]:
+        if self.failures or time.monotonic() > self._listed + 1:
             try:
-                outcome.set_result(done.result())
-            except (KilledWorker, CancelledError, OSError) as error:
-                outcome.set_exception(MachineError(f"the cluster lost a task: {error}"))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        try:
-            self.workers = max(1, sum(self._client.nthreads().values()))
-            self._client.submit(
-                cluster_worker.perform,
-                self._run,
-                replace(task, programs={**task.programs, **shipped}),
-                {name: self._bundle(program) for name, program in shipped.items()},
-                key=f"croupier-{task.id}{task.retries}",
-            ).add_done_callback(settle)
-        except Exception as error:  # a closed client raises plain Exception
-            raise MachineError(f"lost the Dask scheduler: {error}") from None
-        return outcome
-
-    def finish(self) -> Logs:
-        logs: Logs = {}
-        with suppress(Exception):  # if the cluster is gone, so are the bots
-            for more in self._client.run(_end, self._run, on_error="ignore").values():
-                merge_logs(logs, more)
-        return logs
+                threads = sorted(self._client.nthreads().items())
+            except Exception as error:  # a closed client raises plain Exception
+                raise MachineError(f"lost the Dask scheduler: {error}") from None
+            self._names = [f"{address} {n}" for address, count in threads for n in range(count)]
+            self._listed = time.monotonic()
+            for gone in self.at_work.keys() - self._names:
+                self.at_work[gone].hang_up()
+        return self._names
 
     def close(self) -> None:
-        self.finish()
+        super().close()
         self._client.close()
 
-    def _bundle(self, program: Program) -> Any:
-        """As a task, which the scheduler can run again, and not as data that a worker can lose."""
-        if program not in self._bundles:
-            bundle = Bundle.of(program)
-            key = f"bundle-{bundle.hash}"
-            self._bundles[program] = self._client.submit(Bundle, *bundle, key=key)
-        return self._bundles[program]
+    def _start(self, worker: str, hear: Hear) -> Channel:
+        return _DaskChannel(self._client, worker.split()[0], hear, self._bundle_of)
 
-    def _check_workers(self, address: str) -> None:
+    def _check_workers(self, address: str, patience: float) -> None:
         try:
-            self._client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+            self._client.wait_for_workers(1, timeout=patience)
         except TimeoutError:
             raise CroupierError(f"the Dask scheduler at {address} has no workers") from None
         ours = version("croupier")
@@ -111,6 +82,63 @@ class ClusterPool(Pool):
                 raise CroupierError(f"the Dask worker {worker} has {has}; it needs {ours}")
 
 
-async def _end(run: str) -> Logs:
-    """Dask runs this on a worker's event loop, which must not be held up."""
-    return await asyncio.to_thread(cluster_worker.end, run)
+class _DaskChannel:
+    """One thread sends the orders in turn, and another fetches the news as it comes."""
+
+    def __init__(
+        self, client: Any, address: str, hear: Hear, bundle_of: Callable[[Program], Bundle]
+    ) -> None:
+        self._client, self._address, self._hear = client, address, hear
+        self._id, self._bundle_of, self._ended = secrets.token_hex(8), bundle_of, threading.Event()
+        self._shipped: set[str] = set()
+        self._calls: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self._calls.put(lambda: self._call(cluster_worker.start))
+        self._calls.put(
+            threading.Thread(target=self._guarded, args=[self._fetch], daemon=True).start
+        )
+        threading.Thread(target=self._guarded, args=[self._make_calls], daemon=True).start()
+
+    def send(self, order: Order | None) -> None:
+        hashes = {}
+        if order:
+            local = {bot: for_shipping(each) for bot, each in order.programs.items() if each.folder}
+            order = replace(order, programs={**order.programs, **local})
+            for bot, program in local.items():
+                hashes[bot] = (bundle := self._bundle_of(program)).hash
+                if bundle.hash not in self._shipped:
+                    self._shipped.add(bundle.hash)
+                    self._calls.put(partial(self._ship, bundle))
+        self._calls.put(lambda: self._call(cluster_worker.send, order, hashes))
+
+    def hang_up(self) -> None:
+        self._calls.put(lambda: self._call(cluster_worker.hang_up))
+        self._hear(MachineError(f"the cluster lost its worker {self._address}"))
+
+    def wait(self) -> None:
+        self._ended.wait(cluster_worker.PATIENCE_SECONDS)
+
+    def _ship(self, bundle: Bundle) -> None:
+        if not self._call(cluster_worker.has, bundle.hash):
+            self._call(cluster_worker.unpack, bundle)
+
+    def _call(self, function: Callable[..., Any], *args: object) -> Any:
+        return self._client.run(function, self._id, *args, workers=[self._address])[self._address]
+
+    def _make_calls(self) -> None:
+        for call in iter(self._calls.get, None):
+            call()
+
+    def _fetch(self) -> None:
+        while True:
+            for news in self._call(cluster_worker.fetch):
+                if isinstance(news, MachineError):
+                    raise news
+                self._hear(news)
+
+    def _guarded(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Exception as error:  # Dask raises many kinds when a worker or the scheduler is lost
+            self._hear(MachineError(f"on the Dask worker {self._address}: {error}"))
+        self._calls.put(None)
+        self._ended.set()

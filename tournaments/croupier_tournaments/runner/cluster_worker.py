@@ -1,70 +1,72 @@
-"""What runs inside a Dask worker: it passes tasks to worker processes, as a local pool does."""
+"""What runs on a Dask worker's event loop: it relays messages to and from worker processes.
 
-import threading
-from collections import defaultdict
+Each function takes the id that the runner gave to one such process.
+"""
+
+import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from distributed import get_worker
+from distributed import Worker
 
-from croupier_server.launchers.base import MachineError
+from croupier.errors import CroupierError
 from croupier_tournaments.runner.bundle import Bundle, relocated
-from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
-from croupier_tournaments.runner.worker_process import WorkerProcess
+from croupier_tournaments.runner.child import WORKER, Child
+from croupier_tournaments.runner.orders import Bot, Order, Report
 
-IDLE_SECONDS = 20
-"""A runner that was killed says no goodbye, so its bots are ended after this long without work."""
-
-_lock = threading.Lock()
-_busy: defaultdict[str, list[WorkerProcess]] = defaultdict(list)  # by run
-_idle: defaultdict[str, dict[WorkerProcess, threading.Timer]] = defaultdict(dict)
+PATIENCE_SECONDS = 20
+"""How long either end waits for the other. A runner that was killed says no goodbye."""
 
 
-def perform(run: str, task: Task, bundles: Mapping[str, Bundle]) -> Report:
-    """`bundles` is by bot name."""
-    shelf = Path(get_worker().local_directory, "bots").absolute()
+class _Relay:
+    def __init__(self, id: str, shelf: Path) -> None:
+        loop = asyncio.get_running_loop()
+        self.news: asyncio.Queue[Report | CroupierError] = asyncio.Queue()
+        self.child = Child(WORKER, lambda n: loop.call_soon_threadsafe(self.news.put_nowait, n))
+        self.shelf, self.fetched = shelf, asyncio.Event()
+        self._watch = asyncio.create_task(self._end_when_forgotten(id))
+
+    async def _end_when_forgotten(self, id: str) -> None:
+        try:
+            while await asyncio.wait_for(self.fetched.wait(), PATIENCE_SECONDS):
+                self.fetched.clear()
+        except TimeoutError:
+            _relays.pop(id).child.hang_up()
+
+
+_relays: dict[str, _Relay] = {}
+
+
+async def start(id: str, dask_worker: Worker) -> None:
+    _relays[id] = _Relay(id, Path(dask_worker.local_directory, "bots").absolute())
+
+
+async def has(id: str, hash: str) -> bool:
+    return (_relays[id].shelf / hash).exists()
+
+
+async def unpack(id: str, bundle: Bundle) -> None:
+    await asyncio.to_thread(bundle.unpack, _relays[id].shelf)
+
+
+async def send(id: str, order: Order | None, hashes: Mapping[Bot, str]) -> None:
+    relay = _relays[id]
+    if order:
+        moved = {b: relocated(order.programs[b], relay.shelf / hash) for b, hash in hashes.items()}
+        order = replace(order, programs={**order.programs, **moved})
+    await asyncio.to_thread(relay.child.send, order)
+
+
+async def fetch(id: str) -> list[Report | CroupierError]:
+    """Waits for the next news, which a worker process sends every second."""
+    (relay := _relays[id]).fetched.set()
     try:
-        moved = {n: relocated(task.programs[n], each.unpack(shelf)) for n, each in bundles.items()}
-    except OSError as error:
-        raise MachineError(f"a worker cannot unpack a bot's files: {error}") from None
-    with _lock:
-        if _idle[run]:
-            worker, timer = _idle[run].popitem()
-            timer.cancel()
-        else:
-            worker = WorkerProcess()
-        _busy[run].append(worker)
-    try:
-        report = Report()
-        here = replace(task, programs={**task.programs, **moved})
-        report.merge(worker.submit(here, report.merge).result())
-        return report
-    finally:
-        with _lock:
-            _busy[run].remove(worker)
-            _idle[run][worker] = timer = threading.Timer(IDLE_SECONDS, _retire, (run, worker))
-            timer.daemon = True
-            timer.start()
+        first = await asyncio.wait_for(relay.news.get(), PATIENCE_SECONDS / 4)
+    except TimeoutError:
+        return []
+    return [first, *(relay.news.get_nowait() for _ in range(relay.news.qsize()))]
 
 
-def end(run: str) -> Logs:
-    """Drops the run's tasks and ends its bots. Returns the last of their output."""
-    with _lock:
-        idle = _idle.pop(run, {})
-        for worker in _busy[run]:
-            worker.abandon()
-    logs: Logs = {}
-    for worker, timer in idle.items():
-        timer.cancel()
-        worker.finish()
-        merge_logs(logs, worker.wait())
-    return logs
-
-
-def _retire(run: str, worker: WorkerProcess) -> None:
-    with _lock:
-        still_idle = _idle[run].pop(worker, None)
-    if still_idle:
-        worker.finish()
-        worker.wait()
+async def hang_up(id: str) -> None:
+    _relays[id].child.hang_up()

@@ -1,22 +1,23 @@
-"""Where tasks run."""
+"""Where workers run. A new kind of pool says which workers there are, and how to start one."""
 
-import os
 from abc import ABC, abstractmethod
-from concurrent.futures import Future
-from typing import Self
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Protocol, Self
 
 import psutil
 
-from croupier_tournaments.runner.task import Logs, Report, Task, merge_logs
-from croupier_tournaments.runner.worker_process import OnNews, WorkerProcess
+from croupier.errors import CroupierError
+from croupier_server.launchers.base import MachineError
+from croupier_server.machine import cores
+from croupier_tournaments.runner.child import WORKER, Child
+from croupier_tournaments.runner.orders import Order, Report
 
 MOST_PROCESSES = 512
 """Of bots on one machine, unless the user allows more."""
-_NICENESS = 5
 
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+Hear = Callable[[Report | CroupierError], None]
 
 
 def half_the_cores() -> int:
@@ -29,40 +30,96 @@ def memory_for_bots() -> int:
     return psutil.virtual_memory().available * 2 // 3
 
 
+class Channel(Protocol):
+    """The runner's end of one life of a worker."""
+
+    def send(self, order: Order | None, /) -> None:
+        """None tells the worker to end gently."""
+
+    def hang_up(self) -> None: ...
+
+    def wait(self) -> None:
+        """Returns when the worker has ended, and all its news has been heard."""
+
+
 class Pool(ABC):
     """Use as `with`. Leaving it drops whatever is in play, and ends every bot."""
 
-    workers: int
     max_processes: int
     """For each worker."""
     memory: int | None
     """Bytes for each worker's bots. None if the user has said how many processes fit."""
 
-    @abstractmethod
-    def submit(self, task: Task, worker: int, on_news: OnNews) -> Future[Report]:
-        """`on_news` may get some of the results early, in any thread. The future has the rest, or
-        fails with MachineError if they are worth another try."""
+    def __init__(self) -> None:
+        self.at_work: dict[str, Channel] = {}
+        self.failures = 0
+        self._news: SimpleQueue[tuple[str, object, Report | CroupierError]] = SimpleQueue()
+        self._lives: dict[str, object] = {}  # tells a worker's news from that of one it replaced
 
     @abstractmethod
-    def finish(self) -> Logs:
-        """With no task in play: stops the bots gently, and returns the last of their output."""
+    def workers(self) -> Sequence[str]:
+        """The names of those that can be given work now."""
 
     @abstractmethod
-    def close(self) -> None: ...
+    def _start(self, worker: str, hear: Hear) -> Channel:
+        """Any thread may call `hear`. A MachineError says that the worker has ended."""
 
     def warm_up(self) -> None:  # noqa: B027
-        """Starts what the first tasks will need, so that the caller can get ready meanwhile."""
+        """Starts what the first orders will need, so that the caller can get ready meanwhile."""
 
     def resident(self, seats: int, process_memory: float) -> int:
         """How many bots a worker keeps running. Each has a process for each seat."""
         fitting = int(self.memory / process_memory) if self.memory else self.max_processes
         return max(seats, min(fitting, self.max_processes) // seats)
 
+    def send(self, worker: str, order: Order) -> None:
+        self._channel(worker).send(order)
+
+    def receive(self, patience: float = 1.0) -> Iterator[tuple[str, Report | MachineError]]:
+        """All the news so far. It waits that many seconds for the first."""
+        with suppress(Empty):
+            while True:
+                (worker, life, news), patience = self._news.get(timeout=patience), 0
+                if self._lives.get(worker) is not life:
+                    continue
+                if isinstance(news, MachineError):
+                    self.failures += 1
+                    del self._lives[worker]
+                    self.at_work.pop(worker).hang_up()
+                elif not isinstance(news, Report):
+                    raise news
+                yield worker, news
+
+    def end_workers(self, gently: bool) -> Report:
+        """Returns their last news. Later orders start new ones."""
+        channels, self.at_work, self._lives, last = self.at_work, {}, {}, Report()
+        for channel in channels.values():
+            channel.send(None) if gently else channel.hang_up()
+        try:
+            for channel in channels.values():
+                channel.wait()
+        finally:
+            for channel in channels.values():
+                channel.hang_up()
+        while not self._news.empty():
+            if isinstance(news := self._news.get()[2], Report):
+                last.merge(Report(logs=news.logs))
+        return last
+
+    def close(self) -> None:
+        self.end_workers(gently=False)
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _channel(self, worker: str) -> Channel:
+        if worker not in self.at_work:
+            self._lives[worker] = life = object()
+            self.at_work[worker] = self._start(worker, lambda n: self._news.put((worker, life, n)))
+        return self.at_work[worker]
 
 
 class LocalPool(Pool):
@@ -72,28 +129,17 @@ class LocalPool(Pool):
     def __init__(
         self, workers: int | None = None, max_processes: int | None = None, background: bool = False
     ) -> None:
-        self.workers = workers or cores()
-        self.max_processes = (max_processes or MOST_PROCESSES) // self.workers
-        self.memory = None if max_processes else memory_for_bots() // self.workers
-        self._all = [WorkerProcess(_NICENESS * background) for _ in range(self.workers)]
+        super().__init__()
+        self._names = list(map(str, range(workers or cores())))
+        self.max_processes = (max_processes or MOST_PROCESSES) // len(self._names)
+        self.memory = None if max_processes else memory_for_bots() // len(self._names)
+        self._flags = ["--background"] * background
+
+    def workers(self) -> Sequence[str]:
+        return self._names
 
     def warm_up(self) -> None:
-        for worker in self._all[: cores()]:
-            worker.start()
+        self._channel(self._names[0])
 
-    def submit(self, task: Task, worker: int, on_news: OnNews) -> Future[Report]:
-        return self._all[worker].submit(task, on_news)
-
-    def finish(self) -> Logs:
-        for worker in self._all:
-            worker.finish()
-        logs: Logs = {}
-        for worker in self._all:
-            merge_logs(logs, worker.wait())
-        return logs
-
-    def close(self) -> None:
-        for worker in self._all:
-            worker.abandon()
-        for worker in self._all:
-            worker.wait()
+    def _start(self, worker: str, hear: Hear) -> Channel:
+        return Child(WORKER, hear, *self._flags)

@@ -1,172 +1,139 @@
-"""Performs tasks on a referee, several at once, so that none waits for another's slow bot."""
+"""Carries out the runner's orders on one referee, all at once, and reports what is done."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
+from croupier.errors import CroupierError
 from croupier.v1.match_pb2 import GameRecord, MatchSpec
 from croupier_server.games.lane import Lane
 from croupier_server.games.match import Match
-from croupier_server.games.offence import Offence
 from croupier_server.referee.referee import Referee
-from croupier_tournaments.runner.luck_process import LuckProcess
+from croupier_tournaments.runner.fitness import fitness_test
+from croupier_tournaments.runner.luck_helper import GAMES_AT_ONCE, LuckHelper
+from croupier_tournaments.runner.orders import Errand, Kind, Order, Report, merge_logs
 from croupier_tournaments.runner.residents import Resident, Residents
-from croupier_tournaments.runner.task import Job, Logs, Report, Task, bot_of, merge_logs, put_out
-from croupier_tournaments.runner.trial import hold_trial
-from croupier_tournaments.sums.forfeits import fatal_run
 from croupier_tournaments.sums.part import Part
 
-_REPORT_SECONDS = 1.0
+REPORT_SECONDS = 1.0
+
+News = Report | CroupierError
 
 
 class Worker:
-    """`remote` has lanes by name."""
+    """`remote` has the lanes of the bots that dial in, by name."""
 
-    def __init__(self, referee: Referee, remote: Mapping[str, Lane] | None = None) -> None:
-        self._referee = referee
-        self._residents = Residents(referee, {} if remote is None else remote)
-        self._seen: set[str] = set()
-        self.luck = LuckProcess()
+    def __init__(
+        self, referee: Referee, tell: Callable[[News], None], remote: Mapping[str, Lane]
+    ) -> None:
+        self.orders: asyncio.Queue[Order | None] = asyncio.Queue()
+        """None, which comes when all is done, lets the bots exit by themselves."""
+        self._referee, self._tell, self._residents = referee, tell, Residents(referee, remote)
+        self._helper, self._luck = LuckHelper(), False
+        self._news, self._report_due = Report(), asyncio.Event()
+        self._parts: dict[Match, Part] = {}
+        self._deals_left = self._deals_unreported = 0
 
-    async def perform(self, task: Task, on_news: Callable[[Report], None]) -> Report:
-        """`on_news` gets what is done so far, every second. The rest is returned."""
-        if task.job is Job.TRIAL:
-            return await self._try(task)
-        if task.job is Job.LUCK:
-            return Report(adjusted_wins=await self.luck.adjusted_wins(task.stored))
-        if task.job is Job.DISMISS:
-            self._residents.retire(leaving := self._residents.of(task.programs.values()))
-            for bot in leaving:
-                bot.stop(task.offence)
-            await self._residents.tidy()
-            return Report(logs=self._residents.take_logs())
-        if task.id in self._seen:
-            self._start_afresh()  # they may have seen its dice
-        self._seen.add(task.id)
-        work = _Work(task, self._residents)
-        doing = asyncio.create_task(work.do())
+    async def serve(self) -> None:
+        """Any failure ends all the work, because the games of different matches share lanes."""
         try:
-            while not (await asyncio.wait([doing], timeout=_REPORT_SECONDS))[0]:
-                on_news(await self._with_luck(task, work.take_news()))
-            doing.result()
-        except BaseException as error:
-            doing.cancel()
-            self._abort(error)
-            raise
-        finally:
-            for bot in work.bots.values():
-                bot.tasks -= 1
-        await self._residents.tidy()
-        return await self._with_luck(task, work.take_news())
-
-    async def close(self) -> Logs:
-        """Stops the bots, and returns the last of their output."""
-        self.luck.close()
-        self._start_afresh()
-        await self._residents.tidy()
-        return self._residents.take_logs()
-
-    async def _with_luck(self, task: Task, report: Report) -> Report:
-        if task.luck:
-            deals = [deal for part in report.parts for deal in part.packed_deals()]
-            wins = iter(await self.luck.adjusted_wins(deals))
-            for part in report.parts:
-                part.add_luck({number: next(wins) for number in part.numbers})
-        return report
-
-    def _start_afresh(self) -> None:
-        self._residents.retire(self._residents.of())
-        self._seen.clear()
-
-    def _abort(self, error: BaseException) -> None:
-        """A task that fails leaves games in lanes that others share, so all of them fail."""
-        for bot in self._residents.of():
-            for match in bot.matches:
-                match.abort(error)
-        self._start_afresh()
-
-    async def _try(self, task: Task) -> Report:
-        report = Report()
-        for program in task.programs.values():
-            offence, output = await hold_trial(self._referee, program, task.terms, task.secret)
-            report.trials[bot_of(program)] = offence
-            if offence:
-                merge_logs(report.logs, {bot_of(program): output})
-        return report
-
-
-class _Work:
-    """A task that starts bots or plays, with what it has yet to report."""
-
-    def __init__(self, task: Task, residents: Residents) -> None:
-        self._task, self._residents = task, residents
-        self.bots = residents.take(task)
-        self._news = Report()
-        self._parts: dict[int, Part] = {}  # by the place of the spec in the task
-        self._forfeited: set[tuple[int, str, int]] = set()  # that place, a bot and a deal
-
-    async def do(self) -> None:
-        await self._residents.tidy()
-        try:
-            async with asyncio.TaskGroup() as group:
-                for place, spec in enumerate(self._task.parts):
-                    group.create_task(self._play(place, spec))
-                for bot in self.bots.values() if self._task.job is Job.START else ():
-                    group.create_task(self._start(bot))
+            async with asyncio.TaskGroup() as tasks:
+                reporting = tasks.create_task(self._keep_reporting())
+                while order := await self.orders.get():
+                    self._begin(order, tasks)
+                reporting.cancel()
+            await self._residents.close(hurried=False)
+            self._tell(Report(logs=self._residents.take_logs()))
         except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+            if not isinstance(error := errors.exceptions[0], CroupierError):
+                raise error from None
+            self._tell(error)
+        finally:
+            self._helper.close()
+            await self._residents.close(hurried=True)
 
-    def take_news(self) -> Report:
-        news, self._news = self._news, Report()
-        news.parts, self._parts = list(self._parts.values()), {}
-        news.logs = self._residents.take_logs()
-        news.uses = [bot.take_use() for bot in self.bots.values()]
-        return news
+    def _begin(self, order: Order, tasks: asyncio.TaskGroup) -> None:
+        self._luck, residents = order.luck, self._residents
+        for spec in order.matches:
+            self._deals_left += spec.deals
+            table = [residents.take((seat.name, seat.version), order) for seat in spec.seats]
+            tasks.create_task(self._play(spec, table, order))
+        for id, errand in order.errands.items():
+            bot = residents.take(errand.bot, order) if errand.kind is Kind.START else None
+            if errand.kind is Kind.DISMISS:
+                residents.dismiss(errand.bot, errand.offence)
+            tasks.create_task(self._run_errand(id, errand, bot, order))
+        residents.keep_at_most(order.resident)
 
-    async def _start(self, bot: Resident) -> None:
-        if offence := await (lane := bot.lanes[0]).started():
-            reason = f"{offence.message}\n{lane.log.tail(notes=False)}".strip()
-            self._news.no_starts[lane.name] = reason
-            self._residents.retire([bot])
-
-    async def _play(self, place: int, spec: MatchSpec) -> None:
-        task, table = self._task, [self.bots[seat.name] for seat in spec.seats]
-
+    async def _play(self, spec: MatchSpec, table: Sequence[Resident], order: Order) -> None:
         def on_deal(number: int, records: list[GameRecord]) -> None:
-            if place not in self._parts:
-                self._parts[place] = Part(spec)
-            self._parts[place].add_deal(number, records)
+            if match not in self._parts:
+                self._parts[match] = Part(spec)
+            self._parts[match].add_deal(number, records)
+            unplayed.remove(number)
             for bot in table:
                 bot.games += len(records)
-            if task.judged and all(record.faults for record in records):
-                self._watch_forfeits(place, number, records)
+            self._count_done(1)
 
-        lanes = {bot.program.name: bot.lanes for bot in table}
-        attempt = f"{task.run}.{task.retries}"
-        match = Match(spec, task.secret, lanes, on_deal, attempt=attempt, on_out=self._on_stuck)
-        for bot in table:
-            bot.matches.add(match)
-        try:
+        unplayed = set(range(spec.first_deal, spec.first_deal + spec.deals))
+        bots = {each.bot[0]: each for each in table}
+        lanes = {name: bot.lanes for name, bot in bots.items()}
+        match = Match(spec, order.secret, lanes, on_deal, order.attempt)
+        async with self._residents.using(table, match):
             await match.play()
-        finally:
-            for bot in table:
-                bot.matches.discard(match)
+        self._news.out |= {bots[name].bot: reason for name, reason in match.out.items()}
+        if unplayed:
+            self._news.dropped.append((tuple(sorted(each.bot for each in table)), unplayed))
+            self._count_done(len(unplayed))
 
-    def _on_stuck(self, name: str, offence: Offence) -> None:
-        self._residents.retire([bot := self.bots[name]])
-        if not self._task.judged:
-            return
-        bot.stop()
-        if bot.program.remote:  # it cannot be started again for a trial
-            self._news.trials[bot_of(bot.program)] = offence
-        else:
-            self._news.stuck.add(bot_of(bot.program))
+    async def _run_errand(
+        self, id: int, errand: Errand, bot: Resident | None, order: Order
+    ) -> None:
+        news = Report()
+        if bot:
+            async with self._residents.using([bot]):
+                if reason := await bot.failure_to_start():
+                    news.no_starts[bot.bot] = reason
+                    self._residents.dismiss(bot.bot)
+        elif errand.kind is Kind.TEST:
+            program = order.programs[errand.bot]
+            reason_out, output = await fitness_test(self._referee, program, order)
+            if reason_out:
+                news.out[errand.bot] = reason_out
+                merge_logs(news.logs, {errand.bot: output})
+        elif errand.kind is Kind.LUCK:
+            news.adjusted_wins[id] = await self._helper.adjusted_wins(errand.stored)
+        await self._residents.tidy()
+        self._news.merge(news)
+        self._news.done.append(id)
+        self._report_due.set()
 
-    def _watch_forfeits(self, place: int, number: int, records: list[GameRecord]) -> None:
-        """A fatal run will put the bot out once it is stored, so its other games need not wait."""
-        run = fatal_run(self._task.terms)
-        faults = [{each.seats[fault.seat]: fault for fault in each.faults} for each in records]
-        for name in set(faults[0]).intersection(*faults):
-            self._forfeited.add((place, name, number))
-            if all((place, name, number - back) in self._forfeited for back in range(run)):
-                offence = put_out(faults[0][name].kind)
-                asyncio.get_running_loop().call_soon(self.bots[name].stop, offence)
+    def _count_done(self, deals: int) -> None:
+        """With half of its deals done, the worker reports at once, to get more in good time."""
+        self._deals_left -= deals
+        self._deals_unreported += deals
+        if self._deals_unreported >= self._deals_left:
+            self._report_due.set()
+
+    async def _keep_reporting(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._report_due.wait(), REPORT_SECONDS)
+            self._report_due.clear()
+            news, self._news, self._deals_unreported = self._news, Report(), 0
+            news.parts, self._parts = list(self._parts.values()), {}
+            while self._luck and news.parts:
+                self._tell(Report(await self._with_luck(news.parts)))
+            merge_logs(news.logs, self._residents.take_logs())
+            news.uses = self._residents.take_uses()
+            self._tell(news)
+
+    async def _with_luck(self, waiting: list[Part]) -> list[Part]:
+        """Takes some of the waiting parts, and adds their luck."""
+        parts: list[Part] = []
+        while waiting and sum(len(part.games) for part in parts) < GAMES_AT_ONCE:
+            parts.append(waiting.pop(0))
+        wins = iter(await self._helper.adjusted_wins([d for p in parts for d in p.packed_deals()]))
+        for part in parts:
+            part.add_luck({number: next(wins) for number in part.numbers})
+        return parts

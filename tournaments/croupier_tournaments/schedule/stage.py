@@ -3,23 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from math import ceil, comb, log2
 from typing import Any
 
 from croupier.errors import SettingError
 from croupier_tournaments.config.tournament import Schedule
 from croupier_tournaments.schedule.balanced import balanced
-from croupier_tournaments.schedule.reuse import grouped_for_reuse
-from croupier_tournaments.schedule.round_robin import gauntlet, round_robin
 from croupier_tournaments.schedule.swiss import swiss_round
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.spans import Demand, Spans
 
 MAX_TABLES = 100_000
-_LONG_PASS = 1024  # deals, where each pass over the tables has to start bots again
-_SHORT_PASS = 10  # deals at most, where it does not; fewer tables make do with fewer
-_TABLES_A_DEAL = 50
 
 Heat = dict[str, Any]
 """Tables that were drawn together: {"tables": [[names]], "entrants": [names], "round": bool}."""
@@ -59,7 +55,6 @@ class StageTables:
     names: Sequence[str]
     seats: int
     key: bytes
-    resident: int
     heats: list[Heat]
 
     def top_up(self) -> None:
@@ -94,16 +89,9 @@ class StageTables:
         return done * self.seats, (total + self.rounds_left * per_round) * self.seats
 
     def demands(self, played: Mapping[Table, Spans]) -> Iterator[Demand]:
-        """In passes over all tables, so that the standings mean something early on."""
-        targets, start, least = list(self._targets(played)), 0, _LONG_PASS
-        if len(self.names) <= self.resident:
-            least = min(_SHORT_PASS, ceil(len(targets) / _TABLES_A_DEAL))
-        while targets := [(table, deals) for table, deals in targets if deals > start]:
-            stop = start + max(least, start // 4)
-            for table, deals in targets:
-                for gap in spans.missing(played.get(table, ()), range(start, min(stop, deals))):
-                    yield Demand(table, gap)
-            start = stop
+        for table, deals in self._targets(played):
+            for gap in spans.missing(played.get(table, ()), range(deals)):
+                yield Demand(table, gap)
 
     def deals(self, played: Mapping[Table, Spans]) -> int:
         """For each table. In a round-robin, none may stay behind another, even if the file's
@@ -114,15 +102,17 @@ class StageTables:
         return max([deals, *(had[-1].stop for t, had in played.items() if names.issuperset(t))])
 
     def _targets(self, played: Mapping[Table, Spans]) -> Iterator[tuple[Table, int]]:
-        deals, tables = self.deals(played), Counter(self._drawn())
+        deals, names = self.deals(played), sorted(self.names)
+        tables = Counter(self._drawn())
         if self.schedule.format == "round-robin":
-            order = round_robin(self.names, self.seats, self.resident)
+            tables.update(combinations(names, self.seats))
         elif self.schedule.format == "gauntlet":
-            challengers = set(self.schedule.challengers or ()).intersection(self.names)
-            order = gauntlet(challengers, self.names, self.seats, self.resident)
-        else:
-            order = iter(tables)
-        return ((table, deals * tables.get(table, 1)) for table in order)
+            challengers = sorted(set(self.schedule.challengers or ()).intersection(names))
+            others = combinations(
+                [each for each in names if each not in challengers], self.seats - 1
+            )
+            tables.update(tuple(sorted([one, *rest])) for rest in others for one in challengers)
+        return ((table, deals * times) for table, times in tables.items())
 
     def _drawn(self) -> list[Table]:
         names = set(self.names)
@@ -136,8 +126,6 @@ class StageTables:
             self._add(tables, round=False)
 
     def _add(self, tables: Iterable[Table], round: bool) -> None:
-        if len(self.names) > self.resident:
-            tables = grouped_for_reuse(tables, self.resident)
         self.heats.append({"tables": list(tables), "entrants": list(self.names), "round": round})
 
 

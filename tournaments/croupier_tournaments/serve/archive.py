@@ -62,11 +62,13 @@ class MatchArchive:
         recorder.add([recorder.part(versions, deals)])
         return self._stored(id)
 
-    def save(self, match: pb.Match, logs: Mapping[str, Output]) -> None:
+    def save(self, match: pb.Match, logs: Mapping[str, Output], out: Mapping[str, str]) -> None:
         recorder, versions = self._open[match.id]
         if match.state not in OPEN_STATES:
             del self._open[match.id]
         recorder.add(logs={(name, versions[name]): log for name, log in logs.items()})
+        for name, reason in out.items():
+            recorder.put_out((name, versions[name]), reason)
         recorder.stage = _stage(match)
         recorder.save_stage()
 

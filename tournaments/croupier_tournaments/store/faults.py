@@ -1,6 +1,6 @@
 """A bot's faults in the store, and what follows from them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
@@ -8,36 +8,24 @@ from croupier_tournaments.store.games import Games, StoredGame
 from croupier_tournaments.store.matches import SET_ASIDE, StoredMatch
 from croupier_tournaments.store.schema.results import entries, games, matches, stages
 from croupier_tournaments.store.tournaments import Entry, Tournament, read_entries
+from croupier_tournaments.sums.part import Forfeits
 
 
 class Faults(Games):
     def faulted_games(self, match: StoredMatch, position: int) -> Iterator[StoredGame]:
         return self.games_of(match, _faulted(position))
 
-    def forfeited_deals(
-        self,
-        tournament: Tournament,
-        stage: str,
-        lineup: Sequence[tuple[str, str]],
-        position: int,
-        numbers: range,
-    ) -> list[int]:
-        """Those of `numbers` in which the bot at that position has a fault in every game."""
-        with self.reading() as connection:
-            ids = {(e.name, e.version): str(e.id) for e in read_entries(connection, tournament)}
-            query = (
-                select(games.c.number)
-                .join(matches)
-                .where(
-                    matches.c.tournament_id == tournament.id,
-                    matches.c.stage == stage,
-                    matches.c.lineup == " ".join([ids[bot] for bot in lineup]),
-                    games.c.number.between(numbers.start, numbers.stop),
-                    _faulted(position),
-                )
-            )
-            whole = query.group_by(games.c.number).having(func.count() == len(lineup))
-            return list(connection.scalars(whole))
+    def forfeits(self, tournament: Tournament, stage: str) -> Iterator[Forfeits]:
+        """Of every bot that has faulted in a match that counts in the stage."""
+        for match in self.matches(tournament):
+            lineup = tuple((entry.name, entry.version) for entry in match.lineup)
+            for position, kinds in enumerate(match.tally.fault_kinds):
+                if kinds and match.counts and match.stage == stage:
+                    its = games.c.match_id == match.id, _faulted(position)
+                    query = select(games.c.number).where(*its).group_by(games.c.number)
+                    with self.reading() as connection:
+                        whole = connection.scalars(query.having(func.count() == len(lineup))).all()
+                    yield Forfeits(lineup, lineup[position], whole, kinds)
 
     def put_out(self, tournament: Tournament, bot: tuple[str, str], reason: str) -> bool:
         """Whether it was still in. If so no stage is finished, since each may have had it."""

@@ -1,6 +1,6 @@
 """The one way in which played games reach the store."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,7 +8,7 @@ from croupier.v1.match_pb2 import Entrant, GameRecord, MatchSpec
 from croupier_server.log import Output
 from croupier_server.terms import Terms
 from croupier_tournaments.store import Stage, Store, Tournament
-from croupier_tournaments.sums.part import Part
+from croupier_tournaments.sums.part import Forfeits, Part
 
 
 @dataclass
@@ -47,6 +47,13 @@ class Recorder:
         for number, records in deals.items():
             part.add_deal(number, records)
         return part
+
+    def put_out(self, bot: tuple[str, str], reason: str) -> bool:
+        """Returns whether the bot was still in."""
+        return self.store.put_out(self.tournament, bot, reason)
+
+    def forfeits(self) -> Iterator[Forfeits]:
+        return self.store.forfeits(self.tournament, self.stage.name)
 
     def add(
         self, parts: Iterable[Part] = (), logs: Mapping[tuple[str, str], Output] | None = None

@@ -1,7 +1,8 @@
 """Some of a table's deals, packed by the process that played it and ready for the store."""
 
 import zlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -33,6 +34,16 @@ class GameRow(NamedTuple):
     record: bytes
 
 
+class Forfeits(NamedTuple):
+    """One bot's faults at one table."""
+
+    lineup: tuple[tuple[str, str], ...]
+    bot: tuple[str, str]
+    numbers: Sequence[int]
+    """The deals in which it faulted in every game."""
+    kinds: Counter[str]
+
+
 class Part:
     """Give `add_deal` to a Match. The deals may be any, in any order."""
 
@@ -56,6 +67,13 @@ class Part:
             self.games.append((number, rotation, record.deal, won, faulted, pack(record)))
         self.tally.add_outcome(winners)
         self.numbers.append(number)
+
+    def forfeits(self) -> Iterator[Forfeits]:
+        for position, kinds in enumerate(self.tally.fault_kinds):
+            if kinds:
+                faults = Counter(game[0] for game in self.games if game[4] >> position & 1)
+                whole = [number for number, count in faults.items() if count == len(self.lineup)]
+                yield Forfeits(self.lineup, self.lineup[position], whole, kinds)
 
     def packed_deals(self) -> list[list[bytes]]:
         """In the order of `numbers`."""

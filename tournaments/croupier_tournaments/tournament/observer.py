@@ -1,6 +1,6 @@
 """How a run reports to whoever started it."""
 
-from croupier_tournaments.runner.task import Wait
+from croupier_tournaments.runner.loop import Wait
 
 
 class Observer:

@@ -10,7 +10,8 @@ from croupier.errors import InputError
 from croupier_server.transport.listen import Endpoint
 from croupier_tournaments.check.advice import explained
 from croupier_tournaments.results.standings import standings
-from croupier_tournaments.runner.dispatch import Dispatcher, Session
+from croupier_tournaments.runner.loop import PlayLoop
+from croupier_tournaments.runner.orders import Report, bot_of
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.remote_pool import RemotePool
 from croupier_tournaments.schedule.stage import StageTables
@@ -21,12 +22,9 @@ from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
 from croupier_tournaments.tournament.conditions import reconsider
-from croupier_tournaments.tournament.judge import Judge
 from croupier_tournaments.tournament.luck import add_luck
 from croupier_tournaments.tournament.observer import Observer
 from croupier_tournaments.tournament.plan import Plan, StagePlan
-
-_MEASURED_BOTS = 4  # stand for the field's memory, where no others have been started
 
 
 def run(
@@ -74,18 +72,9 @@ class _Run:
     ) -> None:
         self._plan, self._store, self._tournament = plan, store, tournament
         self._observer, self._stack, self._endpoint = observer, stack, endpoint
-        self._local = Dispatcher(
-            pool,
-            plan.terms,
-            tournament.secret,
-            plan.seed,
-            tournament.runs,
-            observer.note,
-            judged=True,
-            luck=tournament.luck,
-        )
-        self._remote: Dispatcher | None = None
-        self._remote_pool: RemotePool | None = None
+        secret, runs, luck = tournament.secret, tournament.runs, tournament.luck
+        self._local = PlayLoop(pool, plan.terms, secret, plan.seed, runs, observer.note, luck)
+        self._remote: PlayLoop | None = None
         self._tried: set[str] = set()
         self._played_any = False
 
@@ -93,8 +82,8 @@ class _Run:
         while not self._play_stages():
             pass
         self._store.count_only_stages(self._tournament, [each.name for each in self._plan.stages])
-        for dispatcher in filter(None, (self._remote, self._local)):
-            self._store.add_logs(self._tournament, dispatcher.pool.finish())
+        for loop in filter(None, (self._remote, self._local)):
+            self._store.add_logs(self._tournament, loop.finish().logs)
         if not self._played_any:
             self._observer.note("The tournament is finished: there is nothing left to play.")
 
@@ -118,7 +107,7 @@ class _Run:
         drawn_with_one = any(out.intersection(heat["entrants"]) for heat in stage.heats)
         if drawn_with_one and self._repeatable and not (stage.finished or tournament.revealed):
             self._observer.note(f'"{stage.name}" is drawn and played again, as its seed demands.')
-            store.add_logs(tournament, self._local.pool.finish())  # they have seen those dice
+            store.add_logs(tournament, self._local.finish().logs)  # its bots saw those dice
             store.undo_draw(tournament, stage.name)
             return replace(stage, heats=[])
         return stage
@@ -147,33 +136,35 @@ class _Run:
             reached = self._plan.stages[: self._plan.stages.index(planned) + 1]
             store.count_only_stages(tournament, [each.name for each in reached])
             recorder.save_stage(heats=draw.heats, finished=False)
-            if not self._play_round(recorder, draw, review):
+            if not self._play_heats(recorder, draw, review):
                 return False
             more, review = draw.next_round(lambda: self._ranking(name)), False
         recorder.save_stage(heats=draw.heats, finished=True)
         return True
 
-    def _play_round(self, recorder: Recorder, draw: StageTables, review: bool) -> bool:
+    def _play_heats(self, recorder: Recorder, draw: StageTables, review: bool) -> bool:
         """Plays the tables that have been drawn. Returns whether every bot is still in."""
         name, observer, entered = recorder.stage.name, self._observer, len(draw.names)
         played = self._store.played(self._tournament, name)
         done, total = draw.games(played)
         observer.progress(name, done, total)
-        for dispatcher, demands in self._shares(draw, played):
-            session = Session(dispatcher, name, {n: self._plan.programs[n] for n in draw.names})
-            session.backlog.read_from(demands)
-            judge = Judge(recorder, session, self._plan.terms, observer.note)
-            for games in judge.play(review):
-                done += games
-                if len(session.programs) < len(draw.names):
-                    draw.names = list(session.programs)
+        programs = self._plan.programs
+        for loop, demands in self._shares(draw, played):
+            loop.demand(programs, name, demands)
+            if review:
+                loop.review(recorder)
+            for report in chain([Report()], loop.play(recorder)):
+                done += report.new_games
+                still_in = [each for each in draw.names if bot_of(programs[each]) not in loop.out]
+                if len(still_in) < len(draw.names):
+                    draw.names = still_in
                     done, total = draw.games(self._store.played(self._tournament, name))
-                    if draw.heats and self._repeatable:
-                        session.backlog.clear()
-                if games:
+                    if draw.heats and self._repeatable:  # the stage will be drawn again
+                        loop.backlog.waiting.clear()
+                if report.new_games:
                     self._played_any = True
                     observer.progress(name, min(done, total), total)
-                observer.waiting(session.wait())
+                observer.waiting(loop.wait())
         observer.waiting(None)
         return len(draw.names) == entered
 
@@ -194,8 +185,7 @@ class _Run:
                 self._observer.note(f'"{stage.name}" ends here: {shortage}.')
                 return None
             key = keyed(tournament.secret, f"draw\n{stage.name}")
-            resident = self._local.resident
-            draw = StageTables(planned.schedule, names, seats, key, resident, list(stage.heats))
+            draw = StageTables(planned.schedule, names, seats, key, list(stage.heats))
             draw.top_up()
             demands = draw.demands(store.played(tournament, stage.name))
             needed = set(names if draw.rounds_left else chain(*(each.table for each in demands)))
@@ -203,18 +193,13 @@ class _Run:
                 return draw
 
     def _try_start(self, names: set[str]) -> bool:
-        """Returns whether that changed who can play, or how many fit in a worker."""
+        """Returns whether that changed who can play."""
         self._tried |= names
-        store, tournament, resident = self._store, self._tournament, self._local.resident
+        store, tournament = self._store, self._tournament
         programs = [self._plan.programs[name] for name in sorted(names)]
-        starting = [program for program in programs if program.folder or program.image]
-        if len(names) > resident and self._local.pool.memory:
-            house = {p.version: p for p in programs if not (p.folder or p.image or p.remote)}
-            starting += list(house.values())[: max(0, _MEASURED_BOTS - len(starting))]
-        no_starts: dict[str, str] = {}
-        for report in self._local.start(starting):
-            store.add_logs(tournament, report.logs)
-            no_starts |= report.no_starts
+        report = self._local.start(each for each in programs if each.folder or each.image)
+        store.add_logs(tournament, report.logs)
+        no_starts = {name: reason for (name, _), reason in report.no_starts.items()}
         before = {e.name for e in store.entries(tournament) if e.current and e.no_start} & names
         for name in sorted(before | no_starts.keys()):
             store.set_no_start(tournament, name, no_starts.get(name, "").partition("\n")[0])
@@ -222,11 +207,11 @@ class _Run:
                 message, _, log = no_starts[name].partition("\n")
                 why = explained(f"It {message}\n{log}".strip(), log, self._plan.programs[name])
                 self._observer.note(f'"{name}" is left out (no_start): {why}')
-        return before != no_starts.keys() or resident != self._local.resident
+        return before != no_starts.keys()
 
     def _shares(
         self, draw: StageTables, played: Mapping[Table, Spans]
-    ) -> Iterator[tuple[Dispatcher, Iterable[Demand]]]:
+    ) -> Iterator[tuple[PlayLoop, Iterable[Demand]]]:
         """The tables with a remote bot, and then the others."""
         remote = {name for name in draw.names if self._plan.programs[name].remote}
         theirs = [d for d in draw.demands(played) if remote.intersection(d.table)] if remote else []
@@ -234,18 +219,17 @@ class _Run:
             yield self._with_remote(sorted(expected)), theirs
         yield self._local, (each for each in draw.demands(played) if remote.isdisjoint(each.table))
 
-    def _with_remote(self, names: Sequence[str]) -> Dispatcher:
+    def _with_remote(self, names: Sequence[str]) -> PlayLoop:
         """Returns when those bots have dialled in."""
-        if not (self._remote_pool and self._remote):
-            pool = RemotePool(self._endpoint, self._plan.terms, self._local.pool)
-            self._remote_pool = self._stack.enter_context(pool)
-            self._remote = replace(self._local, pool=pool)
-        for name, token in self._remote_pool.invite(names).items():
-            address = self._remote_pool.address
-            self._observer.note(
-                f'Waiting for "{name}": CROUPIER_ADDRESS={address} CROUPIER_TOKEN={token}'
-            )
-        self._remote_pool.wait_for_all()
+        if not self._remote:
+            opened = RemotePool(self._endpoint, self._plan.terms, self._local.pool)
+            self._remote = replace(self._local, pool=self._stack.enter_context(opened))
+        pool = self._remote.pool
+        assert isinstance(pool, RemotePool)
+        for name, token in pool.invite(names).items():
+            settings = f"CROUPIER_ADDRESS={pool.address} CROUPIER_TOKEN={token}"
+            self._observer.note(f'Waiting for "{name}": {settings}')
+        pool.wait_for_all()
         return self._remote
 
     def _ranking(self, stage: str) -> list[str]:

@@ -20,7 +20,8 @@ from croupier_tournaments.compare.pairing import CANDIDATE, against
 from croupier_tournaments.compare.result import ComparisonResult
 from croupier_tournaments.compare.verdict import FixedTest
 from croupier_tournaments.config.tournament import FIRST_STAGE
-from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.runner.loop import PlayLoop
+from croupier_tournaments.runner.orders import bot_of
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.sums.part import GameRow, unpack
 from croupier_tournaments.tournament.observer import Observer
@@ -78,32 +79,33 @@ class Tuning:
                 f"Going on after the {len(self._checkpoint)} measurements of an earlier run."
             )
         start = {k: v for k, v in json.loads(bot.params).items() if k in self._space}
-        dispatcher = Dispatcher(pool, self._terms, new_secret(seed), seed, warn=observer.note)
-        require_start(dispatcher, self._pairing.sides[0])
+        loop = PlayLoop(pool, self._terms, new_secret(seed), seed, note=observer.note)
+        require_start(loop, self._pairing.sides[0])
         total = self._budget.deals * self._terms.rules.seats
-        adjuster = Adjuster(dispatcher, self._checkpoint.adjusted if self._luck else False)
+        adjuster = Adjuster(loop, self._checkpoint.adjusted if self._luck else False)
 
         def score(values: Values, deals: range) -> float:
             observer.progress("search", self._games, total)
             self._games += len(deals) * self._terms.rules.seats
             question = json.dumps([values, deals.start, deals.stop])
-            measure = partial(self._measure, dispatcher, adjuster, values, deals)
+            measure = partial(self._measure, loop, adjuster, values, deals)
             return self._checkpoint.score(question, measure)
 
         best = search(self._space, start, self._budget, score, seed)
         observer.progress("search", self._games, self._games)
+        loop.finish()
         test = self._test(pool, observer, best)
         self._checkpoint.delete()
         return Tuned(best, start, self._games + test.games, seed, test)
 
-    def _measure(
-        self, dispatcher: Dispatcher, adjuster: Adjuster, values: Values, deals: range
-    ) -> float:
+    def _measure(self, loop: PlayLoop, adjuster: Adjuster, values: Values, deals: range) -> float:
         candidate = replace(with_params(self._bot, values), name=CANDIDATE)
         programs = self._pairing.sides[0].programs | {CANDIDATE: candidate}
         demands = self._pairing.demands(deals.stop, deals.start)
-        reports = dispatcher.play(programs, FIRST_STAGE, demands)
+        reports = loop.demand(programs, FIRST_STAGE, demands).play()
         parts = [part for report in reports for part in report.parts]
+        if any(bot_of(program) in loop.out for program in programs.values()):
+            return 0.0  # if an opponent is the one that is out, the last test gives no verdict
         games = [GameRow._make(game) for part in parts for game in part.games]
         won, money = map(fmean, zip(*(_shares(unpack(game.record)) for game in games), strict=True))
         adjuster.watch(games)  # before scoring, so that all measurements are scored alike

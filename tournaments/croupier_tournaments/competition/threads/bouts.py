@@ -17,7 +17,7 @@ from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import program_of
 from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.results.yardstick import yardstick_failure
-from croupier_tournaments.runner.dispatch import Dispatcher
+from croupier_tournaments.runner.loop import PlayLoop
 from croupier_tournaments.runner.pool import LocalPool
 from croupier_tournaments.sums.part import GameRow, Part, unpack
 from croupier_tournaments.sums.spans import Demand
@@ -75,18 +75,18 @@ class BoutsLoop(Loop):
         end = time.monotonic() + (MILESTONE_SECONDS if bout.milestone else TRIAL_SECONDS)
         parts: list[Part] = []
         with LocalPool(1) as pool:  # of its own, since no bot's process may see a deal twice
-            dispatcher = Dispatcher(pool, terms, new_secret(seed), seed)
-            for report in dispatcher.start(p for p in programs.values() if p.folder or p.image):
-                for name, reason in report.no_starts.items():
-                    if name == _BOT:
-                        return Score(problem=printable(f"It {reason}"))
-                    if bout.baseline:  # its output is private, so only the host's log has it
-                        log.warning("%s: %s %s", self.name, who, printable(reason))
-                        reason = "did not start"
-                    return Score(opponent_failure=printable(f"{who} {reason}"))
+            loop = PlayLoop(pool, terms, new_secret(seed), seed)
+            started = loop.start(p for p in programs.values() if p.folder or p.image)
+            for (name, _), reason in started.no_starts.items():
+                if name == _BOT:
+                    return Score(problem=printable(f"It {reason}"))
+                if bout.baseline:  # its output is private, so only the host's log has it
+                    log.warning("%s: %s %s", self.name, who, printable(reason))
+                    reason = "did not start"
+                return Score(opponent_failure=printable(f"{who} {reason}"))
             demand = Demand(tuple(sorted(programs)), range(wanted := bout.deals))
             finished: set[int] = set()
-            for report in dispatcher.play(programs, "bout", [demand]):
+            for report in loop.demand(programs, "bout", [demand]).play():
                 parts += report.parts
                 finished.update(number for part in report.parts for number in part.numbers)
                 if self.stopping.is_set() or competition.paused:

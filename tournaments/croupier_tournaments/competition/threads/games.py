@@ -8,8 +8,8 @@ from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.final import play_final
 from croupier_tournaments.competition.ladder import Ladder
 from croupier_tournaments.competition.threads.loop import Loop, log
+from croupier_tournaments.runner.loop import Wait
 from croupier_tournaments.runner.pool import LocalPool
-from croupier_tournaments.runner.task import Wait
 from croupier_tournaments.tournament.observer import Observer
 
 _REST_SECONDS = 60.0  # then it looks again, in case a version that could not be built now can
@@ -62,7 +62,7 @@ class GamesLoop(Loop, Observer):
             for games in ladder.play():
                 if games:
                     self.progressed()
-                self.problem, self.wait = "\n".join(ladder.problems), ladder.wait()
+                self.problem, self.wait = "\n".join(ladder.problems), ladder.loop.wait()
                 if self._must_stop() or not self._ladder_is_open():
                     return
         self.activity, self.problem = "Waiting for new versions", "\n".join(ladder.problems)

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 
 from croupier.errors import CroupierError
 from croupier.text import printable
-from croupier_tournaments.runner.task import Wait
+from croupier_tournaments.runner.loop import Wait
 
 STALL_SECONDS = 60
 _REST_SECONDS = 0.2

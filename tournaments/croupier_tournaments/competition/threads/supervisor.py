@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from croupier_server.machine import cores
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.threads.bouts import BoutsLoop
 from croupier_tournaments.competition.threads.builds import BuildQueue, BuildsLoop
@@ -9,7 +10,7 @@ from croupier_tournaments.competition.threads.copies import CopiesLoop
 from croupier_tournaments.competition.threads.games import GamesLoop
 from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.competition.threads.reviews import ReviewsLoop
-from croupier_tournaments.runner.pool import cores, half_the_cores
+from croupier_tournaments.runner.pool import half_the_cores
 
 _MOST_BUILDERS = 8
 _STOP_SECONDS = 20.0

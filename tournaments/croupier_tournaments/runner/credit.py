@@ -1,0 +1,45 @@
+"""How many deals a bot may have in a worker, so that it is kept busy and hoards no work."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from croupier_server.games.window import GAME_SECONDS, MAX_OPEN
+from croupier_tournaments.runner.orders import Bot, Use
+
+
+class Credit:
+    """A bot gets the deals that it plays in `GAME_SECONDS` of its own time. Waiting for a core or
+    an opponent is not its own time, so a busy machine does not shrink its batches."""
+
+    def __init__(self, seats: int) -> None:
+        self.awaited: set[Bot] = set()
+        """The bots that a game was waiting for, when they were last reported."""
+        self._seats = seats
+        self._seconds: defaultdict[Bot, float] = defaultdict(float)
+        self._games: defaultdict[Bot, float] = defaultdict(float)
+        self._memory: dict[Bot, int] = {}
+
+    def learn(self, use: Use) -> None:
+        bot, kept = use.bot, 0.5 ** (use.seconds / GAME_SECONDS)  # older games count less
+        self._seconds[bot] = self._seconds[bot] * kept + use.seconds
+        self._games[bot] = self._games[bot] * kept + use.games
+        if use.memory > self._memory.get(bot, 0):
+            self._memory[bot] = use.memory
+        (self.awaited.add if use.awaited else self.awaited.discard)(bot)
+
+    def is_new(self, bot: Bot) -> bool:
+        return not self._games[bot]
+
+    def seconds_a_game(self, bot: Bot) -> float:
+        return self._seconds[bot] / (self._games[bot] or 1)
+
+    def of(self, bot: Bot) -> int:
+        """A new bot gets two deals, so that one slow opponent does not hold it up."""
+        if self.is_new(bot):
+            return 2
+        a_deal = max(self.seconds_a_game(bot) * self._seats, GAME_SECONDS / MAX_OPEN)
+        return max(1, int(GAME_SECONDS / a_deal))
+
+    def mean_memory(self) -> float | None:
+        """In bytes, for one process."""
+        return fmean(self._memory.values()) if self._memory else None
