@@ -36,20 +36,21 @@ class DataSearch:
     def __init__(self, folder: Path, wanted: Callable[[Path], bool]) -> None:
         self._folder, self._wanted = folder, wanted
         self._found: set[Path] = set()
+        self._taken: set[tuple[str, Path]] = set()
 
     def run(self, command: Sequence[str], named: Collection[Path], code: set[Path]) -> set[Path]:
         """`named` are the files that the command names, and `code` is its Python code."""
-        words = words_in(command)
-        pending = {path for word in words for path in self._take(word, self._folder, named)}
+        pending = {*named, *code}
+        for word in words_in(command):
+            pending.update(self._take(word, self._folder, named))
         searched: set[Path] = set()
-        pending |= {*named, *code}
-        while pending := pending - searched:
-            searched |= pending
-            for file in pending - code:
-                code = code | imported_files([str(file.absolute())], self._folder)
-            others = sorted(pending - code)
-            pending = {path for file in others for path in self._in_other(file, file in named)}
-            pending |= set(self._in_python(sorted(code)))
+        while new := pending - searched:
+            if scripts := [str(file.absolute()) for file in sorted(new - code)]:
+                code = code | imported_files(scripts, self._folder)
+            pending = {path for file in new - code for path in self._in_other(file, file in named)}
+            if not code <= searched:
+                pending.update(self._in_python(sorted(code)))
+            searched |= new | code
         return self._found | code
 
     def _in_python(self, files: list[Path]) -> Iterator[Path]:
@@ -74,6 +75,9 @@ class DataSearch:
 
     def _take(self, text: str, start: Path, code: Collection[Path]) -> Iterator[Path]:
         """Takes what a path or a pattern stands for, and yields the files that it names exactly."""
+        if (text, start) in self._taken:
+            return
+        self._taken.add((text, start))
         for path in _expanded(text, start):
             if is_file(path) and "*" not in text:
                 if self._wanted(path) and not (is_litter(path.name) or is_database(path)):

@@ -1,7 +1,7 @@
 """Versions: what must change for a bot's stored games to stop counting as its own.
 
-Results are stored under these hashes, so what a released Croupier hashed is hashed alike for ever,
-and anything newer is added only where a bot has it. Frozen files go by `Content.digest`.
+Results are stored under these hashes, so the same files must hash alike in every release. A bot
+that comes as a folder or an archive goes by `Content.digest` instead.
 """
 
 import hashlib
