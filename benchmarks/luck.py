@@ -2,7 +2,7 @@
 
     python benchmarks/luck.py [--only PART]... [--size SHARE]
 
-Prints the figures of docs/evaluator.md. Exits with 1 if a target is missed.
+Prints the figures of docs/house-bots.md. Exits with 1 if a target is missed.
 `--size 0.1` plays a tenth of the games, so its figures may miss a target by chance.
 """
 

@@ -26,5 +26,5 @@ def test_the_command_repeats_its_games_and_every_word_is_documented():
     assert text == "".join(vectors(40, 3)) != "".join(vectors(40, 4))
     words = Counter(line.split()[0] for line in text.splitlines())
     assert (words["throws"], words["rules"], words["winners"], words["end"]) == (9, 40, 40, 1)
-    page = (ROOT / "docs/models.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/kits.md").read_text(encoding="utf-8")
     assert [word for word in words if f"| `{word}` |" not in page] == []

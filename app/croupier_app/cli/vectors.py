@@ -12,7 +12,7 @@ def vectors(
 ) -> None:
     """Write random games under every rule set and option, to test a port of the rules against.
 
-    Each line is a word and whole numbers. docs/models.md gives their meaning.
+    Each line is a word and whole numbers. docs/kits.md gives their meaning.
     """
     from croupier_tournaments.kits.vectors import vectors
 

@@ -1,4 +1,4 @@
-"""Conformance cases for a forward model in another language. docs/models.md gives their form."""
+"""Conformance cases for a forward model in another language. docs/kits.md gives their form."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
