@@ -143,7 +143,7 @@ def test_sums_of_real_wins_give_the_real_ratings():
     ]
     wins = (winners[..., None] == range(3)).sum(axis=2) * ONE_WIN
     adjusted = Adjusted(4, tables, list(map(Luck.of, wins.tolist())))
-    assert np.array(adjusted.ratings()) == pytest.approx(np.array(rate(4, results)))
+    assert np.array(adjusted.fit().intervals()) == pytest.approx(np.array(rate(4, results)))
 
 
 def test_a_bot_with_fewer_than_no_wins_keeps_a_sane_share_and_rating():
@@ -151,7 +151,7 @@ def test_a_bot_with_fewer_than_no_wins_keeps_a_sane_share_and_rating():
     adjusted = Adjusted(3, np.array([[0, 1]]), [sums])
     expected = [(0, 0, 0), (1, 1, 1), (0, 0, 1)]
     assert np.array(adjusted.shares()) == pytest.approx(np.array(expected), abs=0.03)
-    assert 800 < adjusted.ratings()[0].rating < 1100
+    assert 800 < adjusted.fit().intervals()[0].rating < 1100
 
 
 @pytest.mark.slow

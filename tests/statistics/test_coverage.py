@@ -17,7 +17,8 @@ from croupier_tournaments.compare.verdict import (
 from croupier_tournaments.competition.bouts import Score
 from croupier_tournaments.results.adjusted import Adjusted
 from croupier_tournaments.results.analysis import loss_interval
-from croupier_tournaments.results.ratings import DealResults, rate
+from croupier_tournaments.results.ranks import rank_ranges
+from croupier_tournaments.results.ratings import DealResults, fit, rate
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
 from simulated_scores import luck_taken_out, mostly_tied, stopped, swept, two_games
 
@@ -110,7 +111,7 @@ def test_adjusted_win_shares(rng, means, deals):
 @pytest.mark.slow
 def test_adjusted_ratings(rng, gap, deals):
     runs = luck_taken_out(rng, expected_score(gap), (RUNS, 1, deals))
-    assert_covers((adjusted(run).ratings()[0][1:3] for run in runs), 1500 + gap / 2)
+    assert_covers((adjusted(run).fit().intervals()[0][1:3] for run in runs), 1500 + gap / 2)
 
 
 @pytest.mark.parametrize(("deals", "blunders"), [(2, 0.1), (10, 0), (20, 0.02), (100, 0.02)])
@@ -174,13 +175,11 @@ def test_the_ratings_of_two_bots(rng, gap, deals, relation):
 def test_the_ratings_and_ranks_of_a_field(rng, bots, seats, deals, spread, relation):
     truths = rng.uniform(0, spread, (-(-RUNS // bots), bots))
     truths += 1500 - truths.mean(axis=1, keepdims=True)
-    found = [
-        r for truth in truths for r in rate(bots, simulated(rng, truth, seats, deals, relation))
-    ]
-    assert_covers((rating[1:3] for rating in found), truths.ravel())
+    fits = [fit(bots, simulated(rng, truth, seats, deals, relation)) for truth in truths]
+    assert_covers((rating[1:] for each in fits for rating in each.intervals()), truths.ravel())
     if spread:
         ranks = 1 + (-truths).argsort().argsort()
-        assert_covers((rating[3:] for rating in found), ranks.ravel())
+        assert_covers((ends for each in fits for ends in rank_ranges(each)), ranks.ravel())
 
 
 @pytest.mark.slow

@@ -8,7 +8,8 @@ from random import Random
 import choix
 import pytest
 
-from croupier_tournaments.results.ratings import DealResults, rate
+from croupier_tournaments.results.ranks import rank_ranges, top_chances
+from croupier_tournaments.results.ratings import DealResults, fit, rate
 
 
 def duel(first, second, wins=0, ties=0, losses=0):
@@ -39,8 +40,8 @@ def width(rating):
     return rating.high - rating.low
 
 
-def ranks(ratings):
-    return [(rating.best_rank, rating.worst_rank) for rating in ratings]
+def ranks(bots, results):
+    return rank_ranges(fit(bots, results))
 
 
 AWKWARD = {
@@ -63,12 +64,14 @@ def test_awkward_results_give_finite_open_intervals_around_1500(results):
     assert sum(rating.rating for rating in ratings) == pytest.approx(4 * 1500)
     for rating in ratings:
         assert rating.low < rating.rating < rating.high
-        assert 1 <= rating.best_rank <= rating.worst_rank <= 4
+    assert all(1 <= best <= worst <= 4 for best, worst in ranks(4, results))
+    assert top_chances(fit(4, results), 9).sum(0) == pytest.approx([1, 2, 3, 4])
 
 
 def test_fields_of_none_and_one():
     assert rate(0, []) == []
-    assert ranks(rate(1, [])) == [(1, 1)]
+    assert (ranks(0, []), ranks(1, [])) == ([], [(1, 1)])
+    assert [top_chances(fit(bots, [])).tolist() for bots in (0, 1)] == [[], [[1]]]
 
 
 def test_three_wins_in_four_are_191_points():
@@ -122,19 +125,20 @@ def test_a_sweep_leaves_room_for_a_loss(deals):
 def test_a_few_exact_ties_prove_little():
     assert width(rate(2, duel(0, 1, ties=1))[0]) > 400
     assert width(rate(2, duel(0, 1, ties=10))[0]) > 70
-    assert ranks(rate(2, duel(0, 1, ties=10**6))) == [(1, 2), (1, 2)]
+    assert ranks(2, duel(0, 1, ties=10**6)) == [(1, 2), (1, 2)]
 
 
 def test_one_deal_settles_no_rank_and_many_do():
-    assert ranks(rate(2, duel(0, 1, wins=1))) == [(1, 2), (1, 2)]
+    assert ranks(2, duel(0, 1, wins=1)) == [(1, 2), (1, 2)]
     results = duel(0, 1, 50, 0, 50) + duel(0, 2, wins=100) + duel(1, 2, wins=100)
-    assert ranks(rate(3, results)) == [(1, 2), (1, 2), (3, 3)]
+    assert ranks(3, results) == [(1, 2), (1, 2), (3, 3)]
 
 
 def test_a_bot_without_games_could_be_anywhere_and_blurs_nobody():
     results = duel(0, 1, 700, 0, 300)
     first, _, idle = rate(3, results)
-    assert idle == pytest.approx((1500, 520, 2480, 1, 3), abs=0.1)
+    assert idle == pytest.approx((1500, 520, 2480), abs=0.1)
+    assert ranks(3, results)[2] == (1, 3)
     assert first[:3] == pytest.approx(rate(2, results)[0][:3])
 
 
@@ -145,7 +149,7 @@ def two_groups():
 
 def test_groups_that_never_met_are_not_ranked_against_each_other():
     ratings = rate(20, two_groups())
-    assert ranks(ratings) == [(rank, rank + 10) for rank in range(1, 11)] * 2
+    assert ranks(20, two_groups()) == [(rank, rank + 10) for rank in range(1, 11)] * 2
     assert min(map(width, ratings)) > 1000
 
 

@@ -63,7 +63,7 @@ def bots(
 
 
 def _show_bots(listed: "list[RegisteredBot]", format: Format) -> None:
-    from croupier_app.terminal.output import note, print_json, print_table
+    from croupier_app.terminal.output import note, print_json, print_grid
 
     if format is Format.JSON:
         print_json([bot.to_json() for bot in listed])
@@ -82,11 +82,11 @@ def _show_bots(listed: "list[RegisteredBot]", format: Format) -> None:
             )
             for name, good, last, count in listed
         ]
-        print_table(headings, rows)
+        print_grid(headings, rows)
 
 
 def _show_history(history: "list[Submission]", format: Format) -> None:
-    from croupier_app.terminal.output import print_json, print_table
+    from croupier_app.terminal.output import print_json, print_grid
 
     if format is Format.JSON:
         print_json([each.to_json() for each in history])
@@ -94,7 +94,7 @@ def _show_history(history: "list[Submission]", format: Format) -> None:
         rows = [
             (each.version, f"{each.when:{_TIME}}", each.source, each.result) for each in history
         ]
-        print_table(["Version", "Submitted (UTC)", "From", "Result"], rows)
+        print_grid(["Version", "Submitted (UTC)", "From", "Result"], rows)
 
 
 def _show_version(submission: "Submission", format: Format) -> None:

@@ -68,11 +68,11 @@ def use(
 @app.command("list")
 def show() -> None:
     """Show which languages have an image."""
-    from croupier_app.terminal.output import print_table
+    from croupier_app.terminal.output import print_grid
     from croupier_tournaments.submissions.images.lookup import language_images
 
     rows = [
         (image.language, image.id or "none yet", f"{image.size / 1e6:,.0f}" if image.id else "")
         for image in language_images()
     ]
-    print_table(["Language", "Image", ">MB"], rows)
+    print_grid(["Language", "Image", ">MB"], rows)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier_tournaments.results.intervals import share_interval
-from croupier_tournaments.results.ratings import Deals, Rating, rate_deals
+from croupier_tournaments.results.ratings import Deals, Fit, fit_deals
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
 
 
@@ -45,7 +45,7 @@ class Adjusted:
         by_bot = (np.bincount(self._tables.ravel(), each, self._bots).tolist() for each in by_table)
         return list(map(_share, *by_bot))
 
-    def ratings(self) -> list[Rating]:
+    def fit(self) -> Fit:
         """The fit reads only the mean and the scatter of a table's deals. So they are replaced by
         a few that have the same: two for each direction in which they scatter."""
         seats = self._tables.shape[1]
@@ -57,7 +57,7 @@ class Adjusted:
             wins.transpose(1, 0, 2).reshape(seats, -1),
             np.repeat(self._deals, 2 * seats) / (2 * seats),
         )
-        return rate_deals(self._bots, [stand_ins])
+        return fit_deals(self._bots, [stand_ins])
 
 
 def _share(deals: float, total: float, squares: float, measured: float, variances: float) -> Share:

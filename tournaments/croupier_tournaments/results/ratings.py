@@ -12,8 +12,8 @@ from croupier_tournaments.results.intervals import STANDARD_ERRORS
 
 MEAN_RATING = 1500.0
 
-_ELO = 400 / log(10)  # rating points for each unit of strength, which is in log odds
-_PRIOR_PRECISION = (_ELO / 500) ** 2  # before any game, a rating's standard deviation is 500
+ELO = 400 / log(10)  # rating points for each unit of strength, which is in log odds
+_PRIOR_PRECISION = (ELO / 500) ** 2  # before any game, a rating's standard deviation is 500
 _DOUBT = 3  # the worst case weighs as much as this many even deals
 _MAX_STEPS = 200
 
@@ -31,13 +31,11 @@ class DealResults(NamedTuple):
 
 
 class Rating(NamedTuple):
-    """A rating with its 95% interval, and the likely range of its rank, from 1."""
+    """A rating with its 95% interval."""
 
     rating: float
     low: float
     high: float
-    best_rank: int
-    worst_rank: int
 
 
 class Deals(NamedTuple):
@@ -48,43 +46,59 @@ class Deals(NamedTuple):
     deals: _Floats  # [result]
 
 
+class Fit(NamedTuple):
+    """All that the results say of the bots' strengths. Every interval and chance comes from it."""
+
+    ratings: _Floats
+    covariance: _Floats
+    """Of the ratings."""
+    linked: NDArray[np.bool_]
+    """`[a, b]`: whether a chain of results leads from a to b."""
+
+    def intervals(self) -> list[Rating]:
+        margins = STANDARD_ERRORS * np.sqrt(self.covariance.diagonal().clip(0))
+        # A lopsided score rests on a few upsets, which bound a bot much better towards the field
+        # than away from it. So the far end is stretched, up to double, as an exact Poisson
+        # interval's is.
+        outwards = np.tanh((self.ratings - MEAN_RATING) / ELO)
+        stretch = margins * outwards * np.minimum(2 / 3 * margins / ELO, 1)
+        low = self.ratings - margins + np.minimum(stretch, 0)
+        high = self.ratings + margins + np.maximum(stretch, 0)
+        return list(map(Rating, self.ratings.tolist(), low.tolist(), high.tolist()))
+
+
 def rate(bots: int, results: Iterable[DealResults], centre: Sequence[int] = ()) -> list[Rating]:
+    return fit(bots, results, centre).intervals()
+
+
+def fit(bots: int, results: Iterable[DealResults], centre: Sequence[int] = ()) -> Fit:
     """The ratings of bots 0 to `bots - 1`. The order of the results makes no difference.
 
     The bots in `centre` have a mean of MEAN_RATING. By default, all do.
     """
-    return rate_deals(bots, _tabulate(results), centre)
+    return fit_deals(bots, _tabulate(results), centre)
 
 
-def rate_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> list[Rating]:
-    """As `rate`. A deal's wins may be any numbers."""
+def fit_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> Fit:
+    """As `fit`. A deal's wins may be any numbers."""
     beat = np.zeros((bots, bots))
     for group in groups:
         beat += _sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
     np.fill_diagonal(beat, 0)
     beat = beat.clip(0, (beat + beat.T).clip(0))  # with the luck out, wins can fall below none
-    strength = _fit(beat)
+    strength = _strengths(beat)
     linked = _linked(beat)
     covariance = _covariance(strength, beat, groups, linked)
     if among := list(centre):
         strength -= strength[among].mean()
         covariance -= covariance[among].mean(0)
         covariance -= covariance[:, among].mean(1, keepdims=True)
-
-    own = covariance.diagonal().clip(0)
-    deals = sum(np.bincount(g.bots.ravel(), np.tile(g.deals, len(g.bots)), bots) for g in groups)
-    few_deals = 1 + np.sign(deals) / np.maximum(deals, 1)  # their scatter is itself uncertain
-    margins = STANDARD_ERRORS * np.sqrt(own * few_deals)
-    # A lopsided score rests on a few upsets, which bound a bot much better towards the field than
-    # away from it. So the far end is stretched, up to double, as an exact Poisson interval's is.
-    stretch = margins * np.tanh(strength) * np.minimum(2 / 3 * margins, 1)
-    gap_variance = np.maximum(own[:, None] + own - 2 * covariance, 0)
-    ahead = linked & (strength[:, None] - strength > STANDARD_ERRORS * np.sqrt(gap_variance))
-    ratings = MEAN_RATING + _ELO * strength
-    low = ratings - _ELO * (margins - stretch.clip(max=0))
-    high = ratings + _ELO * (margins + stretch.clip(min=0))
-    columns = ratings, low, high, 1 + ahead.sum(0), bots - ahead.sum(1)
-    return list(map(Rating, *(column.tolist() for column in columns)))
+    deals = np.zeros(bots)
+    for group in groups:
+        deals += np.bincount(group.bots.ravel(), np.tile(group.deals, len(group.bots)), bots)
+    # The scatter of a few deals is itself uncertain.
+    scale = ELO * np.sqrt(1 + np.sign(deals) / np.maximum(deals, 1))
+    return Fit(MEAN_RATING + ELO * strength, covariance * scale * scale[:, None], linked)
 
 
 def _tabulate(results: Iterable[DealResults]) -> list[Deals]:
@@ -141,7 +155,7 @@ def _information(chances: _Floats, beat: _Floats) -> _Floats:
     return information
 
 
-def _fit(beat: _Floats) -> _Floats:
+def _strengths(beat: _Floats) -> _Floats:
     """The most probable strengths, by Newton's method. The prior makes them sum to zero."""
     strength = np.zeros(len(beat))
     prior = _PRIOR_PRECISION * np.eye(len(beat))

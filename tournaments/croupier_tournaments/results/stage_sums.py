@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier_tournaments.results.adjusted import Adjusted, Share
-from croupier_tournaments.results.ratings import DealResults, Rating, rate
+from croupier_tournaments.results.ratings import DealResults, Fit, fit
 from croupier_tournaments.store import Entry, Stage, Tournament
 from croupier_tournaments.store.matches import Sums
 from croupier_tournaments.sums.luck import Luck
@@ -58,16 +58,16 @@ class StageSums:
         """With the luck taken out. Empty unless every game's is known."""
         return self._adjusted.shares() if self._adjusted else []
 
-    def ratings(self) -> list[Rating]:
+    def fit(self) -> Fit:
         if self._adjusted and self._ranks_adjusted:
-            return self._adjusted.ratings()
+            return self._adjusted.fit()
         results = map(
             DealResults,
             zip(*self._outcome_tables.T.tolist(), strict=True),
             zip(*self._outcomes[:, :-1].T.tolist(), strict=True),
             self._outcomes[:, -1].tolist(),
         )
-        return rate(len(self._entrants), results) if self._entrants else []
+        return fit(len(self._entrants), results)
 
     def leads(self) -> dict[str, float]:
         """In money a game, over the mean of the table. Copies of a bot have the same, though their

@@ -13,6 +13,7 @@ from croupier.errors import InputError
 from croupier.text import not_one_of
 from croupier.wire import rules_to_json
 from croupier_tournaments.results.adjusted import Share
+from croupier_tournaments.results.ranks import rank_ranges, top_chances
 from croupier_tournaments.results.ratings import Rating
 from croupier_tournaments.results.stage_sums import StageSums
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
@@ -47,6 +48,8 @@ class Standing:
     """With the dice's luck taken out, if that has been worked out for all of the stage's games."""
     adjusted_low: float | None = None
     adjusted_high: float | None = None
+    chance_first: float = 0.0
+    """That it truly is the strongest of the bots in the last stage."""
 
 
 class Meeting(NamedTuple):
@@ -148,9 +151,11 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
 
 
 def _rows(results: StageSums, stage: Stage, entrants: Sequence[Entry]) -> Iterator[Standing]:
-    shares, totals, ratings = results.shares(), results.totals(), results.ratings()
+    shares, totals, fit = results.shares(), results.totals(), results.fit()
+    ratings, ranks, chances = fit.intervals(), rank_ranges(fit), top_chances(fit)
     for at, entry in enumerate(entrants):
-        row = _standing(entry, stage.name, totals[at], ratings[at])
+        row = _standing(entry, stage.name, totals[at], ratings[at], ranks[at])
+        row = replace(row, chance_first=round(float(chances[at, 0]), 3))
         yield replace(row, **shares[at]._asdict()) if shares else row
 
 
@@ -171,11 +176,13 @@ def _out_rows(
                 reached += [stage] * (stage in names)
         if total or (overall and entry.out):
             last = max(reached, key=names.index, default="")
-            row = _standing(entry, last, total, Rating(0.0, 0.0, 0.0, rank, rank))
+            row = _standing(entry, last, total, Rating(0.0, 0.0, 0.0), (rank, rank))
             yield replace(row, rank=rank, out=entry.out or "no longer starts")
 
 
-def _standing(entry: Entry, stage: str, total: Mapping[str, float], rating: Rating) -> Standing:
+def _standing(
+    entry: Entry, stage: str, total: Mapping[str, float], rating: Rating, ranks: tuple[int, int]
+) -> Standing:
     games = max(total["games"], 1)
     return Standing(
         rank=0,
@@ -187,8 +194,8 @@ def _standing(entry: Entry, stage: str, total: Mapping[str, float], rating: Rati
         rating_low=round(rating.low, 2),
         rating_high=round(rating.high, 2),
         faults=int(total["faults"]),
-        best_rank=rating.best_rank,
-        worst_rank=rating.worst_rank,
+        best_rank=ranks[0],
+        worst_rank=ranks[1],
         decisions=int(total["decisions"]),
         seconds=total["microseconds"] / 1e6,
         version=entry.version,
@@ -211,7 +218,10 @@ def _ranked(
         tied = ranked and merit(row) == merit(ranked[-1])
         rank = ranked[-1].rank if tied else len(ahead) + len(ranked) + 1
         best, worst = max(min(row.best_rank, rank), len(ahead) + 1), max(row.worst_rank, rank)
-        ranked.append(replace(row, rank=rank, best_rank=best, worst_rank=worst))
+        chance = 0.0 if ahead else row.chance_first
+        ranked.append(
+            replace(row, rank=rank, best_rank=best, worst_rank=worst, chance_first=chance)
+        )
     return ranked
 
 

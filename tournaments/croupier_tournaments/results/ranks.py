@@ -1,0 +1,60 @@
+"""How sure a ranking is, from the fit of its ratings. docs/ratings.md gives the method.
+
+A `Fit` comes from `ratings.fit` or `ratings.fit_deals` for real wins, and from `Adjusted.fit` for
+wins with the luck taken out. None of them needs a store.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier_tournaments.results.intervals import STANDARD_ERRORS
+from croupier_tournaments.results.ratings import Fit
+
+DRAWS = 4000
+"""A chance that is counted over so many rankings has a standard error of 0.8% at most."""
+
+
+def draw_ratings(fit: Fit, draws: int = DRAWS) -> NDArray[np.float32]:
+    """`[draw, bot]`: ratings that the results allow. The same fit always gives the same draws.
+
+    All the ratings of a draw may be shifted alike, so only their differences have a meaning.
+    """
+    # The covariance is singular, since ratings have a fixed mean, and a common shift mends that.
+    # Unlike eigenvectors, whose signs are arbitrary, a Cholesky factor is the same on any machine.
+    largest = fit.covariance.max(initial=1.0)
+    mended = fit.covariance + largest * (1 + 1e-12 * np.eye(len(fit.ratings)))
+    factor = np.linalg.cholesky(mended).astype(np.float32)
+    errors = _noise(draws // 2, len(factor)) @ factor.T
+    return fit.ratings.astype(np.float32) + np.concatenate([errors, -errors])
+
+
+def top_chances(fit: Fit, places: int = 1, draws: int = DRAWS) -> NDArray[np.float64]:
+    """`[bot, k]`: the chance that the bot truly is one of the best `k + 1`.
+
+    There is a column for each of `places`, or for each bot if they are fewer.
+    """
+    bots = len(fit.ratings)
+    places, drawn = min(places, bots), draw_ratings(fit, draws)
+    order = drawn.argmax(1)[:, None] if places == 1 else (-drawn).argsort(1)[:, :places]
+    counts = np.bincount((order * places + np.arange(places)).ravel(), minlength=bots * places)
+    return counts.reshape(bots, places).cumsum(1) / len(drawn)
+
+
+def rank_ranges(fit: Fit) -> list[tuple[int, int]]:
+    """Each bot's best and worst likely rank, from 1: only those clearly ahead or behind count.
+
+    The middle 95% of its drawn ranks would be narrower, but that range holds the true rank only
+    three times in four where many bots are nearly equal.
+    """
+    own = fit.covariance.diagonal()
+    margins = STANDARD_ERRORS * np.sqrt((own[:, None] + own - 2 * fit.covariance).clip(0))
+    ahead = fit.linked & (fit.ratings[:, None] - fit.ratings > margins)
+    return list(zip((1 + ahead.sum(0)).tolist(), (len(own) - ahead.sum(1)).tolist(), strict=True))
+
+
+@lru_cache(maxsize=2)
+def _noise(draws: int, bots: int) -> NDArray[np.float32]:
+    """RandomState's stream is frozen, so a later NumPy draws the same, and a run still verifies."""
+    return np.random.RandomState(0).standard_normal((draws, bots)).astype(np.float32)
