@@ -150,6 +150,12 @@ def test_so_it_is_in_any_language_and_through_other_files(tmp_path, command, use
     assert followed(tmp_path, lambda: program(tmp_path, command)) == used.keys()
 
 
+def test_a_full_path_counts_for_a_file_and_not_for_a_folder(tmp_path):
+    code = f"open('{tmp_path}/w.pt'); add_site('{tmp_path}/python3.11'); open('/proc/self/stat')"
+    write_folder(tmp_path, {"mine/bot.py": code.encode(), "w.pt": b"", "python3.11/os.py": b""})
+    assert program(tmp_path / "mine").files == ("../w.pt", "bot.py")
+
+
 def test_a_command_that_names_nothing_is_its_kits_folder(tmp_path):
     write_folder(tmp_path, {"bot.toml": manifest(), "src/main.rs": b"", "t.toml": b"[[bots]]"})
     write_folder(tmp_path, {"target/debug/bot": b""})

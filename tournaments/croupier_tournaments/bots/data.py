@@ -95,12 +95,12 @@ class DataSearch:
 
 def _expanded(text: str, start: Path) -> list[Path]:
     """The files and folders that a text stands for. One that starts at the root or at the home
-    folder must have a file's extension, since /tmp or /proc/self/status is nobody's data."""
+    folder must be a file with an extension: /usr/lib or /proc/self/status is no bot's data."""
     parts = [part for part in text.split("/") if part not in ("", ".", "..")]
     if not parts or len(text) > MAX_PATH:
         return []
     has_extension = re.search(r"\.\w+$", text)
-    if text.startswith(("/", "~")):
+    if elsewhere := text.startswith(("/", "~")):
         if not has_extension or "*" in "".join(parts[:-1]):
             return []
     elif any(part.startswith(".") for part in parts):
@@ -110,7 +110,8 @@ def _expanded(text: str, start: Path) -> list[Path]:
     with suppress(ValueError):  # no file's name can hold it
         pattern = os.path.expanduser(text)  # noqa: PTH111  (Path's raises for an unknown user)
         matches = glob.glob(pattern, root_dir=start)  # noqa: PTH207
-        return [Path(os.path.normpath(start / match)) for match in matches]
+        paths = [Path(os.path.normpath(start / match)) for match in matches]
+        return list(filter(is_file, paths)) if elsewhere else paths
     return []
 
 
