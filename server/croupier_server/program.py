@@ -31,6 +31,8 @@ class Program:
     """The paths in `folder` that a worker on another machine needs; "." for all of it."""
     params: str = "{}"
     """A JSON object, which the bot finds in CROUPIER_PARAMS."""
+    concurrency: int = 0
+    """If not 0, each process works on up to this many turns at once, and is charged wall time."""
     copy_of: str | None = None
     """If `folder` is a copy: the author's folder with a last slash, their lone file, or nothing."""
     built_in: str | None = None

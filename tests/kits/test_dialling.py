@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from croupier.clock import Clock
 from croupier_server.games.match import Match, spec_of
 from croupier_server.launchers.local import resolved
+from croupier_server.program import remote_program
 from croupier_server.referee.referee import Referee
 from croupier_server.terms import Terms
 from croupier_server.transport.listen import Endpoint, public_server
@@ -55,7 +56,11 @@ async def serving(endpoint):
         server, address = public_server(endpoint, [play_service(referee.door.admit)])
         await server.start()
         try:
-            yield referee, referee.remote("far", TERMS), int(address.rpartition(":")[2])
+            yield (
+                referee,
+                referee.remote(remote_program("far"), TERMS),
+                int(address.rpartition(":")[2]),
+            )
         finally:
             await server.stop(None)
 

@@ -26,17 +26,20 @@ _GROWTH = 4
 class BatchGames:
     """The games that a process has open, with one bot object for them all.
 
-    A batch is cut into calls that the bot has shown that it can answer in good time.
+    A batch is cut into calls that the bot has shown that it can answer in good time. With a
+    `concurrency` it is not cut, since the clocks of all its turns run at once.
     """
 
-    def __init__(self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply) -> None:
+    def __init__(
+        self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply, concurrency: int
+    ) -> None:
         self._rules = rules
         self._clock = clock
         self._reply = reply
         self._bot: Any = new_bot(bot_class, SystemRandom().getrandbits(32))
         self._wants_results = bot_class.end is not Bot.end
         self._open: set[int] = set()  # The open games, tracked only if the bot has `end`.
-        self._most = 1
+        self._most, self._concurrency = 1, concurrency
 
     def answer(self, batch: play_pb2.Batch) -> Iterator[bytes]:
         """The replies to a batch: one for each call."""
@@ -46,7 +49,7 @@ class BatchGames:
                 tell_result(self._bot, result)
         turns, first = self._read(batch), 0
         while turns and first < len(turns):
-            some = turns[first : first + self._most]
+            some = turns[first : first + (self._concurrency or self._most)]
             first += len(some)
             yield from self._replies(some)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from croupier import Move, Rules, Turn
 from croupier.clock import Clock
-from croupier_bot.current import current
+from croupier_bot.current import current, own_move
 
 
 class _Ending(NamedTuple):
@@ -57,7 +57,7 @@ class Bot(ABC):
 
     @abstractmethod
     def act(self, turn: Turn) -> Move:
-        """Choose one of `turn.legal`. An exception forfeits this game only."""
+        """Choose one of `turn.legal`. An exception forfeits this game only. It may be `async`."""
 
     def end(self, result: Result) -> None:  # noqa: B027
         """Runs when this object's game is over."""
@@ -67,7 +67,7 @@ class Bot(ABC):
 
         In `act_many`, give one text for all the moves, or a list with a text or None for each.
         """
-        current.note = text
+        own_move.get().note = text
 
     def elapsed(self) -> float:
         """The seconds charged to this move so far, to compare with `turn.time_left`."""

@@ -13,7 +13,7 @@ import grpc
 from croupier.v1.play_pb2 import Batch, Hello, PlayRequest, Ready, Welcome
 from croupier.wire import PROTOCOL, clock_from_proto, rules_from_proto
 from croupier_bot.bot import Bot
-from croupier_bot.current import current
+from croupier_bot.current import current, finished
 from croupier_bot.games import SingleGames
 from croupier_bot.replies import Reply
 from croupier_bot.streams import Stream, StreamError, dial
@@ -94,13 +94,18 @@ class _Player:
         self._welcome, self._lost_at = welcome, None
         if self._answer is None:
             rules, clock = rules_from_proto(welcome.rules), clock_from_proto(welcome.clock)
-            current.start(by_wall=bool(welcome.resume))  # only a remote bot may resume
-            self._bot_class.setup(rules, clock)
+            current.start(by_wall=bool(welcome.resume or welcome.concurrency))
+            finished(self._bot_class.setup(rules, clock))  # type: ignore[func-returns-value]
+            terms = self._bot_class, rules, clock, self._reply
             if self._batched:
                 from croupier_bot.batch_games import BatchGames
 
-                self._answer = BatchGames(self._bot_class, rules, clock, self._reply).answer
+                self._answer = BatchGames(*terms, welcome.concurrency).answer
+            elif welcome.concurrency:
+                from croupier_bot.concurrent_games import ConcurrentGames
+
+                self._answer = ConcurrentGames(*terms, welcome.concurrency).answer
             else:
-                self._answer = SingleGames(self._bot_class, rules, clock, self._reply).answer
+                self._answer = SingleGames(*terms).answer
             gc.freeze()  # so that no move pays for a search through all that was loaded
             current.restart()

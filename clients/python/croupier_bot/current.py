@@ -1,10 +1,17 @@
 """The move that this process is working on: its note, and the time charged to it.
 
-A process makes one move at a time, so none of this is kept in the bots, which authors may copy.
+None of this is kept in the bots, since authors may copy those.
 """
 
 import os
+from contextvars import ContextVar
+from functools import cache
 from time import perf_counter, process_time
+from types import CoroutineType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import asyncio
 
 
 def _cpu_seconds() -> float:
@@ -12,15 +19,19 @@ def _cpu_seconds() -> float:
     return process_time() + times.children_user + times.children_system
 
 
-class _Current:
+class Noted:
+    note: object = None
+
+
+class _Current(Noted):
     def __init__(self) -> None:
-        self.note: object = None
+        self.note = None
         self.timed = False
         """Whether the bot has asked for the time. Until then, only replies restart the count."""
         self.start(by_wall=False)
 
     def start(self, by_wall: bool) -> None:
-        """The referee charges a remote bot wall time, and one that it launched CPU time."""
+        """A remote bot and one with a `concurrency` are charged wall time, and others CPU time."""
         self.by_wall = by_wall
         self._read = perf_counter if by_wall else _cpu_seconds
         self.restart()
@@ -38,3 +49,19 @@ class _Current:
 
 
 current = _Current()
+own_move: ContextVar[Noted] = ContextVar("own_move", default=current)
+"""Where `Bot.note` writes. Moves that are made at the same time each have their own."""
+
+
+@cache
+def event_loop() -> "asyncio.AbstractEventLoop":
+    """One for the whole process, so that a client opened in `setup` still works in `act`."""
+    import asyncio
+
+    asyncio.set_event_loop(loop := asyncio.new_event_loop())
+    return loop
+
+
+def finished(value: object) -> object:
+    """What a bot's method gave, whether it is plain or `async`."""
+    return event_loop().run_until_complete(value) if isinstance(value, CoroutineType) else value

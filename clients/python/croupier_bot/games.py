@@ -8,7 +8,7 @@ from croupier import Move, Rules, Turn
 from croupier.clock import Clock
 from croupier.v1 import play_pb2
 from croupier_bot.bot import Bot, new_bot
-from croupier_bot.current import current
+from croupier_bot.current import current, finished
 from croupier_bot.replies import ROW_FORMAT, Reply, note_of, report, tell_result
 
 _REPLY_EVERY = 0.01  # seconds
@@ -40,13 +40,10 @@ class SingleGames:
                 if bot is None:
                     bot = bots[game] = new_bot(self._bot_class, fields.seed)
                 move = bot.act(Turn(rules, fields))
+                row = row_of(game, move if type(move) is Move else finished(move))
                 if current.note is not None:
                     reply.notes.append(note_of(game, current.take_note()))
-                face, count, stop = move if type(move) is Move else _as_move(move)
-                try:
-                    rows.append(_pack_row(game, face, count, 1 if stop else 0))
-                except struct.error:
-                    raise _not_a_move(move) from None
+                rows.append(row)
             except Exception:
                 reply.failures.append(play_pb2.Failure(game=game, message=report()))
                 current.note = None
@@ -68,6 +65,14 @@ class SingleGames:
             if bot is not None and self._wants_results:
                 tell_result(bot, result)
         current.note = None
+
+
+def row_of(game: int, move: object) -> bytes:
+    face, count, stop = move if type(move) is Move else _as_move(move)
+    try:
+        return _pack_row(game, face, count, 1 if stop else 0)
+    except struct.error:
+        raise _not_a_move(move) from None
 
 
 def _as_move(value: object) -> Move:

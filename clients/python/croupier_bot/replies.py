@@ -7,6 +7,7 @@ from croupier.v1 import play_pb2
 from croupier.wire import MAX_NOTE, fault_name
 from croupier.wire_format import header
 from croupier_bot.bot import Bot, Result
+from croupier_bot.current import finished
 
 ROW_FORMAT = "<I3i"
 """A move of `Moves.rows`: game, face, count and stop."""
@@ -44,7 +45,7 @@ def tell_result(bot: Bot, message: play_pb2.Result) -> None:
     result = Result(tuple(message.money), tuple(message.winners), fault or "")
     result.game = message.game
     try:
-        bot.end(result)
+        finished(bot.end(result))  # type: ignore[func-returns-value]
     except Exception:
         traceback.print_exc()
 

@@ -146,12 +146,17 @@ class Welcome(_message.Message):
     RESUME_FIELD_NUMBER: _builtins.int
     GRACE_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
+    CONCURRENCY_FIELD_NUMBER: _builtins.int
     resume: _builtins.str
     """Set only for a bot that the server did not launch: keep it for Hello.resume."""
     grace: _builtins.float
     """With `resume`: for how many seconds after losing the connection the bot's games wait for it."""
     rows: _builtins.bool
     """The server reads Moves.rows."""
+    concurrency: _builtins.int
+    """If not 0, the bot is to work on all of a Batch's turns at once, and gets at most this many.
+    Each is then charged the wall time from the Batch to its own answer.
+    """
     @_builtins.property
     def rules(self) -> _game_pb2.Rules: ...
     @_builtins.property
@@ -164,10 +169,11 @@ class Welcome(_message.Message):
         resume: _builtins.str = ...,
         grace: _builtins.float = ...,
         rows: _builtins.bool = ...,
+        concurrency: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "grace", b"grace", "resume", b"resume", "rows", b"rows", "rules", b"rules"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "concurrency", b"concurrency", "grace", b"grace", "resume", b"resume", "rows", b"rows", "rules", b"rules"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -14,6 +14,7 @@ from croupier_server.games.recall import Recall
 from croupier_server.games.seams import Dealer, Games
 from croupier_server.games.window import MAX_OPEN, Window
 from croupier_server.log import Log
+from croupier_server.program import Program
 from croupier_server.terms import Terms
 
 
@@ -27,13 +28,12 @@ class Batch(NamedTuple):
 class Lane(ABC):
     """A launched bot has one for each seat, so that no process sees a deal twice."""
 
-    remote = False
-    stdio = False
-
-    def __init__(self, name: str, terms: Terms, games: Games, blame: Blame) -> None:
-        self.name, self.terms, self.games, self.blame = name, terms, games, blame
+    def __init__(self, program: Program, terms: Terms, games: Games, blame: Blame) -> None:
+        self.name, self.concurrency = program.name, program.concurrency
+        self.remote, self.stdio = program.remote, program.protocol == "stdio"
+        self.terms, self.games, self.blame = terms, games, blame
         self.log, self.sleep, self.outbox = Log(), SleepAllowance(), Outbox(terms.clock)
-        self.window = Window(None if self.remote else terms.limits.memory_mb, terms.batch)
+        self.window = Window(program, terms)
         self.admission = Admission(self.window)
         self.recall = Recall(terms, games, self, self._forfeit)
         self.dealers: set[Dealer] = set()

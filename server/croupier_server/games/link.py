@@ -31,7 +31,7 @@ class Link:
 
     def __init__(self, lane: Lane, time: RefereeTime, turnstile: Turnstile | None = None) -> None:
         self.lane = lane
-        self.max_batch = lane.terms.batch
+        self.max_batch = min(lane.terms.batch, lane.concurrency or lane.terms.batch)
         self.greeted = False
         self.ready = False
         self.open: set[int] = set()
@@ -72,7 +72,8 @@ class Link:
         if self._within_limits() and not self.failure.done():
             self.ready, self._overdue_ticks, set_up = True, 0, self._meter.take()
             if self._process:
-                self._meter = meter_for(self._time, self._process, self.lane.sleep)
+                timed = None if self.lane.concurrency else self._process
+                self._meter = meter_for(self._time, timed, self.lane.sleep)
                 self.lane.window.watch(self._process)
             self.lane.on_ready(set_up)
 
@@ -131,14 +132,15 @@ class Link:
         self._moves.append(moves)
         for id, (kind, message) in failures:
             self._failures.append((id, Offence(kind, lane.log.reword(message))))
-        self._seconds += seconds
         self._batch_seconds += seconds
+        # Concurrent turns each have a clock of their own, which began with the batch.
+        self._seconds += self._batch_seconds * len(ids) if lane.concurrency else seconds
         self._overdue_ticks = self._idle_ticks = 0
         if not self.open:
             self._quick = self._batch_seconds < TICK
             self._turnstile.leave(self)
             lane.window.holds(len(lane.outbox.begun))
-            lane.outbox.learn(self._batch_seconds)
+            lane.outbox.learn(self._batch_seconds / (lane.concurrency or 1))
         self._judge(may_wait=bool(self.open))
 
     def end(self) -> tuple[list[int], float]:
@@ -169,7 +171,7 @@ class Link:
         if not (ids := _answered(self._moves, self._failures)):
             return
         games, share, uneven = self._games, self._seconds / len(ids), {}
-        if share > self.lane.terms.clock.move:
+        if share > self.lane.terms.clock.move and not self.lane.concurrency:
             left = {id: games.time_left(id) for id in ids}
             if share > min(left.values()):
                 if (used := self._seconds / sum(left.values())) < 1:

@@ -146,5 +146,9 @@ def _load_per_core() -> float:
     return os.getloadavg()[0] / cores()
 
 
-def meter_for(time: RefereeTime, process: Process, sleep: SleepAllowance | None) -> WallMeter:
-    return WallMeter(time) if process.cpu_seconds() is None else CpuMeter(time, process, sleep)
+def meter_for(
+    time: RefereeTime, process: Process | None, sleep: SleepAllowance | None
+) -> WallMeter:
+    if process and process.cpu_seconds() is not None:
+        return CpuMeter(time, process, sleep)
+    return WallMeter(time)

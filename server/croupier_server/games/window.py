@@ -1,6 +1,8 @@
 """How many games a process has open at once, by the memory and time that it is seen to use."""
 
 from croupier_server.launchers.base import Process
+from croupier_server.program import Program
+from croupier_server.terms import Terms
 
 MAX_OPEN = 2048
 """Games in one lane."""
@@ -10,21 +12,26 @@ GROWTH = 64
 """How many times as many games a window may hold once those that it had have finished."""
 
 
+def fewest_games(program: Program) -> int:
+    """How many games keep a process busy, given that about half of them wait for an opponent."""
+    return max(1, 2 * program.concurrency)
+
+
 class Window:
     """How many games a lane may have open. It starts at one, and grows as games finish."""
 
-    def __init__(self, memory_mb: int | None, batch: int) -> None:
-        """`memory_mb` is None for a bot whose memory is not ours to watch."""
+    def __init__(self, program: Program, terms: Terms) -> None:
         self.size = 1
-        self.fits = MAX_OPEN if memory_mb is None else 1
+        self.fits = MAX_OPEN if program.remote else 1
         """How many games its memory can hold. `size` is never more."""
         self._growth = GROWTH
         self.memory = 0
         """The most bytes that its process was seen to use."""
         self.spent = 0.0
         """Seconds that the bot has computed or slept. Waiting for a core is not among them."""
-        self._widest = GROWTH * batch  # more games would only wait in the queue, and take up memory
-        self._limit = (memory_mb or 0) << 20
+        self._widest = GROWTH * terms.batch  # more games would only wait, and take up memory
+        self._limit = terms.limits.memory_mb << 20
+        self._fewest = fewest_games(program)
         self._process: Process | None = None
         self._when_ready = self._most_held = 0
         self._alone: float | None = None
@@ -89,5 +96,5 @@ class Window:
         self._measure(grown)
         spent = max(self.spent - self._spent_before, 1e-6)
         self._alone = self._alone or spent
-        timely = max(1, int((GAME_SECONDS + self._alone) * self._finished / spent))
+        timely = max(self._fewest, int((GAME_SECONDS + self._alone) * self._finished / spent))
         self.size = min(self.fits, timely, self._widest, max(self.size, grown))

@@ -42,9 +42,7 @@ class ServedMatch:
         self._playing = False
         self._out: dict[str, str] = {}  # why, by name
         games = Engines(order.terms)  # its own, so that a cancelled match's games go with it
-        self._remote = [
-            referee.remote(p.name, order.terms, games) for p in order.programs if p.remote
-        ]
+        self._remote = [referee.remote(p, order.terms, games) for p in order.programs if p.remote]
         self._lanes: dict[str, list[Lane]] = {lane.name: [lane] for lane in self._remote}
         for program in order.programs:
             if not program.remote:

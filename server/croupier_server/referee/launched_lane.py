@@ -53,12 +53,11 @@ class LaunchedLane(Lane):
         turnstile: Turnstile,
         sockets: Path,
     ) -> None:
-        super().__init__(program.name, terms, games, Blame(most_excuses=3, games_an_excuse=1))
+        super().__init__(program, terms, games, Blame(most_excuses=3, games_an_excuse=1))
         self.log = Log(program.with_authors_paths)
         self.link: Link | None = None
         self.reached = False
         """Whether a process has dialled in or, over stdio, did anything but end."""
-        self.stdio = program.protocol == "stdio"
         self.exit: Exit | None = None
         """After `close`: how the process ended, if it did so by itself."""
         self._program, self._launcher, self._time, self._sockets = program, launcher, time, sockets

@@ -59,9 +59,9 @@ class Referee:
         self._lanes.add(lane)
         return lane
 
-    def remote(self, name: str, terms: Terms, games: Engine | None = None) -> RemoteLane:
+    def remote(self, program: Program, terms: Terms, games: Engine | None = None) -> RemoteLane:
         """The bot comes through `door`, with the lane's token."""
-        lane = RemoteLane(name, terms, games or self._engine(terms), self._time)
+        lane = RemoteLane(program, terms, games or self._engine(terms), self._time)
         self.door.add(lane)
         self._lanes.add(lane)
         return lane

@@ -13,6 +13,7 @@ from croupier_server.games.link import Link
 from croupier_server.games.meter import RefereeTime
 from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Dealer, Engine
+from croupier_server.program import Program
 from croupier_server.referee.launched_lane import EXIT_SECONDS
 from croupier_server.terms import Terms
 from croupier_server.transport.play_service import HUNG_UP, RefusalError, same_token
@@ -21,11 +22,9 @@ from croupier_server.transport.play_service import HUNG_UP, RefusalError, same_t
 class RemoteLane(Lane):
     """One connection plays every seat, so each of its games needs a deal of its own."""
 
-    remote = True
-
-    def __init__(self, name: str, terms: Terms, games: Engine, time: RefereeTime) -> None:
+    def __init__(self, program: Program, terms: Terms, games: Engine, time: RefereeTime) -> None:
         # Its clock stops while it is away, so hanging up buys it time, and is seldom excused.
-        super().__init__(name, terms, games, Blame(most_excuses=10, games_an_excuse=1000))
+        super().__init__(program, terms, games, Blame(most_excuses=10, games_an_excuse=1000))
         self.link: Link | None = None
         self.token = secrets.token_hex(24)
         self._time = time

@@ -84,7 +84,7 @@ async def _serve(link: Link, welcome: Welcome, columns: bool, context: Context) 
 
 async def _converse(link: Link, welcome: Welcome, columns: bool, context: Context) -> None:
     """Reads only while turns are open, so flow control holds back a bot that floods."""
-    terms, welcome.rows = link.lane.terms, True
+    terms, welcome.rows, welcome.concurrency = link.lane.terms, True, link.lane.concurrency
     welcome.rules.CopyFrom(rules_to_proto(terms.rules))
     welcome.clock.CopyFrom(clock_to_proto(terms.clock))
     with suppress(EOFError, grpc.aio.BaseError, asyncio.InvalidStateError):

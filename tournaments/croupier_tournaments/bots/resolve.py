@@ -62,8 +62,10 @@ class Resolver:
     def entry(self, entry: BotSection, folder: Path) -> Program:
         """`folder` is where the entry's paths start."""
         if entry.command:
-            return self._command(entry, folder)
-        return with_params(self._program(entry, folder), entry.params)
+            program = self._command(entry, folder)
+        else:
+            program = with_params(self._program(entry, folder), entry.params)
+        return replace(program, concurrency=entry.concurrency or 0)
 
     def all_registered(self) -> list[Program]:
         """Each bot's latest good version."""

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from croupier.errors import InputError, SettingError
+from croupier.wire import MAX_BATCH
 from croupier_server.program import house_program
 from croupier_tournaments.config.validation import Command, Keyword, Name, Settings
 
@@ -67,6 +68,7 @@ class BotSection(Settings):
     files: list[str] = Field(default=[])
     sandbox: Sandbox | None = None
     params: Params = Field(default={})
+    concurrency: Annotated[int, Field(ge=1, le=MAX_BATCH)] | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

@@ -14,6 +14,8 @@ class Credit:
     def __init__(self, seats: int) -> None:
         self.awaited: set[Bot] = set()
         """The bots that a game was waiting for, when they were last reported."""
+        self.fewest: dict[Bot, int] = {}
+        """How many games each bot needs to be kept busy, however slow it is."""
         self._seats = seats
         self._seconds: defaultdict[Bot, float] = defaultdict(float)
         self._games: defaultdict[Bot, float] = defaultdict(float)
@@ -38,7 +40,7 @@ class Credit:
         if self.is_new(bot):
             return 2
         a_deal = max(self.seconds_a_game(bot) * self._seats, GAME_SECONDS / MAX_OPEN)
-        return max(1, int(GAME_SECONDS / a_deal))
+        return max(self.fewest.get(bot, 1), int(GAME_SECONDS / a_deal))
 
     def mean_memory(self) -> float | None:
         """In bytes, for one process."""

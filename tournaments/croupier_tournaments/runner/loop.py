@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from croupier.v1.match_pb2 import MatchSpec
 from croupier_server.games.match import spec_of
 from croupier_server.games.offence import Offence
+from croupier_server.games.window import fewest_games
 from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_server.terms import Terms
@@ -94,6 +95,7 @@ class PlayLoop:
             self._judge.forget_tables()
         self._stage, bots = stage, {key: bot_of(program) for key, program in programs.items()}
         self._programs |= zip(bots.values(), programs.values(), strict=True)
+        self.credit.fewest |= {bots[key]: fewest_games(each) for key, each in programs.items()}
         self._want((tuple(sorted(map(bots.__getitem__, table))), some) for table, some in demands)
         return self
 

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 
 from croupier.errors import CroupierError
 from croupier_server import blocking
+from croupier_server.program import Program
 from croupier_server.referee.referee import Referee
 from croupier_server.referee.remote_lane import RemoteLane, all_present
 from croupier_server.terms import Terms
@@ -29,11 +30,15 @@ class RemotePool(Pool):
     def workers(self) -> Sequence[str]:
         return ["remote"]
 
-    def invite(self, names: Iterable[str]) -> dict[str, str]:
+    def invite(self, programs: Iterable[Program]) -> dict[str, str]:
         """The tokens of those that have none yet."""
 
         async def invite() -> dict[str, str]:
-            new = {n: self._referee.remote(n, self._terms) for n in names if n not in self._lanes}
+            new = {
+                program.name: self._referee.remote(program, self._terms)
+                for program in programs
+                if program.name not in self._lanes
+            }
             self._lanes |= new
             return {name: lane.token for name, lane in new.items()}
 

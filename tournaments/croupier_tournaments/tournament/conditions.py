@@ -46,5 +46,6 @@ def _conditions(program: Program, terms: Terms) -> dict[str, object]:
     image = (program.built_in or program.image or "").removeprefix("sha256:")[:12]
     return {f"limits.{key}": value for key, value in asdict(terms.limits).items()} | {
         "batch": terms.batch,
+        "concurrency": program.concurrency or "unset",
         "its sandbox": f"the image {image}" if image else "none",
     }

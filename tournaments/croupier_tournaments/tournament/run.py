@@ -226,7 +226,7 @@ class _Run:
             self._remote = replace(self._local, pool=self._stack.enter_context(opened))
         pool = self._remote.pool
         assert isinstance(pool, RemotePool)
-        for name, token in pool.invite(names).items():
+        for name, token in pool.invite(self._plan.programs[name] for name in names).items():
             settings = f"CROUPIER_ADDRESS={pool.address} CROUPIER_TOKEN={token}"
             self._observer.note(f'Waiting for "{name}": {settings}')
         pool.wait_for_all()
