@@ -5,6 +5,7 @@ import pytest
 from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+CHANGELOG = ROOT / "CHANGELOG.md"
 
 
 def anchors(page):
@@ -12,7 +13,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, CHANGELOG], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
