@@ -144,7 +144,7 @@ def test_killing_a_worker_does_not_end_the_run_or_blame_a_bot(tmp_path):
         psutil.Process(runner.pid).children()[0].kill()
         _, log = runner.communicate()
     assert runner.returncode == 0
-    assert "The host failed" in log
+    assert "A worker failed" in log
     table = standings(tmp_path)
     assert table["games"] == 4000
     assert [row["faults"] for row in table["standings"]] == [0, 0]

@@ -172,3 +172,4 @@ class Lane(ABC):
             if id in turns:  # it is in neither if the bot has been put out meanwhile
                 turns.remove(id)
                 self.games.forfeit([id], offence, seconds)
+                return
