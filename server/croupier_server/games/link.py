@@ -137,7 +137,7 @@ class Link:
         self._seconds += self._batch_seconds * len(ids) if lane.concurrency else seconds
         self._overdue_ticks = self._idle_ticks = 0
         if not self.open:
-            self._quick = self._batch_seconds < TICK
+            self._quick = self._batch_seconds < TICK and lane.sleep.used == slept
             self._turnstile.leave(self)
             lane.window.holds(len(lane.outbox.begun))
             lane.outbox.learn(self._batch_seconds / (lane.concurrency or 1))
@@ -227,9 +227,10 @@ class Link:
         meter = self._meter
         if meter.waited() < TICK + self._time.lag or not self._within_limits():
             return False
-        self._turnstile.leave(self)  # a slow bot holds up no other
-        meter.watch()
-        if meter.read() > limit or meter.stuck(limit):
+        asleep, used = meter.watch(), meter.read()
+        if asleep or self._batch_seconds + used > TICK:  # a slow bot must hold up no other
+            self._turnstile.leave(self)
+        if used > limit or meter.stuck(limit):
             self._overdue_ticks += 1
         return self._overdue_ticks >= _SETTLE_TICKS
 

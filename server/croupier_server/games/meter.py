@@ -77,8 +77,9 @@ class WallMeter:
     def begin_waiting(self) -> None:
         self._since = self._time.now()
 
-    def watch(self) -> None:
-        """Called every tick while the referee waits."""
+    def watch(self) -> bool:
+        """Called every tick while the referee waits. Returns whether the bot is seen asleep."""
+        return False
 
     def excuse_upkeep(self, seconds: float) -> None:
         """The bot has had no open turn for about that long."""
@@ -113,7 +114,7 @@ class CpuMeter(WallMeter):
     def _cpu(self) -> float:
         return self._process.cpu_seconds() or 0.0
 
-    def watch(self) -> None:
+    def watch(self) -> bool:
         now, cpu = self._time.now(), self._cpu()
         idle = now - max(self._watched, self._since + self._time.lag) - (cpu - self._watched_cpu)
         asleep = idle > TICK / 2 and not self._process.runnable(or_on_disk=not self._sleep)
@@ -121,6 +122,7 @@ class CpuMeter(WallMeter):
         self._asleep += self._unsure
         self._unsure = min(idle, 2 * TICK) if asleep else 0.0
         self._watched, self._watched_cpu = now, self._cpu() if asleep else cpu
+        return asleep
 
     def excuse_upkeep(self, seconds: float) -> None:
         self._paid = min(self._cpu(), self._paid + FREE_UPKEEP * seconds)

@@ -6,10 +6,12 @@ from statistics import fmean
 from croupier_server.games.window import GAME_SECONDS, MAX_OPEN
 from croupier_tournaments.runner.orders import Bot, Use
 
+_SECONDS = 2 * GAME_SECONDS
+
 
 class Credit:
-    """A bot gets the deals that it plays in `GAME_SECONDS` of its own time. Waiting for a core or
-    an opponent is not its own time, so a busy machine does not shrink its batches."""
+    """A bot gets the deals that it plays in `_SECONDS` of its own time. Waiting for a core or an
+    opponent is not its own time, so a busy machine does not shrink its batches."""
 
     def __init__(self, seats: int) -> None:
         self.awaited: set[Bot] = set()
@@ -22,7 +24,7 @@ class Credit:
         self._memory: dict[Bot, int] = {}
 
     def learn(self, use: Use) -> None:
-        bot, kept = use.bot, 0.5 ** (use.seconds / GAME_SECONDS)  # older games count less
+        bot, kept = use.bot, 0.5 ** (use.seconds / _SECONDS)  # older games count less
         self._seconds[bot] = self._seconds[bot] * kept + use.seconds
         self._games[bot] = self._games[bot] * kept + use.games
         if use.memory > self._memory.get(bot, 0):
@@ -39,8 +41,8 @@ class Credit:
         """A new bot gets two deals, so that one slow opponent does not hold it up."""
         if self.is_new(bot):
             return 2
-        a_deal = max(self.seconds_a_game(bot) * self._seats, GAME_SECONDS / MAX_OPEN)
-        return max(self.fewest.get(bot, 1), int(GAME_SECONDS / a_deal))
+        a_deal = max(self.seconds_a_game(bot) * self._seats, _SECONDS / MAX_OPEN)
+        return max(self.fewest.get(bot, 1), int(_SECONDS / a_deal))
 
     def mean_memory(self) -> float | None:
         """In bytes, for one process."""
