@@ -8,7 +8,15 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++ protobuf)
+# pkg_check_modules would ask 16 questions, and each takes a second with Abseil's many libraries.
+foreach(kind cflags libs)
+  execute_process(COMMAND ${PKG_CONFIG_EXECUTABLE} --${kind} grpc++ protobuf
+                  OUTPUT_VARIABLE flags RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "pkg-config cannot find grpc++ and protobuf: see README.md")
+  endif()
+  separate_arguments(grpc_${kind} UNIX_COMMAND "${flags}")
+endforeach()
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
 
@@ -26,7 +34,8 @@ add_custom_command(
 
 add_library(croupier STATIC croupier/client.cc croupier/games.cc croupier/tools.cc ${stubs})
 target_include_directories(croupier PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR})
-target_link_libraries(croupier PRIVATE PkgConfig::GRPC)
+target_compile_options(croupier PRIVATE ${grpc_cflags})
+target_link_libraries(croupier PRIVATE ${grpc_libs})
 
 add_executable(bot bot.cc)
 target_compile_options(bot PRIVATE -Wall)

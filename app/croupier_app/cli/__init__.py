@@ -1,5 +1,7 @@
 """The `croupier` command. A command's module imports its logic late, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -98,6 +100,10 @@ def _options(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Searching the loaded modules for garbage, as they load and again at the exit, would take a
+    # quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     _mend_streams()
     try:
         try:
