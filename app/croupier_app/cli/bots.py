@@ -63,7 +63,7 @@ def bots(
 
 
 def _show_bots(listed: "list[RegisteredBot]", format: Format) -> None:
-    from croupier_app.terminal.output import note, print_json, print_grid
+    from croupier_app.terminal.output import note, print_grid, print_json
 
     if format is Format.JSON:
         print_json([bot.to_json() for bot in listed])
@@ -86,7 +86,7 @@ def _show_bots(listed: "list[RegisteredBot]", format: Format) -> None:
 
 
 def _show_history(history: "list[Submission]", format: Format) -> None:
-    from croupier_app.terminal.output import print_json, print_grid
+    from croupier_app.terminal.output import print_grid, print_json
 
     if format is Format.JSON:
         print_json([each.to_json() for each in history])

@@ -16,7 +16,7 @@ from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
 from croupier.v1.match_pb2 import Fault
 from croupier_server.games import packing
 from croupier_server.games.offence import Offence, timeout
-from croupier_server.games.seams import Fixture, Moves, Player, new_ids
+from croupier_server.games.seams import Fixture, Player, SentMoves, new_ids
 from croupier_server.terms import Terms
 
 _CELLS = 1 << 20  # more games than can be open
@@ -62,7 +62,7 @@ class _Seats(BySlot):
 
 
 class ArrayGames:
-    """Moves wait until `settle`, so that the replies of many lanes are judged together."""
+    """SentMoves wait until `settle`, so that the replies of many lanes are judged together."""
 
     def __init__(self, terms: Terms) -> None:
         self._rules, self._clock = terms.rules, terms.clock
@@ -71,7 +71,7 @@ class ArrayGames:
         self._fixtures: dict[int, Fixture] = {}  # these three are by slot
         self._faults: dict[int, list[Fault]] = {}
         self._notes: dict[int, dict[int, str]] = {}
-        self._replies: list[Moves] = []
+        self._replies: list[SentMoves] = []
         self._seconds: list[float] = []
 
     def start(self, fixtures: Sequence[Fixture]) -> None:
@@ -119,7 +119,7 @@ class ArrayGames:
         slot = self._slots[id]
         self._notes.setdefault(slot, {})[int(self._games.moves_made[slot])] = text
 
-    def play(self, moves: Moves, seconds: float) -> None:
+    def play(self, moves: SentMoves, seconds: float) -> None:
         self._replies.append(moves)
         self._seconds.append(seconds)
 
@@ -176,7 +176,7 @@ class ArrayGames:
         self._seats.forfeited[slot, seat] = True
 
     def _advance(self, slots: Ints) -> None:
-        """Moves for seats that forfeited, and then finishes each game or offers its turn."""
+        """SentMoves for seats that forfeited, and then finishes each game or offers its turn."""
         games, forced = self._games, slots
         while self._faults and len(forced := forced[self._must_be_played_for(forced)]):
             games.play(forced, games.forfeit_moves(forced))

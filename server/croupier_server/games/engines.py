@@ -7,7 +7,7 @@ from croupier.moves import Move
 from croupier.turn import Turn
 from croupier_server.games.live_games import LiveGames
 from croupier_server.games.offence import Offence
-from croupier_server.games.seams import Engine, Fixture, Moves
+from croupier_server.games.seams import Engine, Fixture, SentMoves
 from croupier_server.terms import Terms
 
 FEWEST_FOR_ARRAYS = 32
@@ -51,12 +51,12 @@ class Engines:
     def note(self, id: int, text: str) -> None:
         self._of(id).note(id, text)
 
-    def play(self, moves: Moves, seconds: float) -> None:
+    def play(self, moves: SentMoves, seconds: float) -> None:
         if engine := self._of_all(moves.ids):
             engine.play(moves, seconds)
             return
         for engine, its in self._split(moves.ids):
-            engine.play(Moves._make([*compress(column, its)] for column in moves), seconds)
+            engine.play(SentMoves._make([*compress(column, its)] for column in moves), seconds)
 
     def settle(self) -> None:
         self._arrays.settle()

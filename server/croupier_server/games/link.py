@@ -13,7 +13,7 @@ from croupier.wire import MAX_NOTE
 from croupier_server.games.lane import Batch, Lane
 from croupier_server.games.meter import TICK, RefereeTime, WallMeter, meter_for
 from croupier_server.games.offence import Offence
-from croupier_server.games.seams import Moves
+from croupier_server.games.seams import SentMoves
 from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.base import Process
 
@@ -47,7 +47,7 @@ class Link:
         self._games = lane.games  # where the open turns come from
         self._batch: Sequence[int] = []
         self._batch_seconds = 0.0
-        self._moves: list[Moves] = []  # these three wait to be judged
+        self._moves: list[SentMoves] = []  # these three wait to be judged
         self._failures: list[tuple[int, Offence]] = []
         self._seconds = 0.0
         self._overdue_ticks = self._idle_ticks = 0
@@ -110,7 +110,7 @@ class Link:
 
     def receive(
         self,
-        moves: Moves,
+        moves: SentMoves,
         failures: Sequence[tuple[int, Offence]] = (),
         notes: Sequence[tuple[int, str]] = (),
     ) -> None:
@@ -187,7 +187,7 @@ class Link:
         for moves in replies:
             if uneven:
                 for id, face, count, stop in zip(*moves, strict=True):
-                    games.play(Moves([id], [face], [count], [stop]), uneven[id])
+                    games.play(SentMoves([id], [face], [count], [stop]), uneven[id])
             elif moves.ids:
                 games.play(moves, share)
 
@@ -241,7 +241,9 @@ class Link:
         return not excess
 
 
-def _answered(replies: Sequence[Moves], failures: Sequence[tuple[int, Offence]]) -> Sequence[int]:
+def _answered(
+    replies: Sequence[SentMoves], failures: Sequence[tuple[int, Offence]]
+) -> Sequence[int]:
     if len(replies) == 1 and not failures:
         return replies[0].ids
     return [id for moves in replies for id in moves.ids] + [id for id, _ in failures]

@@ -11,7 +11,7 @@ from croupier.v1.game_pb2 import FAULT_KIND_ILLEGAL_MOVE
 from croupier.v1.match_pb2 import Fault
 from croupier_server.games import packing
 from croupier_server.games.offence import Offence, timeout
-from croupier_server.games.seams import Fixture, Moves, new_ids
+from croupier_server.games.seams import Fixture, SentMoves, new_ids
 from croupier_server.terms import Terms
 
 
@@ -72,7 +72,7 @@ class LiveGames:
         game = self._games[id]
         game.notes[len(game.movers)] = text
 
-    def play(self, moves: Moves, seconds: float) -> None:
+    def play(self, moves: SentMoves, seconds: float) -> None:
         spare, full = self._clock.move - seconds, self._clock.bank
         chosen = zip(moves.faces, moves.counts, map(bool, moves.stops), strict=True)
         for game, move in zip(self._each(moves.ids), chosen, strict=True):

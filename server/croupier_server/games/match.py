@@ -16,7 +16,7 @@ from croupier_server.games.offence import Offence
 from croupier_server.games.seams import Engine, Fixture
 from croupier_server.terms import Limits, Terms
 
-_DEALS_AT_ONCE = 256
+_DEALS_AT_ONCE = 256  # dealing more in one step would hold up the replies of bots
 _ROTATION = attrgetter("rotation")
 
 

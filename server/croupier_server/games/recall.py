@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from croupier.moves import Move
 from croupier_server.games.live_games import LiveGame, LiveGames
 from croupier_server.games.offence import Offence
-from croupier_server.games.seams import Games, Moves, Player
+from croupier_server.games.seams import Games, Player, SentMoves
 from croupier_server.terms import Terms
 
 
@@ -40,9 +40,9 @@ class Recall(LiveGames):
         self._games.clear()
         self._scripts.clear()
 
-    def play(self, moves: Moves, seconds: float) -> None:
+    def play(self, moves: SentMoves, seconds: float) -> None:
         recorded = [self._scripts[game.id][len(game.movers)] for game in self._each(moves.ids)]
-        super().play(Moves(moves.ids, *zip(*recorded, strict=True)), seconds)
+        super().play(SentMoves(moves.ids, *zip(*recorded, strict=True)), seconds)
 
     def _fault(self, game: LiveGame, offence: Offence) -> None:
         self._scripts[game.id] = ()

@@ -49,7 +49,7 @@ class Fixture(NamedTuple):
     on_record: Callable[[GameRecord], None]
 
 
-class Moves(NamedTuple):
+class SentMoves(NamedTuple):
     """Move i is for `ids[i]`. They are as the bot sent them, so they may be illegal."""
 
     ids: Sequence[int]
@@ -75,7 +75,7 @@ class Games(Protocol):
 
     def note(self, id: int, text: str) -> None: ...
 
-    def play(self, moves: Moves, seconds: float) -> None:
+    def play(self, moves: SentMoves, seconds: float) -> None:
         """Judges moves that each took `seconds`, and offers the turns that follow: by `settle`."""
 
     def settle(self) -> None: ...

@@ -27,7 +27,7 @@ from croupier_server.launchers.base import (
 from croupier_server.launchers.usage import Census, Family
 
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
-_HOST_ERRORS = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EIO, errno.ENOSPC)
+_MACHINE_ERRORS = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EIO, errno.ENOSPC)
 _HINTS = {
     errno.ENOENT: " (is it installed? A file in the bot's folder is written ./NAME)",
     errno.EACCES: " (does it have its run bit? Try chmod +x)",
@@ -130,7 +130,7 @@ class _KeptProcess:
         match self._reports.split()[:2]:
             case [b"started", _]:
                 self._family.survey(force=True)
-            case [b"failed", number] if int(number) not in _HOST_ERRORS:
+            case [b"failed", number] if int(number) not in _MACHINE_ERRORS:
                 reason = os.strerror(int(number)) + _HINTS.get(int(number), "")
                 raise CannotStartError(f"{launch.program.command[0]}: {reason}")
             case [b"failed", number]:

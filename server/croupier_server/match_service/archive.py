@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from croupier.v1.match_pb2 import GameRecord
 from croupier.v1.match_service_pb2 import Match
 from croupier_server.log import Output
-from croupier_server.match_service.order import Order
+from croupier_server.match_service.booking import Booking
 
 STAGE = "main"
 """That of a tournament's first stage, so a seed gives the same dice here as in a run."""
@@ -22,7 +22,7 @@ T = TypeVar("T")
 class Archive(Protocol):
     """Its calls block, come from several threads, and fail with CroupierError."""
 
-    def create(self, id: str, order: Order) -> tuple[Match, bytes]:
+    def create(self, id: str, booking: Booking) -> tuple[Match, bytes]:
         """The match, which is waiting, and the secret of its dice."""
 
     def add(self, id: str, deals: Deals) -> Match:

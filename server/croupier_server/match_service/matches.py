@@ -11,7 +11,7 @@ from croupier.errors import CroupierError, InputError
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import GameRecord, MatchSpec
 from croupier_server.match_service.archive import Clerks, Deals
-from croupier_server.match_service.order import Order, order_of
+from croupier_server.match_service.booking import Booking, booking_of
 from croupier_server.match_service.quotas import FullError, Quotas
 from croupier_server.match_service.served_match import OPEN_STATES, ServedMatch
 from croupier_server.referee.referee import Referee
@@ -34,23 +34,23 @@ class UnknownMatchError(InputError):
 class Matches:
     def __init__(self, referee: Referee, clerks: Clerks, quotas: Quotas) -> None:
         self._referee, self._clerks, self._quotas = referee, clerks, quotas
-        self._orders: dict[str, Order] = {}  # of the matches that count against the quotas
-        self._hosted: dict[str, ServedMatch] = {}
+        self._bookings: dict[str, Booking] = {}  # of the matches that count against the quotas
+        self._served: dict[str, ServedMatch] = {}
         self._tasks: set[asyncio.Task[object]] = set()
         self._stopping = False
 
     async def create(self, spec: MatchSpec) -> pb.CreateMatchResponse:
-        order = order_of(spec, self._quotas)
-        self._check_room(order)
+        booking = booking_of(spec, self._quotas)
+        self._check_room(booking)
         id = f"match-{secrets.token_hex(6)}"
-        self._orders[id] = order
+        self._bookings[id] = booking
         # A caller that hangs up must not leave a match in the archive that nothing will end.
-        hosted = await asyncio.shield(self._kept(asyncio.create_task(self._open(id, order))))
-        return pb.CreateMatchResponse(match=hosted.summary, tokens=hosted.tokens)
+        served = await asyncio.shield(self._kept(asyncio.create_task(self._open(id, booking))))
+        return pb.CreateMatchResponse(match=served.summary, tokens=served.tokens)
 
     async def get(self, id: str) -> pb.Match:
-        if hosted := self._hosted.get(id):
-            return hosted.summary
+        if served := self._served.get(id):
+            return served.summary
         if _ID.fullmatch(id) and (match := await self._clerks.read(lambda a: a.find(id))):
             return match
         raise UnknownMatchError(id)
@@ -63,16 +63,16 @@ class Matches:
             except UnknownMatchError:
                 raise InputError("page_token: it is not one that this server gave") from None
         found = await self._clerks.read(lambda archive: archive.newest(size + 1, token or None))
-        matches = [self._hosted[m.id].summary if m.id in self._hosted else m for m in found[:size]]
+        matches = [self._served[m.id].summary if m.id in self._served else m for m in found[:size]]
         more = matches[-1].id if found[size:] else ""
         return pb.ListMatchesResponse(matches=matches, next_page_token=more)
 
     async def watch(self, id: str) -> AsyncIterator[pb.WatchMatchResponse]:
         """Reads games from the archive as the watcher takes them, so none is ever queued."""
-        hosted, first, games = self._hosted.get(id), 0, 0
+        served, first, games = self._served.get(id), 0, 0
         while True:
-            changed = hosted and hosted.changed
-            match = hosted.summary if hosted else await self.get(id)
+            changed = served and served.changed
+            match = served.summary if served else await self.get(id)
             while games < match.games_played:
                 left = (match.games_played - games) // len(match.spec.seats)
                 for number, records in (await self._deals(id, first, left)).items():
@@ -85,49 +85,53 @@ class Matches:
             await changed.wait()
 
     async def cancel(self, id: str) -> pb.Match:
-        if hosted := self._hosted.get(id):
-            hosted.end(pb.MATCH_STATE_CANCELLED)
-            return await hosted.ended()
+        if served := self._served.get(id):
+            served.end(pb.MATCH_STATE_CANCELLED)
+            return await served.ended()
         return await self.get(id)
 
     async def stop(self) -> None:
         """Returns when every match's end is stored, and its bots are gone."""
         self._stopping = True
         while self._tasks:
-            for hosted in self._hosted.values():
-                hosted.end(pb.MATCH_STATE_FAILED, INTERRUPTED)
+            for served in self._served.values():
+                served.end(pb.MATCH_STATE_FAILED, INTERRUPTED)
             await asyncio.wait(self._tasks, return_when=asyncio.FIRST_COMPLETED)
 
-    def _check_room(self, order: Order) -> None:
+    def _check_room(self, booking: Booking) -> None:
         if self._stopping:
             raise CroupierError("the server is stopping")
-        quotas, hosted = self._quotas, self._hosted
-        held = [each for id, each in self._orders.items() if id not in hosted or hosted[id].open]
+        quotas, served = self._quotas, self._served
+        held = [each for id, each in self._bookings.items() if id not in served or served[id].open]
         if len(held) >= quotas.max_matches:
             raise FullError(f"the limit of {quotas.max_matches:,} open matches is reached")
-        if (free := quotas.max_processes - sum(each.processes for each in held)) < order.processes:
+        if (
+            free := quotas.max_processes - sum(each.processes for each in held)
+        ) < booking.processes:
             raise FullError(
-                f"the house bots need {order.processes} processes, and open matches leave "
+                f"the house bots need {booking.processes} processes, and open matches leave "
                 f"{free} of {quotas.max_processes}"
             )
 
-    async def _open(self, id: str, order: Order) -> ServedMatch:
+    async def _open(self, id: str, booking: Booking) -> ServedMatch:
         try:
-            summary, secret = await self._clerks.write(lambda archive: archive.create(id, order))
+            summary, secret = await self._clerks.write(lambda archive: archive.create(id, booking))
         except BaseException:
-            del self._orders[id]
+            del self._bookings[id]
             raise
-        self._hosted[id] = hosted = ServedMatch(summary, secret, order, self._referee, self._clerks)
-        _log.info("%s: created for %s", id, ", ".join(f'"{p.name}"' for p in order.programs))
-        self._kept(asyncio.create_task(self._run(id, hosted)))
-        return hosted
+        self._served[id] = served = ServedMatch(
+            summary, secret, booking, self._referee, self._clerks
+        )
+        _log.info("%s: created for %s", id, ", ".join(f'"{p.name}"' for p in booking.programs))
+        self._kept(asyncio.create_task(self._run(id, served)))
+        return served
 
-    async def _run(self, id: str, hosted: ServedMatch) -> None:
+    async def _run(self, id: str, served: ServedMatch) -> None:
         try:
-            if await hosted.run(self._quotas.fill_seconds):
-                del self._hosted[id]
+            if await served.run(self._quotas.fill_seconds):
+                del self._served[id]
         finally:
-            del self._orders[id]
+            del self._bookings[id]
 
     def _kept(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
         self._tasks.add(task)

@@ -11,7 +11,7 @@ from croupier_server.games.engines import Engines
 from croupier_server.games.lane import Lane
 from croupier_server.games.match import Match
 from croupier_server.match_service.archive import STAGE, Clerks
-from croupier_server.match_service.order import Order
+from croupier_server.match_service.booking import Booking
 from croupier_server.match_service.words import state_name
 from croupier_server.referee.referee import Referee
 from croupier_server.referee.remote_lane import all_present
@@ -28,27 +28,29 @@ class ServedMatch:
     """Its `summary` counts stored deals only, so it tells nothing of one that is in play."""
 
     def __init__(
-        self, summary: pb.Match, secret: bytes, order: Order, referee: Referee, clerks: Clerks
+        self, summary: pb.Match, secret: bytes, booking: Booking, referee: Referee, clerks: Clerks
     ) -> None:
         self.summary = summary
         """Replaced at each change, never altered."""
         self.changed = asyncio.Event()
         """Set when `summary` is replaced, and replaced with it."""
-        self._secret, self._order, self._referee, self._clerks = secret, order, referee, clerks
+        self._secret, self._booking, self._referee, self._clerks = secret, booking, referee, clerks
         self._ending: asyncio.Future[_Ending] = asyncio.get_running_loop().create_future()
         self._unstored: dict[int, list[GameRecord]] = {}
         self._next_to_store = 0
         self._due = asyncio.Event()
         self._playing = False
         self._out: dict[str, str] = {}  # why, by name
-        games = Engines(order.terms)  # its own, so that a cancelled match's games go with it
-        self._remote = [referee.remote(p, order.terms, games) for p in order.programs if p.remote]
+        games = Engines(booking.terms)  # its own, so that a cancelled match's games go with it
+        self._remote = [
+            referee.remote(p, booking.terms, games) for p in booking.programs if p.remote
+        ]
         self._lanes: dict[str, list[Lane]] = {lane.name: [lane] for lane in self._remote}
-        for program in order.programs:
+        for program in booking.programs:
             if not program.remote:
-                seats = range(order.processes_each)
+                seats = range(booking.processes_each)
                 self._lanes[program.name] = [
-                    referee.launched(program, order.terms, games) for _ in seats
+                    referee.launched(program, booking.terms, games) for _ in seats
                 ]
 
     @property
@@ -92,8 +94,8 @@ class ServedMatch:
             await self._fill_seats(fill_seconds)
             self._playing = True
             self._due.set()
-            spec = MatchSpec(stage=STAGE, seed=self._order.seed)
-            spec.MergeFrom(self._order.spec)
+            spec = MatchSpec(stage=STAGE, seed=self._booking.seed)
+            spec.MergeFrom(self._booking.spec)
             seats = len(spec.seats)
             lanes = {name: own * (seats // len(own)) for name, own in self._lanes.items()}
             await (match := Match(spec, self._secret, lanes, self._on_deal)).play()

@@ -43,9 +43,9 @@ async def serving(setup: Setup, archive: Archive) -> AsyncIterator[str]:
     quotas = setup.quotas
     with closing(Clerks(archive)) as clerks:
         async with Referee() as referee:
-            host = Matches(referee, clerks, quotas)
+            matches = Matches(referee, clerks, quotas)
             services = [
-                match_service(host, setup.admin_token),
+                match_service(matches, setup.admin_token),
                 play_service(referee.door.admit, quotas.hello_seconds),
                 *reflection_services([*_SERVICES, health.SERVICE_NAME]),
             ]
@@ -59,5 +59,5 @@ async def serving(setup: Setup, archive: Archive) -> AsyncIterator[str]:
                 yield address
             finally:
                 await checks.enter_graceful_shutdown()
-                await host.stop()
+                await matches.stop()
                 await server.stop(_GOODBYE_SECONDS)

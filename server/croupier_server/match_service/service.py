@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 R = TypeVar("R", bound=Message)
 
 
-def match_service(host: Matches, admin_token: str | None) -> grpc.GenericRpcHandler:
+def match_service(matches: Matches, admin_token: str | None) -> grpc.GenericRpcHandler:
     def unary(kind: type[R], answer: Callable[[R], Awaitable[Message]]) -> Any:
         async def handle(data: bytes, context: Context) -> bytes:
             async with _call(context, admin_token):
@@ -36,20 +36,20 @@ def match_service(host: Matches, admin_token: str | None) -> grpc.GenericRpcHand
         return grpc.unary_unary_rpc_method_handler(handle)
 
     async def create(request: pb.CreateMatchRequest) -> Message:
-        return await host.create(request.spec)
+        return await matches.create(request.spec)
 
     async def get(request: pb.GetMatchRequest) -> Message:
-        return pb.GetMatchResponse(match=await host.get(request.id))
+        return pb.GetMatchResponse(match=await matches.get(request.id))
 
     async def page(request: pb.ListMatchesRequest) -> Message:
-        return await host.page(request.page_size, request.page_token)
+        return await matches.page(request.page_size, request.page_token)
 
     async def cancel(request: pb.CancelMatchRequest) -> Message:
-        return pb.CancelMatchResponse(match=await host.cancel(request.id))
+        return pb.CancelMatchResponse(match=await matches.cancel(request.id))
 
     async def watch(data: bytes, context: Context) -> None:
         async with _call(context, admin_token):
-            async for response in host.watch(_parsed(pb.WatchMatchRequest, data).id):
+            async for response in matches.watch(_parsed(pb.WatchMatchRequest, data).id):
                 try:
                     await context.write(response.SerializeToString())
                 except (grpc.aio.BaseError, asyncio.InvalidStateError):

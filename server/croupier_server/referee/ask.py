@@ -17,7 +17,7 @@ from croupier_server.games import packing
 from croupier_server.games.live_games import LiveGame, LiveGames
 from croupier_server.games.meter import TICK, RefereeTime
 from croupier_server.games.offence import Answer, Offence
-from croupier_server.games.seams import Fixture, Moves
+from croupier_server.games.seams import Fixture, SentMoves
 from croupier_server.games.turnstile import Turnstile
 from croupier_server.launchers.choice import launcher_for
 from croupier_server.program import Program
@@ -118,7 +118,7 @@ class _Question(LiveGames):
         self._reply: asyncio.Future[Answer] = asyncio.Future()
         return self._reply
 
-    def play(self, moves: Moves, seconds: float) -> None:
+    def play(self, moves: SentMoves, seconds: float) -> None:
         self._reply.set_result(Move(moves.faces[0], moves.counts[0], bool(moves.stops[0])))
 
     def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None:

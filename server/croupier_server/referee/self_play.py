@@ -10,7 +10,7 @@ from croupier.dice import Deal, keyed
 from croupier.turn import Turn
 from croupier_server.games.live_games import LiveGame, LiveGames
 from croupier_server.games.offence import Offence
-from croupier_server.games.seams import Fixture, Moves
+from croupier_server.games.seams import Fixture, SentMoves
 from croupier_server.launchers.base import Exit
 from croupier_server.program import Program
 from croupier_server.referee.referee import Referee
@@ -147,7 +147,7 @@ class _Watched(LiveGames):
         super().__init__(terms)
         self._watcher = watcher
 
-    def play(self, moves: Moves, seconds: float) -> None:
+    def play(self, moves: SentMoves, seconds: float) -> None:
         self._watcher.on_moves(len(moves.ids), seconds)
         super().play(moves, seconds)
 

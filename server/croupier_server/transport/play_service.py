@@ -16,7 +16,7 @@ from croupier.wire import PROTOCOL, clock_to_proto, rules_to_proto
 from croupier_server.games import packing
 from croupier_server.games.link import Link
 from croupier_server.games.offence import MAX_FAILURE, Offence
-from croupier_server.games.seams import Moves
+from croupier_server.games.seams import SentMoves
 
 Admit = Callable[[Hello], tuple[Link, Welcome]]
 Context = grpc.aio.ServicerContext[bytes, bytes]
@@ -116,7 +116,7 @@ async def _read(context: Context, expected: str) -> PlayRequest:
     return request
 
 
-def _moves(sent: play_pb2.Moves) -> Moves:
+def _moves(sent: play_pb2.Moves) -> SentMoves:
     ids, faces, counts, stops = sent.games[:], sent.faces[:], sent.counts[:], sent.stops[:]
     if not len(ids) == len(faces) == len(counts) == len(stops):
         raise _BreachError("sent Moves whose games, faces, counts and stops differ in length")
@@ -125,12 +125,12 @@ def _moves(sent: play_pb2.Moves) -> Moves:
             raise _BreachError(f"sent Moves whose rows are not a multiple of {_ROW} bytes")
         numbers = memoryview(rows).cast("i")  # every supported machine is little-endian
         if not ids:  # NumPy reads these views without making a number of each
-            return Moves(numbers[0::4].tolist(), numbers[1::4], numbers[2::4], numbers[3::4])
+            return SentMoves(numbers[0::4].tolist(), numbers[1::4], numbers[2::4], numbers[3::4])
         ids += numbers[0::4]
         faces += numbers[1::4]
         counts += numbers[2::4]
         stops += map(bool, numbers[3::4])
-    return Moves(ids, faces, counts, stops)
+    return SentMoves(ids, faces, counts, stops)
 
 
 def _deliver(link: Link, sent: play_pb2.Moves) -> None:

@@ -15,7 +15,7 @@ from croupier.turn import Turn
 from croupier.v1.game_pb2 import FAULT_KIND_EXCEPTION, FAULT_KIND_ILLEGAL_MOVE
 from croupier_server.games.link import Link
 from croupier_server.games.offence import MAX_FAILURE, Answer, Offence
-from croupier_server.games.seams import Moves
+from croupier_server.games.seams import SentMoves
 from croupier_server.launchers.base import Process
 
 MAX_LINE = 1 << 16  # bytes
@@ -82,7 +82,7 @@ class Bridge:
 def _deliver(link: Link, answers: dict[int, tuple[Answer, str]]) -> None:
     moves = [(id, *answer) for id, (answer, _) in answers.items() if isinstance(answer, Move)]
     link.receive(
-        Moves(*zip(*moves, strict=True)) if moves else Moves((), (), (), ()),
+        SentMoves(*zip(*moves, strict=True)) if moves else SentMoves((), (), (), ()),
         [(id, answer) for id, (answer, _) in answers.items() if isinstance(answer, Offence)],
         [(id, note) for id, (_, note) in answers.items() if note],
     )

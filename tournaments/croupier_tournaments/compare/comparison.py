@@ -151,7 +151,7 @@ class Comparison:
                 keeper.finish(loop.out if self._out else {})
             loop.finish()
 
-    def _score(self, table: Table, deals: Sequence["_Deal"], adjuster: Adjuster) -> None:
+    def _score(self, table: Table, deals: Sequence["_PlayedDeal"], adjuster: Adjuster) -> None:
         """`deals` has the same deal as each side played it."""
         sides = list(zip(self.pairing.sides, deals, strict=True))
         lead, spoiled = self._count(table, sides)
@@ -207,7 +207,7 @@ class Comparison:
 
         return KeptGames(store, side, self.terms, self.seed)
 
-    def _count(self, table: Table, sides: list[tuple[Side, "_Deal"]]) -> tuple[int, bool]:
+    def _count(self, table: Table, sides: list[tuple[Side, "_PlayedDeal"]]) -> tuple[int, bool]:
         """Returns the new bot's real lead, and whether any bot other than the new one faulted."""
         wins, spoiled = {}, False
         for side, (_, games) in sides:
@@ -233,7 +233,7 @@ class Comparison:
             self.faults.setdefault((bot, kind), first).count += 1
 
 
-class _Deal(NamedTuple):
+class _PlayedDeal(NamedTuple):
     part: Part
     games: list[GameRow]
 
@@ -242,16 +242,16 @@ class _Finished:
     """Deals wait here until it is their turn to count."""
 
     def __init__(self) -> None:
-        self._deals: dict[tuple[Lineup, int], _Deal] = {}
+        self._deals: dict[tuple[Lineup, int], _PlayedDeal] = {}
 
     def add(self, parts: Iterable[Part]) -> None:
         for part in parts:
             for game in map(GameRow._make, part.games):
-                self._deals.setdefault((part.lineup, game.number), _Deal(part, [])).games.append(
-                    game
-                )
+                self._deals.setdefault(
+                    (part.lineup, game.number), _PlayedDeal(part, [])
+                ).games.append(game)
 
-    def take(self, lineups: Sequence[Lineup], number: int) -> list[_Deal]:
+    def take(self, lineups: Sequence[Lineup], number: int) -> list[_PlayedDeal]:
         """The deal as each of those tables played it, or nothing until they all have."""
         keys = [(lineup, number) for lineup in lineups]
         return list(map(self._deals.pop, keys)) if self._deals.keys() >= set(keys) else []

@@ -46,7 +46,7 @@ def read_export(file: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]
     for number, line in enumerate(_lines(file), 1):
         if len(line) > MAX_LINE:
             raise InputError(f"{name}: line {number} is over the limit of {MAX_LINE:,} characters")
-        if line := line.strip().lstrip("\ufeff"):
+        if line := line.strip():
             try:
                 game = json.loads(line)
             except (ValueError, RecursionError):

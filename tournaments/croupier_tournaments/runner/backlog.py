@@ -61,6 +61,9 @@ class Backlog:
             deals.update({lineup: len(numbers) for lineup, numbers in hand.deals.items()})
         return deals
 
+    def bots_in_play(self) -> set[Bot]:
+        return set(chain(*(hand.counts for hand in self.hands.values())))
+
     def has_room(self, worker: str) -> bool:
         return self._load(self.hands[worker]) < _BUSY_BOTS
 
@@ -72,14 +75,13 @@ class Backlog:
     def deal(self, worker: str, start: float, resident: int) -> dict[Lineup, Spans]:
         """The worker's next deals. `start` is its place among the workers, from 0 up to 1."""
         dealt: dict[Lineup, Spans] = {}
-        while more := list(self._offer_each_table(worker, start, resident)):
+        while self.has_room(worker) and (more := list(self._offer(worker, start, resident))):
             for lineup, numbers in more:
                 dealt[lineup] = spans.joined([*dealt.get(lineup, ()), numbers])
         return dealt
 
-    def _offer_each_table(
-        self, worker: str, start: float, resident: int
-    ) -> Iterator[tuple[Lineup, range]]:
+    def _offer(self, worker: str, start: float, resident: int) -> Iterator[tuple[Lineup, range]]:
+        """Gives each table in turn what its bots have room for, until the worker is full."""
         hand, fits = self.hands[worker], self._field <= resident
         if not (fits or self._order):
             self._order = list(grouped_for_reuse(self.waiting, resident))

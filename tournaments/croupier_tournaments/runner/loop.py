@@ -134,7 +134,7 @@ class PlayLoop:
         return self.pool.end_workers(gently=not in_play)
 
     def wait(self) -> Wait | None:
-        bots = set(chain(*(hand.counts for hand in self.backlog.hands.values())))
+        bots = self.backlog.bots_in_play()
         awaited = bots & self.credit.awaited or bots
         bot = min(awaited, key=lambda bot: (self._since[bot], bot), default=None)
         return bot and Wait(bot[0], self._since[bot])
@@ -143,8 +143,7 @@ class PlayLoop:
         self.backlog.add(each for each in wanted if self.out.keys().isdisjoint(each[0]))
 
     def _in_play(self) -> bool:
-        hands = self.backlog.hands.values()
-        return any(hand.deals for hand in hands) or any(self._running.values())
+        return bool(self.backlog.bots_in_play()) or any(self._running.values())
 
     def _give_work(self, testing: bool = True) -> bool:
         """Returns whether anything is in play, or is waiting for a worker."""
@@ -152,12 +151,11 @@ class PlayLoop:
         for bot in self._judge.take_due_tests(all_played=idle) if testing else ():
             if bot in self._programs and not (bot in self.out or self._programs[bot].remote):
                 self.add_errand(Errand(Kind.TEST, bot))
+        self._since = {bot: self._since[bot] for bot in self.backlog.bots_in_play()}
         workers, resident = self.pool.workers(), self.resident
         for place, worker in enumerate(workers):
             room = max(0, min(ERRANDS_AT_ONCE, resident) - len(self._running[worker]))
             errands = {id: self.errands.pop(id) for id in list(islice(self.errands, room))}
-            idle_bots = self._since.keys() - chain(*(h.counts for h in self.backlog.hands.values()))
-            self._since = {bot: at for bot, at in self._since.items() if bot not in idle_bots}
             if (deals := self.backlog.deal(worker, place / len(workers), resident)) or errands:
                 self._send(worker, deals, errands)
         return bool(self._in_play() or self.backlog.waiting or self.errands)

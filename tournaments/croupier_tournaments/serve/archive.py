@@ -15,8 +15,8 @@ from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import GameRecord
 from croupier_server.log import Output
 from croupier_server.match_service.archive import STAGE, Deals
+from croupier_server.match_service.booking import Booking
 from croupier_server.match_service.matches import INTERRUPTED
-from croupier_server.match_service.order import Order
 from croupier_server.match_service.served_match import OPEN_STATES
 from croupier_tournaments.store import Stage, Store
 from croupier_tournaments.store.recorder import Recorder
@@ -50,10 +50,10 @@ class MatchArchive:
             match.state, match.error = pb.MATCH_STATE_FAILED, INTERRUPTED
             self._store.save_stage(self._store.tournament(f"{match.id}@1"), _stage(match))
 
-    def create(self, id: str, order: Order) -> tuple[pb.Match, bytes]:
-        versions = {program.name: program.version for program in order.programs}
-        stage = _stage(pb.Match(spec=order.spec, state=pb.MATCH_STATE_WAITING))
-        recorder = Recorder.begin(self._store, id, order.terms, order.seed, versions, stage)
+    def create(self, id: str, booking: Booking) -> tuple[pb.Match, bytes]:
+        versions = {program.name: program.version for program in booking.programs}
+        stage = _stage(pb.Match(spec=booking.spec, state=pb.MATCH_STATE_WAITING))
+        recorder = Recorder.begin(self._store, id, booking.terms, booking.seed, versions, stage)
         self._open[id] = recorder, versions
         return self._stored(id), recorder.tournament.secret
 

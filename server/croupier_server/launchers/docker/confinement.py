@@ -29,7 +29,7 @@ class Box:
     """Empty for the image's own."""
     limits: Limits
     mounts: Mapping[str, Path] = field(default_factory=dict)
-    """Read-only folders of the host, by their place in the container."""
+    """Read-only folders of the machine, by their place in the container."""
     scratch_mb: Mapping[str, int] = field(default_factory=lambda: {"/tmp": TMP_MB})
     """Writable folders. They are in memory, and count towards its limit."""
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class Box:
         return max(self.limits.processes + 1, _RUNTIME_THREADS)
 
     def config(self, labels: Mapping[str, str], volumes: Iterable[str]) -> dict[str, Any]:
-        """The engine's request. `volumes` are the image's, which would be on the host's disk."""
+        """The engine's request. `volumes` are the image's, which would be on the machine's disk."""
         environment = {
             "HOME": "/tmp",
             "TMPDIR": "/tmp",

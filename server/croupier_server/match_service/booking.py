@@ -13,7 +13,7 @@ from croupier_server.terms import Terms
 
 
 @dataclass(frozen=True)
-class Order:
+class Booking:
     spec: MatchSpec
     """Safe to show: it has the defaults, and not the seed."""
     terms: Terms
@@ -31,7 +31,7 @@ class Order:
         return self.processes_each * sum(not program.remote for program in self.programs)
 
 
-def order_of(asked: MatchSpec, quotas: Quotas) -> Order:
+def booking_of(asked: MatchSpec, quotas: Quotas) -> Booking:
     """Raises InputError, naming the field that is wrong."""
     for key in ("stage", "first_deal"):
         if getattr(asked, key):
@@ -45,11 +45,11 @@ def order_of(asked: MatchSpec, quotas: Quotas) -> Order:
     spec.deals = deals
     for entrant, given in zip(spec.seats, asked.seats, strict=True):
         entrant.house = keyword(given.house)
-    order = Order(spec, terms, programs, asked.seed if asked.HasField("seed") else None)
-    if order.processes > quotas.max_processes:
-        needed = f"the house bots need {order.processes} processes"
+    booking = Booking(spec, terms, programs, asked.seed if asked.HasField("seed") else None)
+    if booking.processes > quotas.max_processes:
+        needed = f"the house bots need {booking.processes} processes"
         raise SettingError("seats", f"{needed}, and this server runs {quotas.max_processes}")
-    return order
+    return booking
 
 
 def _programs(asked: MatchSpec) -> list[Program]:
