@@ -12,7 +12,7 @@ PAGE = (ROOT / "docs" / "python-sdk.md").read_text(encoding="utf-8")
 @pytest.mark.slow
 def test_each_bot_beats_random_without_a_fault(tmp_path):
     files = dict(re.findall(r"```python\n# (\S+)\.py\n(.*?)```", PAGE, re.DOTALL))
-    assert files.keys() == {"searcher", "wide", "batch"}
+    assert files.keys() == {"searcher", "wide", "oracle", "batch"}
     for name, text in files.items():
         (folder := tmp_path / name).mkdir()
         (folder / "bot.py").write_text(text, encoding="utf-8")
