@@ -8,6 +8,7 @@ import pytest
 from authoring.reading import read
 from croupier_tournaments import compare_bots, load_results
 from croupier_tournaments.competition.bouts import Bouts, Score
+from croupier_tournaments.competition.jobs import JobQueue
 from croupier_tournaments.store import Store
 from released.releases import QUIET, Release
 
@@ -71,6 +72,25 @@ def test_a_bout_keeps_its_score_but_not_its_verdict_over_a_broken_baseline(tmp_p
         )
     assert dice.score.interval == pytest.approx(Score.of([1, 1, 1, 0.5], 2).interval)
     assert (teacher.score.share, teacher.score.verdict(0.5)) == (1, "no verdict")
+
+
+def test_what_a_host_had_waiting_is_in_the_job_queue(tmp_path):
+    db = Release("0006").copied(tmp_path) / "croupier.db"
+    with closing(sqlite3.connect(db)) as connection, connection:
+        upload = (
+            "INSERT INTO uploads (id, team_id, filename, time, failures) VALUES (?, 1, '', 0, ?)"
+        )
+        connection.executemany(upload, [(90, 2), (91, 0)])
+        bout = "INSERT INTO bouts (id, upload_id, baseline, deals) VALUES (?, ?, 'dice', 4)"
+        connection.executemany(bout, [(90, 90), (91, 1)])  # The first waits for its build.
+        connection.execute("UPDATE bouts SET score = NULL WHERE id = 4")
+    with Store.open(db) as store:
+        waiting = {
+            kind: [(job.subject, job.failures) for job in JobQueue(store).waiting(kind)]
+            for kind in ("build", "trial", "milestone")
+        }
+    assert waiting.pop("build") == [(7, 0), (91, 0), (90, 2)]  # The release left 7 in the queue.
+    assert waiting == {"trial": [(91, 0)], "milestone": [(4, 0)]}
 
 
 def test_it_verifies(release, opened):

@@ -16,12 +16,13 @@ from croupier_tournaments.competition.grades import grades_csv
 from croupier_tournaments.competition.threads import bouts
 from croupier_tournaments.competition.uploads import Opponent
 from croupier_tournaments.config.validation import validated
+from croupier_tournaments.runner.pool import LocalPool
 from croupier_tournaments.store import Store
 from croupier_tournaments.submissions.unpack.reading import Upload
 from entries import python_bot, write_folder
 from helpers import wait_until
 from hosting import Host, in_seconds
-from web.test_state import accept, team_in
+from web.test_state import accept, team_in, unplayed
 
 BROKEN = "raise ValueError('the private baseline')"
 
@@ -55,7 +56,8 @@ class Course:
     def play(self, steps=2):
         """Starts the competition, plays that many bouts, and returns the grade sheet."""
         with self.opened() as cup:
-            loop = bouts.BoutsLoop(cup)
+            loop = bouts.BoutsLoop("Milestones", "milestone", cup, LocalPool)
+            loop.checkpoint()
             for _ in range(steps):
                 loop.step()
             self.outcomes = [milestones.outcomes(cup, team)[0] for team in self.teams]
@@ -93,7 +95,9 @@ def test_all_teams_meet_one_version_of_a_baseline_on_the_same_dice(course):
 def test_a_broken_baseline_gives_no_verdict_until_it_is_mended(course):
     course.edit(act=BROKEN)
     sheet = course.play()
-    reason = 'the baseline "gold" faulted in 20 of 20 deals (exception)'
+    reason = (
+        'the baseline "gold" was put out: it faulted in more than 10 games in a row (exception)'
+    )
     assert [(row["One"], row["One against gold"], row["One note"]) for row in sheet] == [
         ("no verdict", "", reason)
     ] * 2
@@ -112,10 +116,10 @@ def test_the_pages_say_why_there_is_no_verdict(course):
         accept(cup, trial)
     with Host(course.folder, **course.settings) as host:
         stored = Bouts(course.store)
-        wait_until(lambda: len(stored.waiting()) == 3)
+        wait_until(lambda: stored.get(3))
         failed = Score(opponent_failure="the baseline did not start", opponent_version="v7")
         short = replace(Score.of([1], 2), cut_short=True)
-        for bout, score in zip(stored.waiting(), (short, failed, short), strict=True):
+        for bout, score in zip(map(stored.get, (1, 2, 3)), (short, failed, short), strict=True):
             stored.settle(bout, score)
         organiser = host.organiser()
         team, grades = (organiser.get(f"/organiser/{page}").text for page in ("teams/1", "grades"))
@@ -144,7 +148,7 @@ def test_too_few_deals_cannot_tell(course, shares, status):
     assert (score.verdict(0.5) == "cannot tell") == (status == "cannot tell")
     with course.opened() as cup:
         milestones.freeze(cup, cup.file.milestones[0])
-        cup.bouts.settle(cup.bouts.waiting()[0], score)
+        cup.bouts.settle(unplayed(cup)[0], score)
         [outcome] = milestones.outcomes(cup, course.teams[0])
     assert outcome.status == status
     assert outcome.reason.startswith("time ran out after 1 ") or outcome.certainty > 0.975

@@ -1,10 +1,7 @@
 """A host's background loops report a failure, and then that they have recovered."""
 
-import pytest
-
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
-from croupier_tournaments.competition.threads.loop import Loop
 from croupier_tournaments.competition.threads.supervisor import Supervisor
 from croupier_tournaments.config.validation import validated
 from croupier_tournaments.store import Store
@@ -13,11 +10,11 @@ from hosting import in_seconds
 
 
 def fail_once(loop):
-    def step():
-        del loop.step
+    def hold():
+        del loop.hold
         raise OSError("the disk is full")
 
-    loop.step = step
+    loop.hold = hold
 
 
 def test_each_loop_is_well_again_after_one_failure(tmp_path, monkeypatch):
@@ -35,21 +32,5 @@ def test_each_loop_is_well_again_after_one_failure(tmp_path, monkeypatch):
             fail_once(loop)
         with supervisor:
             wait_until(lambda: not supervisor.healthy)
-            wait_until(lambda: not any("step" in vars(loop) for loop in supervisor.loops))
+            wait_until(lambda: not any("hold" in vars(loop) for loop in supervisor.loops))
             wait_until(lambda: supervisor.healthy, 20)
-
-
-@pytest.mark.parametrize("problem", ["", "a version cannot be built"])
-def test_a_problem_that_a_step_reports_outlasts_the_step(problem):
-    class Reporting(Loop):
-        name = "Reporting"
-
-        def step(self):
-            if problem:
-                self.problem = problem
-            self.stopping.set()
-
-    fail_once(loop := Reporting())
-    loop.thread.start()
-    loop.thread.join()
-    assert loop.problem == problem

@@ -46,6 +46,12 @@ def accept(competition, upload):
     return competition.uploads.get(upload.id, None)
 
 
+def unplayed(competition):
+    """The bouts in the queue that have no score: the trials, and then the milestones."""
+    jobs = competition.jobs.waiting("trial") + competition.jobs.waiting("milestone")
+    return [bout for job in jobs if not (bout := competition.bouts.get(job.subject)).score]
+
+
 def test_the_version_that_plays_is_the_last_sent_or_chosen(opened):
     with opened() as cup:
         team, bot = team_in(cup, "a"), Upload("bot.zip", b"x")
@@ -75,7 +81,7 @@ def test_a_milestone_waits_for_earlier_uploads_and_needs_every_baseline(opened):
         accept(cup, queued)
         for _ in range(2):
             assert milestones.freeze(cup, cup.file.milestones[0])
-        for bout, share in zip(cup.bouts.waiting(), (0.9, 0.48), strict=True):
+        for bout, share in zip(unplayed(cup), (0.9, 0.48), strict=True):
             assert bout.upload_id == queued.id
             cup.bouts.settle(bout, Score(1000, 500, share, 0.2))
         [outcome] = milestones.outcomes(cup, team)

@@ -1,18 +1,30 @@
 """Bouts: one upload against one opponent, off the ladder, for a trial or a milestone."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from statistics import NormalDist, fmean
 from typing import NamedTuple, Self
 
 from sqlalchemy import ColumnElement, insert, select, update
 
+from croupier.text import printable
+from croupier.wire import fault_name
+from croupier_server.program import Program
+from croupier_server.terms import Terms
 from croupier_tournaments.competition.accounts.teams import Team
+from croupier_tournaments.competition.jobs import enqueue
 from croupier_tournaments.competition.journal import record
 from croupier_tournaments.results.intervals import STANDARD_ERRORS, Interval, share_interval
-from croupier_tournaments.results.yardstick import NO_VERDICT
-from croupier_tournaments.store import Store
+from croupier_tournaments.results.yardstick import NO_VERDICT, yardstick_failure
+from croupier_tournaments.store import Stage, Store, Tournament
+from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.store.schema.competition import bouts, teams, uploads
+from croupier_tournaments.store.tournaments import new_id
+
+OWN_BOT = "bot"
+"""The upload's name at the table. It comes first in order of name, so it is bit 0 of a mask."""
+_STAGE = Stage("bout", 0, "round-robin")
 
 
 @dataclass(frozen=True)
@@ -22,18 +34,19 @@ class Score:
     games: int = 0
     deals: int = 0
     share: float = 0.0
-    """Of the games, those that it won."""
+    """The share of the games that it won."""
     variance: float = 0.0
-    """Of its share of a deal. A deal's games have the same dice, so they are one sample."""
+    """The variance of its share from deal to deal. A deal's games count as one sample."""
     faults: dict[str, int] = field(default_factory=dict)
-    """By kind."""
+    """How many it had of each kind."""
     first_fault: str = ""
+    """The message and the bot's output, which can tell the dice that the bot has seen."""
     opponent_faults: int = 0
     opponent_version: str = ""
     cut_short: bool = False
     """Whether time ran out before all the deals were played."""
     problem: str = ""
-    """Why the upload could not play."""
+    """Why the upload could not play, or was put out. Then it has won nothing."""
     opponent_failure: str = ""
     """Why there is no verdict, if the opponent failed. Then no game counts."""
 
@@ -48,8 +61,8 @@ class Score:
         return share_interval(self.deals, self.share, self.variance)
 
     def chance_above(self, mark: float) -> float:
-        """That endless games would give it at least that share. A mark at an end of the interval
-        has a chance of 97.5% or 2.5%, so the two figures agree."""
+        """The chance that endless games would give it at least that share. A mark at an end of the
+        interval has a chance of 97.5% or 2.5%, so the two figures agree."""
         if not self.games:
             return 0.0
         end = self.interval.low if self.share >= mark else self.interval.high
@@ -67,20 +80,30 @@ class Bout(NamedTuple):
     id: int
     upload_id: int
     milestone: str | None
-    """Its key. None for a trial."""
+    """The milestone's key, or None for a trial."""
     baseline: str | None
     opponent_id: int | None
-    """An upload, where there is no baseline."""
+    """The upload that it plays against, if there is no baseline."""
     deals: int
+    tournament_id: int | None
+    """The private tournament that stores its games. None until play begins, and for bouts that
+    an earlier release played."""
     team_id: int
     score: Score | None
 
+    @property
+    def opponent(self) -> str:
+        return f'the baseline "{self.baseline}"' if self.baseline else "the playing version"
+
 
 class Bouts:
-    """Any thread may use it. A trial's bout is stored with its upload."""
+    """Any thread may use it. It never returns the bouts of a team that has been removed."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
+
+    def get(self, id: int) -> Bout | None:
+        return next(iter(self._read(bouts.c.id == id)), None)
 
     def of(self, team: Team) -> list[Bout]:
         return self._read(uploads.c.team_id == team.id)
@@ -88,29 +111,69 @@ class Bouts:
     def of_milestone(self, key: str) -> list[Bout]:
         return self._read(bouts.c.milestone == key)
 
-    def waiting(self) -> list[Bout]:
-        """Those whose upload is built. Trials come first, since someone is watching."""
-        found = self._read(bouts.c.score.is_(None), uploads.c.submission_id.is_not(None))
-        return sorted(found, key=lambda bout: bout.milestone is not None)
-
     def add(self, key: str, deals: int, pairs: Iterable[tuple[int, str]]) -> None:
-        """A milestone's: one for each pair of an upload and a baseline."""
-        common = {"milestone": key, "deals": deals}
-        if rows := [common | {"upload_id": id, "baseline": name} for id, name in pairs]:
-            with self._store.writing() as connection:
-                connection.execute(insert(bouts), rows)
+        """Queues a milestone's bouts: one for each pair of an upload and a baseline."""
+        with self._store.writing() as connection:
+            for upload_id, name in pairs:
+                row = {"milestone": key, "deals": deals, "upload_id": upload_id, "baseline": name}
+                enqueue(connection, "milestone", new_id(connection.execute(insert(bouts), row)))
+
+    def recorder(
+        self, bout: Bout, terms: Terms, seed: int | None, programs: Mapping[str, Program]
+    ) -> Recorder:
+        """Goes on with the bout's stored games, unless the rules, the clock or a bot's version
+        has changed since. Then the bout starts again, in a new edition of its tournament."""
+        store, versions = self._store, {name: each.version for name, each in programs.items()}
+        if bout.tournament_id:
+            old = store.tournament_by_id(bout.tournament_id)
+            entered = {entry.name: entry.version for entry in store.entries(old)}
+            if (old.rules, old.clock, entered) == (terms.rules, terms.clock, versions):
+                return Recorder(store, old, _STAGE)
+        new = Recorder.begin(store, f"bout {bout.id}", terms, seed, versions, _STAGE, private=True)
+        self._change(bout, tournament_id=new.tournament.id)
+        return new
+
+    def score(self, bout: Bout, tournament: Tournament) -> Score:
+        """Works out the score from all the games that are stored for the bout."""
+        shares: defaultdict[int, float] = defaultdict(float)
+        own, others, first, spoiled = Counter[str](), Counter[str](), "", set()
+        store, seats = self._store, tournament.rules.seats
+        for game in (game for match in store.matches(tournament) for game in store.games_of(match)):
+            shares[game.row.number] += (game.row.won & 1) / max(1, game.row.won.bit_count()) / seats
+            for fault in (played := game.record).faults if game.row.faulted else ():
+                if played.seats[fault.seat] == OWN_BOT:
+                    own[fault_name(fault.kind)] += 1
+                    first = first or printable(f"{fault.message}\n{fault.log_tail}").strip()
+                else:
+                    others[fault_name(fault.kind)] += 1
+                    spoiled.add(game.row.number)
+        out = {entry.name: entry.out for entry in store.entries(tournament) if entry.out}
+        if OWN_BOT in out:
+            score = Score(problem=f"It was put out: it {out[OWN_BOT]}.")
+        elif out:
+            score = Score(opponent_failure=f"{bout.opponent} was put out: it {min(out.values())}")
+        elif failure := yardstick_failure(bout.opponent, len(spoiled), len(shares), others):
+            score = Score(opponent_failure=failure)
+        else:
+            score = Score.of([shares[number] for number in sorted(shares.keys() - spoiled)], seats)
+            score = replace(score, cut_short=len(shares) < bout.deals)
+        return replace(score, faults=dict(own), first_fault=first, opponent_faults=others.total())
 
     def settle(self, bout: Bout, score: Score) -> None:
-        with self._store.writing() as connection:
-            its = bouts.c.id == bout.id
-            connection.execute(update(bouts).where(its).values(score=asdict(score)))
+        self._change(bout, score=asdict(score))
 
     def reopen(self, settled: Sequence[Bout], why: str) -> None:
-        """Queues them to be played again, and says why in the audit trail."""
+        """Queues a milestone's bouts to be played anew, and says why in the audit trail."""
         with self._store.writing() as connection:
-            theirs = bouts.c.id.in_([bout.id for bout in settled])
-            connection.execute(update(bouts).where(theirs).values(score=None))
+            for bout in settled:
+                change = update(bouts).filter_by(id=bout.id)
+                connection.execute(change.values(score=None, tournament_id=None))
+                enqueue(connection, "milestone", bout.id)
             record(connection, why)
+
+    def _change(self, bout: Bout, **values: object) -> None:
+        with self._store.writing() as connection:
+            connection.execute(update(bouts).filter_by(id=bout.id).values(values))
 
     def _read(self, *conditions: ColumnElement[bool]) -> list[Bout]:
         own = [bouts.c[name] for name in Bout._fields[:-2]]

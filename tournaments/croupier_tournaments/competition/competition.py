@@ -20,6 +20,7 @@ from croupier_tournaments.competition.bouts import Bouts
 from croupier_tournaments.competition.deadline import Deadline
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.competition.file import CompetitionFile
+from croupier_tournaments.competition.jobs import JobQueue
 from croupier_tournaments.competition.journal import Journal, record
 from croupier_tournaments.competition.setup import found_or_resume, resolve_baselines
 from croupier_tournaments.competition.uploads import Received, Uploads
@@ -52,6 +53,7 @@ class Competition:
         registered = [each.follows for each in file.baselines if each.follows]
         self.teams, self.sessions = Teams(store, file.max_teams, registered), Sessions(store)
         self.uploads, self.bouts = Uploads(store, file, self.deadline), Bouts(store)
+        self.jobs = JobQueue(store)
         self.sign_ins = Throttle(WRONG_SECRETS, WRONG_TRY_MINUTES, "failed sign-ins")
         self._sign_ups = Throttle(WRONG_INVITE_CODES, WRONG_TRY_MINUTES, "wrong invite codes")
         self.field_changes = 0

@@ -7,6 +7,7 @@ from datetime import datetime
 from math import prod
 from typing import NamedTuple
 
+from croupier.dice import keyed
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.bouts import Bout, Score
 from croupier_tournaments.competition.competition import Competition
@@ -26,7 +27,7 @@ class Outcome(NamedTuple):
     certainty: float | None = None
     """The chance that endless games would give the same pass or fail."""
     reason: str = ""
-    """Why the status is "no verdict" or "cannot tell"."""
+    """Why the status is "no verdict" or "cannot tell", or why a bot failed without a score."""
 
 
 def date_of(competition: Competition, milestone: Milestone) -> datetime:
@@ -34,9 +35,29 @@ def date_of(competition: Competition, milestone: Milestone) -> datetime:
 
 
 def key_of(competition: Competition, milestone: Milestone) -> str:
-    """With another key it is played again. A new pass mark only judges the same games anew."""
+    """A milestone whose key changes is played again. A new pass mark judges the same games."""
     at = date_of(competition, milestone).timestamp()
     return json.dumps([milestone.name, at, sorted(set(milestone.baselines)), milestone.deals])
+
+
+def seed_of(competition: Competition, bout: Bout) -> int | None:
+    """A milestone's seed is the same for every team, and as secret as the final's dice. A trial
+    has none. With a seed the dice do not depend on the bots' versions."""
+    if not bout.milestone:
+        return None
+    key = keyed(competition.final.secret, f"milestone\n{bout.milestone}\n{bout.baseline}")
+    return int.from_bytes(key[:8], signed=True)
+
+
+def dice_hidden(competition: Competition, bout: Bout) -> bool:
+    """Whether the bout's dice may still be played, by its own team or by any other."""
+    if not bout.milestone:
+        return bout.score is None
+    return not _results_stand(competition.bouts.of_milestone(bout.milestone))
+
+
+def _results_stand(bouts: list[Bout]) -> bool:
+    return all(bout.score and not bout.score.opponent_failure for bout in bouts)
 
 
 def freeze(competition: Competition, milestone: Milestone) -> bool:
@@ -63,7 +84,7 @@ def _reopen(competition: Competition, milestone: Milestone, name: str, bouts: li
     Until then, a bout that the baseline failed is tried again. If the baseline has been edited, so
     is every other, since all teams must meet the same version.
     """
-    if all(bout.score and not bout.score.opponent_failure for bout in bouts):
+    if _results_stand(bouts):
         return
     version = competition.baselines[name].version
     if again := [
@@ -102,7 +123,8 @@ def _judged(scores: dict[str, Score], mark: float) -> tuple[str, float | None, s
     }
     chance = prod(each.chance_above(mark) for each in scores.values())
     if any(each.share < mark for name, each in scores.items() if name not in unclear):
-        return "fail", 1 - chance, ""
+        problems = dict.fromkeys(each.problem.partition("\n")[0] for each in scores.values())
+        return "fail", 1 - chance, " ".join(filter(None, problems))
     return ("cannot tell", None, "; ".join(unclear.values())) if unclear else ("pass", chance, "")
 
 

@@ -1,7 +1,6 @@
 """Teams' uploads: the queue of those that wait to be built, and what became of the rest."""
 
 import time
-from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 from math import inf
@@ -16,12 +15,14 @@ from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.deadline import Deadline
 from croupier_tournaments.competition.errors import NotAllowedError, TooLargeError, TooOftenError
 from croupier_tournaments.competition.file import CompetitionFile
+from croupier_tournaments.competition.jobs import enqueue
 from croupier_tournaments.competition.journal import record
 from croupier_tournaments.store import Store
 from croupier_tournaments.store.schema.competition import (
     bouts,
     choices,
     competitions,
+    jobs,
     teams,
     uploads,
 )
@@ -30,15 +31,16 @@ from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.reading import Upload, label_of
 
 MAX_WAITING = 3
-"""For each team."""
+"""The most uploads that one team may have in the queue."""
 MAX_LABEL = 60
 
 _WAITING = uploads.c.submission_id.is_(None)
 _TRIAL = uploads.c.trial.is_(True)
 _GOOD = submissions.c.failed_step.is_(None) & ~submissions.c.withdrawn
+_FAILURES = select(jobs.c.failures).where(jobs.c.kind == "build", jobs.c.subject == uploads.c.id)
 _OWN = (
     *(uploads.c.id, teams.c.id, teams.c.name, uploads.c.filename, uploads.c.time),
-    *(uploads.c.failures, func.coalesce(uploads.c.label, ""), _TRIAL),
+    *(func.coalesce(_FAILURES.scalar_subquery(), 0), func.coalesce(uploads.c.label, ""), _TRIAL),
 )
 _BRIEF = [column for column in submissions.c if column.name not in ("build_log", "steps")]
 
@@ -50,6 +52,7 @@ class Received(NamedTuple):
     filename: str
     time: float
     failures: int
+    """How often the host has failed to build it, while it is in the queue."""
     label: str
     trial: bool
     submission: Submission | None
@@ -122,10 +125,9 @@ class Uploads:
                     raise InputError("The file is empty.")
                 row = {"team_id": team.id, "filename": label_of(upload), "data": upload.data}
                 more = {"label": _label(label), "trial": bool(against), "form": form}
-                connection.execute(
-                    insert(uploads).values(**row, **more, time=time.time(), failures=0)
-                )
+                connection.execute(insert(uploads).values(**row, **more, time=time.time()))
                 before = connection.execute(last.limit(1)).one()
+                enqueue(connection, "build", before.id)
                 if by_organiser:
                     record(connection, f'Sent upload {before.id} for "{team.name}"')
                 if against:
@@ -144,7 +146,8 @@ class Uploads:
                 record(connection, f'Made upload {upload.id} play for "{team.name}"')
 
     def relabel(self, upload: Received, label: str) -> None:
-        self._change(upload, label=_label(label))
+        with self._store.writing() as connection:
+            connection.execute(update(uploads).filter_by(id=upload.id).values(label=_label(label)))
 
     def _require_open(self, connection: Connection, team: Team, by_organiser: bool = False) -> None:
         late = not by_organiser and time.time() >= self._deadline.of(team).timestamp()
@@ -181,7 +184,7 @@ class Uploads:
         return self._read(uploads.c.team_id == team.id)[::-1]
 
     def waiting(self) -> list[Received]:
-        """In the order of building. One that the host failed on lets the others pass."""
+        """In the order of building, in which an upload that the host failed to build comes last."""
         return sorted(self._read(_WAITING), key=lambda each: each.failures)
 
     def latest(self) -> dict[str, Received]:
@@ -207,23 +210,19 @@ class Uploads:
             last = {whose: id for _, id, whose in in_order}
             return _received(connection, uploads.c.id.in_(last.values()))
 
-    def next(self, taken: Collection[int]) -> tuple[Received, Upload] | None:
-        for each in self.waiting():
-            if each.id not in taken:
-                with self._store.reading() as connection:
-                    data = connection.scalar(select(uploads.c.data).where(uploads.c.id == each.id))
-                return each, Upload(each.filename, bytes(data or b""))
-        return None
+    def file(self, upload: Received) -> Upload:
+        """What the team sent. It is kept only until the upload is built."""
+        with self._store.reading() as connection:
+            data = connection.scalar(select(uploads.c.data).filter_by(id=upload.id))
+        return Upload(upload.filename, bytes(data or b""))
 
     def settle(self, upload: Received, submission: Submission) -> None:
-        self._change(upload, submission_id=submission.id, data=None)
-
-    def count_failure(self, upload: Received) -> None:
-        self._change(upload, failures=upload.failures + 1)
-
-    def _change(self, upload: Received, **values: object) -> None:
+        """Stores the result of its build. If it is a trial, its bout can now be played."""
+        change = update(uploads).filter_by(id=upload.id)
         with self._store.writing() as connection:
-            connection.execute(update(uploads).where(uploads.c.id == upload.id).values(values))
+            connection.execute(change.values(submission_id=submission.id, data=None))
+            if trial := connection.scalar(select(bouts.c.id).filter_by(upload_id=upload.id)):
+                enqueue(connection, "trial", trial)
 
     def _read(self, *conditions: ColumnElement[bool], whole: bool = False) -> list[Received]:
         with self._store.reading() as connection:

@@ -112,9 +112,12 @@ class PublicResults:
         names = [bot] if bot else [name for name, row in self.rows.items() if not row.out]
         lists = [self._matches[name] for name in names]
         matches = {match.id: match for match in _in_turn(lists)}
-        deals = _in_turn(map(_each_deal, matches.values()))
-        games = self.store.deals(islice(deals, most // self.tournament.rules.seats))
-        return [game.record for game in games]
+        return latest_games(self.store, matches.values(), most // self.tournament.rules.seats)
+
+
+def latest_games(store: Store, matches: Iterable[StoredMatch], deals: int) -> list[GameRecord]:
+    """The games of up to that many deals. The matches take turns to give their latest deal."""
+    return [game.record for game in store.deals(islice(_in_turn(map(_each_deal, matches)), deals))]
 
 
 def _each_deal(match: StoredMatch) -> Iterator[tuple[StoredMatch, int]]:

@@ -122,6 +122,12 @@ class Pool(ABC):
         return self.at_work[worker]
 
 
+class PoolFactory(Protocol):
+    """Makes a new pool. `LocalPool` is one such factory, and explains the arguments."""
+
+    def __call__(self, workers: int, *, background: bool) -> Pool: ...
+
+
 class LocalPool(Pool):
     """Worker processes on this machine. `max_processes` caps the bots of all of them together.
     In the `background`, they leave the processor to whatever else wants it."""

@@ -14,7 +14,7 @@ from croupier.text import keyword, not_one_of
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import FAULT_KINDS
 from croupier_tournaments.store.matches import Matches, StoredMatch
-from croupier_tournaments.store.schema.results import games, matches
+from croupier_tournaments.store.schema.results import games, matches, tournaments
 from croupier_tournaments.store.tournaments import Tournament
 from croupier_tournaments.sums.part import GameRow, unpack
 
@@ -111,7 +111,7 @@ class Games(Matches):
 
     def game(self, id: str, tournament: Tournament | None = None) -> GameRecord:
         """By its id, whose deal may be cut short. Seeded tournaments can share ids: without
-        `tournament`, the newest game is taken."""
+        `tournament`, the newest game that is not private is taken."""
         if not (found := _ID.fullmatch(id.strip().lower())):
             raise InputError(f'"{id[:100]}" is not a game id, such as 3f9a0c1b22d4e5f6-0')
         query = select(games.c.match_id, *_ROW).where(
@@ -120,9 +120,10 @@ class Games(Matches):
         )
         if found[3]:
             query = query.where(games.c.match_id == int(found[3]))
-        if tournament:
-            its = select(matches.c.tournament_id).where(matches.c.id == games.c.match_id)
-            query = query.where(its.scalar_subquery() == tournament.id)  # a join forgoes the index
+        # This is a subquery because SQLite would not use the index of deals in a join.
+        wanted = tournaments.c.id == tournament.id if tournament else ~tournaments.c.private
+        its = select(wanted).select_from(matches.join(tournaments))
+        query = query.where(its.where(matches.c.id == games.c.match_id).scalar_subquery())
         with self.reading() as connection:
             rows = {m: GameRow._make(row) for m, *row in connection.execute(query.limit(_PAGE))}
             deals = set(connection.scalars(query.with_only_columns(games.c.deal).limit(_PAGE)))

@@ -28,9 +28,11 @@ class Recorder:
         seed: int | None,
         versions: Mapping[str, str],
         stage: Stage,
+        private: bool = False,
     ) -> Self:
         """Makes the next edition of that name, with those bots and that one stage."""
-        recorder = cls(store, store.create_tournament(name, terms.rules, terms.clock, seed), stage)
+        tournament = store.create_tournament(name, terms.rules, terms.clock, seed, private)
+        recorder = cls(store, tournament, stage)
         store.enter(recorder.tournament, versions)
         recorder.save_stage()
         return recorder

@@ -36,6 +36,8 @@ class Tournament:
     """Whether its standings have adjusted results too."""
     rank_by: str = "real"
     """Or "adjusted"."""
+    private: bool = False
+    """It holds one team's games, so it is never listed or taken as the latest."""
 
 
 @dataclass(frozen=True)
@@ -69,15 +71,19 @@ class Stage:
 
 
 class Tournaments(Database):
-    def tournaments(self) -> list[Tournament]:
-        """The one that was run last comes last."""
-        order = tournaments.c.last_run, tournaments.c.id
+    def tournaments(self, private: bool = False) -> list[Tournament]:
+        """Those that are not private, or those that are. The one that was run last comes last."""
+        query = select(tournaments).filter_by(private=private).order_by("last_run", "id")
         with self.reading() as connection:
-            return list(map(_tournament, connection.execute(select(tournaments).order_by(*order))))
+            return list(map(_tournament, connection.execute(query)))
+
+    def tournament_by_id(self, id: int) -> Tournament:
+        with self.reading() as connection:
+            return _read(connection, id)
 
     def find_tournament(self, name: str) -> Tournament | None:
-        """The newest edition of that name."""
-        query = select(tournaments).where(tournaments.c.name == name)
+        """The newest edition of that name that is not private."""
+        query = select(tournaments).filter_by(name=name, private=False)
         with self.reading() as connection:
             row = connection.execute(query.order_by(tournaments.c.edition.desc())).first()
         return _tournament(row) if row else None
@@ -88,14 +94,12 @@ class Tournaments(Database):
             raise InputError(f"{self.where} holds no tournament: `croupier run` plays one")
         if name is None:
             return every[-1]
-        editions = {f"{each.name}@{each.edition}": each for each in every}
-        newest = {each.name: each for each in sorted(every, key=lambda each: each.edition)}
-        if found := _look_up(name, editions | newest):
-            return (editions | newest)[found]
-        raise InputError(f"tournament {not_one_of(name, newest)}")
+        if found := _named(name, every) or _named(name, self.tournaments(private=True)):
+            return found
+        raise InputError(f"tournament {not_one_of(name, dict.fromkeys(e.name for e in every))}")
 
     def create_tournament(
-        self, name: str, rules: Rules, clock: Clock, seed: int | None = None
+        self, name: str, rules: Rules, clock: Clock, seed: int | None = None, private: bool = False
     ) -> Tournament:
         """The next edition of that name, with a secret of its own."""
         secret = new_secret(seed)
@@ -108,6 +112,7 @@ class Tournaments(Database):
                 secret=secret,
                 commitment=commitment(secret),
                 revealed=False,
+                private=private,
                 runs=0,
                 last_run=time.time(),
             )
@@ -133,17 +138,22 @@ class Tournaments(Database):
         return self._change(tournament, revealed=True)
 
     def competition_of(self, tournament: Tournament) -> tuple[str, bool] | None:
-        """If it is a ladder or a final: its competition's name, and whether that has finished."""
+        """If a host plays it: the competition's name, and whether that has finished."""
         held = competitions.c
-        its = select(held.name, held.finished).where(
-            (held.ladder_id == tournament.id) | (held.final_id == tournament.id)
-        )
+        its = select(held.name, held.finished)
+        if not tournament.private:
+            its = its.where((held.ladder_id == tournament.id) | (held.final_id == tournament.id))
         with self.reading() as connection:
             row = connection.execute(its).first()
         return (row.name, bool(row.finished)) if row else None
 
     def refuse_open_competition(self, tournament: Tournament) -> None:
         """A competition's secrets, the ladder's too, are kept until it has finished."""
+        if tournament.private:
+            raise InputError(
+                f'"{tournament.name}" is a trial or a milestone, whose dice other teams may still '
+                "have to play. Its page on the site gives the secret once that is safe."
+            )
         name, finished = self.competition_of(tournament) or ("", True)
         if not finished:
             raise InputError(
@@ -252,6 +262,12 @@ def _tournament(row: Row[Any]) -> Tournament:
     rules, clock = Rules(**settings["rules"]), Clock(**settings["clock"])
     rest = {key: settings[key] for key in ("seed", "luck", "rank_by") if key in settings}
     return Tournament(**values, rules=rules, clock=clock, **rest)
+
+
+def _named(word: str, every: list[Tournament]) -> Tournament | None:
+    known = {f"{each.name}@{each.edition}": each for each in every}
+    known |= {each.name: each for each in sorted(every, key=lambda each: each.edition)}
+    return known.get(_look_up(word, known) or "")
 
 
 def _look_up(word: str, known: Collection[str]) -> str | None:

@@ -37,7 +37,7 @@ class GuidePages:
 
     def _how_to_enter(self, request: Request) -> Response:
         final = self._context.competition.final
-        sandbox = self._context.supervisor.builds.contents
+        sandbox = self._context.supervisor.sandbox
         return self._context.page(
             "enter",
             site=site_url(request),

@@ -96,7 +96,7 @@ class TeamPages:
             trials={b.upload_id: b for b in competition.bouts.of(team) if not b.milestone},
             milestones=milestones.outcomes(competition, team),
             queue=[upload.id for upload in competition.uploads.waiting()],
-            building=self._context.supervisor.builds.in_hand,
+            building=competition.jobs.running["build"],
             label_size=MAX_LABEL,
         )
 
@@ -162,7 +162,7 @@ class TeamPages:
             upload=upload,
             showings=team_data.showings(competition, team, submission, final) if submission else [],
             bouts=[bout for bout in competition.bouts.of(team) if bout.upload_id == upload.id],
-            building=self._context.supervisor.builds.in_hand,
+            building=competition.jobs.running["build"],
             label_size=MAX_LABEL,
         )
 

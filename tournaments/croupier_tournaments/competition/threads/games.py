@@ -1,81 +1,66 @@
 """Plays what the competition's phase calls for: the ladder, or the final."""
 
 import time
-from contextlib import suppress
 
+from croupier.errors import CroupierError
 from croupier.text import printable
 from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.final import play_final
 from croupier_tournaments.competition.ladder import Ladder
-from croupier_tournaments.competition.threads.loop import Loop, log
+from croupier_tournaments.competition.threads.loop import POLL_SECONDS, Loop, StepAbandoned, log
 from croupier_tournaments.runner.loop import Wait
-from croupier_tournaments.runner.pool import LocalPool
+from croupier_tournaments.runner.pool import PoolFactory
 from croupier_tournaments.tournament.observer import Observer
-
-_REST_SECONDS = 60.0  # then it looks again, in case a version that could not be built now can
-
-
-class _InterruptedError(Exception):
-    pass
 
 
 class GamesLoop(Loop, Observer):
-    """Each stretch of play has a pool of its own, so that interrupted deals meet fresh bots."""
+    """Each step plays on a new pool, so that deals that were cut short meet fresh bots."""
 
-    name = "Games"
-
-    def __init__(self, competition: Competition, workers: int) -> None:
-        super().__init__()
-        self._competition, self._workers = competition, workers
-        self._field_changes: int | None = None
-        self._rest_until = 0.0
+    def __init__(self, competition: Competition, pools: PoolFactory, workers: int) -> None:
+        super().__init__("Games", competition)
+        self._pools, self._workers, self._field_changes = pools, workers, 0
         self.final_progress: tuple[int, int] | None = None
-        """Games played, and in all."""
+        """How many of the final's games are played, and how many it has in all."""
+
+    def hold(self) -> str:
+        competition = self.competition
+        if competition.final_played or competition.paused:
+            return "Done" if competition.final_played else "Paused"
+        if competition.phase is not Phase.CLOSING or time.time() < competition.deadline.last():
+            return ""
+        if competition.final_waits_for == "organiser":
+            return "Waiting for the organiser to start the final"
+        if not competition.file.hold_final:
+            competition.freeze()
+        return "Waiting for the last uploads to be built"
 
     def step(self) -> None:
-        competition = self._competition
-        if competition.final_played:
-            self.activity = "Done"
-        elif competition.paused:
-            self.activity, self._rest_until = "Paused", 0.0
-        elif competition.frozen:
-            self._play_final()
-        elif not self._ladder_is_open():
-            self.activity, self._rest_until = "Waiting for the last uploads to be built", 0.0
-            self.recovered()
-            if competition.final_waits_for == "organiser":
-                self.activity = "Waiting for the organiser to start the final"
-            elif not competition.file.hold_final:
-                competition.freeze()
-        elif self._field_changes != competition.field_changes or time.time() > self._rest_until:
-            self._play_ladder()
-
-    def _ladder_is_open(self) -> bool:
-        """For as long as any team may still upload."""
-        competition = self._competition
-        return competition.phase is Phase.OPEN or time.time() < competition.deadline.last()
+        self._play_final() if self.competition.frozen else self._play_ladder()
 
     def _play_ladder(self) -> None:
-        self.activity, self._rest_until = "Playing the ladder", 0.0
-        with LocalPool(self._workers, background=True) as pool:
-            ladder = Ladder(self._competition, pool, self.note)
+        self.activity, competition = "Playing the ladder", self.competition
+        with self._pools(self._workers, background=True) as pool:
+            ladder = Ladder(competition, pool, self.note)
             for games in ladder.play():
                 if games:
                     self.progressed()
                 self.problem, self.wait = "\n".join(ladder.problems), ladder.loop.wait()
-                if self._must_stop() or not self._ladder_is_open():
+                self.checkpoint()
+                if competition.frozen:
                     return
-        self.activity, self.problem = "Waiting for new versions", "\n".join(ladder.problems)
-        self._field_changes, self._rest_until = ladder.field_changes, time.time() + _REST_SECONDS
+        if ladder.problems:
+            raise CroupierError("\n".join(ladder.problems))
+        self.activity, self.problem, self.wait = "Waiting for new versions", "", None
+        while ladder.field_changes == competition.field_changes and not competition.frozen:
+            self.stopping.wait(POLL_SECONDS)
+            self.checkpoint()
 
     def _play_final(self) -> None:
-        self.activity = "Playing the final"
-        self._field_changes = changes = self._competition.field_changes
-        with suppress(_InterruptedError):
-            with LocalPool(self._workers, background=True) as pool:
-                play_final(self._competition, pool, self)
-            self._competition.end_final(changes)
-            self.progressed()
+        self.activity, self._field_changes = "Playing the final", self.competition.field_changes
+        with self._pools(self._workers, background=True) as pool:
+            play_final(self.competition, pool, self)
+        self.competition.end_final(self._field_changes)
+        self.progressed()
 
     def note(self, text: str) -> None:
         log.warning("%s", printable(text))
@@ -84,12 +69,10 @@ class GamesLoop(Loop, Observer):
         if self.final_progress and done > self.final_progress[0]:
             self.progressed()
         self.final_progress = done, total
-        self._competition.result_changes += 1
+        self.competition.result_changes += 1
 
     def waiting(self, wait: Wait | None) -> None:
         self.wait = wait
-        if self._must_stop() or self._field_changes != self._competition.field_changes:
-            raise _InterruptedError
-
-    def _must_stop(self) -> bool:
-        return self.stopping.is_set() or self._competition.paused
+        self.checkpoint()
+        if self._field_changes != self.competition.field_changes:
+            raise StepAbandoned

@@ -1,74 +1,98 @@
-"""Background work that goes on after a failure, and says how it is."""
+"""A background thread that says how it is and retries after a failure, and the runner of jobs."""
 
 import logging
 import threading
 import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 
 from croupier.errors import CroupierError
 from croupier.text import printable
+from croupier_tournaments.competition.competition import Competition
+from croupier_tournaments.competition.jobs import Job
 from croupier_tournaments.runner.loop import Wait
 
+POLL_SECONDS = 0.2
+PATIENCE_SECONDS = 20
+"""The longest wait before a retry, between checks of the sandbox, and for a thread to stop."""
 STALL_SECONDS = 60
-_REST_SECONDS = 0.2
-_MOST_PATIENCE = 30.0
 
 log = logging.getLogger(__name__)
 
 
-class Loop(ABC):
-    name: str
+class StepAbandoned(BaseException):
+    """Ends a step early. It is no failure, and a later step goes on with the work."""
 
-    def __init__(self) -> None:
-        self.activity = "Starting"
+
+class Loop(ABC):
+    def __init__(self, name: str, competition: Competition) -> None:
+        self.name, self.competition, self.activity = name, competition, "Starting"
         self.problem = ""
         """What is wrong, in words that only the organiser may see. Empty while all is well."""
         self.wait: Wait | None = None
-        """Of the deals that this loop has in play, those that have waited longest for a result."""
         self.last_progress: float | None = None
         self.stopping = threading.Event()
-        self._patience = 1.0
-        self.thread = threading.Thread(target=self._work, name=self.name, daemon=True)
+        self.thread = threading.Thread(target=self._repeat, name=name, daemon=True)
 
     @abstractmethod
     def step(self) -> None:
-        """Does the work that is waiting, if any. It is called repeatedly.
+        """Does some work, if there is any. An exception is the `problem` until a step succeeds."""
 
-        An exception becomes the loop's `problem`, until a later step returns without one.
-        """
+    def hold(self) -> str:
+        """Why this thread may not work now, or "" if it may."""
+        return ""
+
+    def checkpoint(self) -> None:
+        """Abandons the step if the host is stopping or the thread is on hold."""
+        if reason := "Stopping" if self.stopping.is_set() else self.hold():
+            self.activity = reason
+            raise StepAbandoned
+
+    def progressed(self) -> None:
+        self.last_progress, self.problem = time.time(), ""
 
     @property
     def stall(self) -> Wait | None:
-        wait = self.wait
-        return wait if wait and time.time() > wait.since + STALL_SECONDS else None
+        return wait if (wait := self.wait) and time.time() > wait.since + STALL_SECONDS else None
 
-    def progressed(self) -> None:
-        self.last_progress = time.time()
-        self.recovered()
-
-    def recovered(self) -> None:
-        self.problem, self._patience = "", 1.0
-
-    def _work(self) -> None:
-        failure = None
-        while not self.stopping.is_set():
+    def _repeat(self) -> None:
+        delay = 0.0
+        while not self.stopping.wait(delay):
             try:
-                self.step()
+                with suppress(StepAbandoned):
+                    self.checkpoint()
+                    self.step()
+                self.problem, delay = "", POLL_SECONDS
             except Exception as error:
-                self.wait = None
-                self._failed(error)
-                failure = self.problem
-                self.stopping.wait(self._patience)
-                self._patience = min(2 * self._patience, _MOST_PATIENCE)
-            else:
-                if self.problem == failure:  # a problem that the step itself reported stays
-                    self.recovered()
-                self.wait = failure = None
-                self.stopping.wait(_REST_SECONDS)
+                foreseen = isinstance(error, CroupierError | OSError)
+                problem = printable(str(error) if foreseen else repr(error))
+                if problem != self.problem and not self.stopping.is_set():
+                    log.warning("%s: %s", self.name, problem, exc_info=not foreseen)
+                self.activity, self.problem = "Waiting to try again", problem
+                delay = min(1 + 2 * delay, PATIENCE_SECONDS)
+            self.wait = None
 
-    def _failed(self, error: Exception) -> None:
-        foreseen = isinstance(error, CroupierError | OSError)
-        problem = printable(str(error) if foreseen else repr(error))
-        if problem != self.problem and not self.stopping.is_set():
-            log.warning("%s: %s", self.name, problem, exc_info=not foreseen)
-        self.activity, self.problem = "Waiting to try again", problem
+
+class JobLoop(Loop):
+    """Runs the queue's jobs of one kind, so no kind of job can hold up another."""
+
+    def __init__(self, name: str, kind: str, competition: Competition) -> None:
+        super().__init__(name, competition)
+        self.kind = kind
+
+    @abstractmethod
+    def run(self, job: Job) -> None:
+        """After a failure or a kill it is called again, even if the job's work was all done."""
+
+    def step(self) -> None:
+        with self.competition.jobs.take(self.kind) as job:
+            self.activity = "Working" if job else "Idle"
+            if job:
+                try:
+                    self.run(job)
+                except Exception:
+                    self.checkpoint()  # A failure counts only if the thread was able to work.
+                    self.competition.jobs.count_failure(job)
+                    raise
+                self.competition.jobs.finish(job)
+                self.progressed()

@@ -1,6 +1,17 @@
 """A competition's tables. Each change to them needs a revision in store/migrations/versions."""
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from croupier_tournaments.store.schema.results import metadata
 from croupier_tournaments.store.schema.submissions import submissions
@@ -50,12 +61,12 @@ uploads = Table(
     Column("team_id", ForeignKey("teams.id"), nullable=False, index=True),
     Column("filename", Text, nullable=False),
     Column("time", Double, nullable=False),
-    Column("failures", Integer, nullable=False),  # the host's, in trying to build it
+    Column("failures", Integer, nullable=False, default=0),  # unused; old SQLite cannot drop it
     Column("submission_id", ForeignKey(submissions.c.id)),  # null while it is in the queue
     Column("data", LargeBinary),  # until the registry has it
     Column("label", Text),
     Column("trial", Boolean),
-    Column("form", Text),  # the same for a form that is sent again
+    Column("form", Text),  # identifies the web form, so one sent twice counts once
 )
 
 # Each time that a team made one of its uploads play.
@@ -73,10 +84,22 @@ bouts = Table(
     Column("id", Integer, primary_key=True),
     Column("upload_id", ForeignKey("uploads.id"), nullable=False, index=True),
     Column("milestone", Text),  # its key; null for a trial
-    Column("baseline", Text),  # the opponent is this or the next
+    Column("baseline", Text),  # null if the opponent is an upload
     Column("opponent_id", ForeignKey("uploads.id")),
     Column("deals", Integer, nullable=False),
     Column("score", JSON(none_as_null=True)),  # null until it is played
+    Column("tournament_id", ForeignKey("tournaments.id")),  # where its games are stored, if any are
+)
+
+# The background work that a host has still to do.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("subject", Integer, nullable=False),  # the id of a row; the kind says of which table
+    Column("failures", Integer, nullable=False),
+    UniqueConstraint("kind", "subject", name="one_job"),
 )
 
 announcements = Table(
@@ -94,5 +117,5 @@ audit = Table(
     Column("id", Integer, primary_key=True),
     Column("time", Double, nullable=False),
     Column("text", Text, nullable=False),
-    Column("form", Text, index=True),  # as in uploads
+    Column("form", Text, index=True),  # as uploads.form
 )

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 metadata = MetaData()
@@ -30,6 +31,7 @@ tournaments = Table(
     Column("revealed", Boolean, nullable=False),
     Column("runs", Integer, nullable=False),
     Column("last_run", Double, nullable=False),  # Unix time
+    Column("private", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("name", "edition", name="one_edition"),
 )
 
