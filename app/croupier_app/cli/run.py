@@ -94,3 +94,5 @@ def _show_estimate(plan: "Plan", db: str | None, pool: "Pool") -> None:
         games, to_play, seconds = estimate(plan, store, pool)
     say(f"{plan.name}: {len(plan.programs):,} bots, {games:,} games, {to_play:,} still to play.")
     say(f"Estimated time: about {duration(seconds)} with {len(pool.workers())} workers.")
+    if any(stage.schedule.format == "adaptive" for stage in plan.stages):
+        say("An adaptive stage stops sooner if its places are settled.")

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import deque
 from typing import Self
 
 from rich.console import Console
@@ -14,12 +15,40 @@ from croupier_tournaments.tournament.observer import Observer
 _SECONDS_BETWEEN_LINES = 10
 _REFRESHES = 4  # a second
 _GAUGE = 21  # characters
+_FEWEST_MARKS = 3
+_EARLIEST_SHARE = 0.08  # of the games, before which a pace must have held for _STEADY_SECONDS
+_STEADY_SECONDS = 120
 
 
 def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
+
+
+class Countdown:
+    """The time that a stage has left, at the pace of the later half of its games so far.
+
+    The earlier half has the bots' start, and the first wave of games, which all are in play for a
+    while before any of them ends.
+    """
+
+    def __init__(self) -> None:
+        self._marks: deque[tuple[float, int]] = deque()  # times, with the games played by then
+
+    def seconds_left(self, now: float, played: int, to_play: int) -> float | None:
+        """`played` counts from 0. None until there is a basis for an estimate."""
+        marks = self._marks
+        if played and (not marks or played > marks[-1][1] * 1.01):
+            marks.append((now, played))
+        while len(marks) > 1 and marks[1][1] <= played / 2:
+            marks.popleft()
+        if len(marks) < _FEWEST_MARKS:
+            return None
+        seconds, games = now - marks[0][0], played - marks[0][1]
+        if played < _EARLIEST_SHARE * (played + to_play) and seconds < _STEADY_SECONDS:
+            return None
+        return to_play * seconds / games
 
 
 class ProgressBar(Observer):
@@ -37,6 +66,7 @@ class ProgressBar(Observer):
         self._stage: str | None = None
         self._began = self._due = self._next_look = 0.0
         self._done_before = 0
+        self._time_left: float | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -48,13 +78,18 @@ class ProgressBar(Observer):
     def note(self, text: str) -> None:
         self._bar.console.print(printable(text), soft_wrap=True, emoji=False)
 
+    def time_left(self, seconds: float | None) -> None:
+        self._time_left = seconds
+
     def progress(self, stage: str, done: int, total: int) -> None:
         self._begin(stage, done)
         line, taken = f"{printable(stage)}: {done:,} of {total:,} games", self._seconds()
-        if done >= total:
+        if self._time_left and done < total:
+            line = f"{printable(stage)}: {done:,} games, at most {duration(self._time_left)} left"
+        elif done >= total:
             line, self._due = f"{line} in {duration(taken)}", 0.0
-        elif done > self._done_before:
-            line += f", {duration(taken * (total - done) / (done - self._done_before))} left"
+        elif left := self._countdown.seconds_left(taken, done - self._done_before, total - done):
+            line += f", {duration(left)} left"
         self._show(line, done, total)
 
     def test(self, test: SequentialTest) -> None:
@@ -72,6 +107,7 @@ class ProgressBar(Observer):
         if stage != self._stage:
             self._stage, self._began, self._done_before = stage, time.monotonic(), done
             self._task, self._due = self._bar.add_task(""), 0.0
+            self._countdown = Countdown()
             if self._live:
                 self._bar.start()
 

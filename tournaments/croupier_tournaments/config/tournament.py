@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from croupier.clock import Clock
-from croupier.errors import SettingError
+from croupier.errors import InputError, SettingError
 from croupier.rules import MIN_SEATS, ROUNDS, STANDARD, Rules
+from croupier.text import keyword
 from croupier_server.terms import Limits, Terms
 from croupier_tournaments.config.bot import BotSection, Sandbox
 from croupier_tournaments.config.validation import Keyword, Name, Settings
@@ -18,10 +19,25 @@ HOUSE_TOURNAMENT = Path(__file__).with_name("house.toml")
 FIRST_STAGE = "main"
 MAX_BOTS = 2000
 MAX_DEALS = 10_000_000
+MAX_HOURS = 24 * 30
+PODIUM = 3
 _BALANCED_TABLES = 60  # for each bot, about, where `deals` is left to Croupier
 
-Format = Literal["round-robin", "balanced", "gauntlet", "swiss"]
-_FORMAT_KEYS = {"games_per_bot": "balanced", "challengers": "gauntlet", "swiss_rounds": "swiss"}
+Format = Literal["round-robin", "balanced", "gauntlet", "swiss", "adaptive"]
+_FORMAT_KEYS = {
+    "games_per_bot": "balanced",
+    "challengers": "gauntlet",
+    "swiss_rounds": "swiss",
+    **dict.fromkeys(["games", "hours", "places", "field_share"], "adaptive"),
+}
+
+
+def _places(value: object) -> object:
+    if isinstance(value, str) and keyword(value) == "all":
+        return "all"
+    if value is None or (type(value) is int and 1 <= value <= MAX_BOTS):
+        return value
+    raise InputError(f'must be a whole number from 1 to {MAX_BOTS:,}, or "all", not {value!r:.100}')
 
 
 class ClockSection(Settings):
@@ -72,6 +88,23 @@ class Schedule(Settings):
     games_per_bot: Annotated[int, Field(ge=1, le=MAX_DEALS)] | None = None
     challengers: Annotated[list[Name], Field(min_length=1)] | None = None
     swiss_rounds: Annotated[int, Field(ge=1, le=100)] | None = None
+    games: Annotated[int, Field(ge=1, le=MAX_DEALS)] | None = None
+    hours: Annotated[float, Field(ge=0.001, le=MAX_HOURS)] | None = None
+    places: Annotated[int | Literal["all"] | None, BeforeValidator(_places)] = None
+    field_share: Annotated[float, Field(ge=0, le=1)] | None = None
+
+    def places_among(self, bots: int) -> int:
+        return bots if self.places == "all" else min(bots, self.places or PODIUM)
+
+    @property
+    def share_for_field(self) -> float:
+        return 0.5 if self.field_share is None else self.field_share
+
+    @property
+    def spare_seconds(self) -> float:
+        """Play ends so long before its `hours` are up, which leaves time to end the bots. It is
+        also the longest that time goes unrecorded, and so what a stop is taken to have cost."""
+        return 2 + 3600 * (self.hours or 0) / 1000
 
     def deals_a_table(self, seats: int) -> int:
         if self.games_per_bot and not self.deals:
@@ -81,10 +114,19 @@ class Schedule(Settings):
     @model_validator(mode="after")
     def _keys_suit_the_format(self) -> Self:
         for key, format in _FORMAT_KEYS.items():
-            if getattr(self, key) and self.format != format:
+            if getattr(self, key) is not None and self.format != format:
                 raise SettingError(key, f'is allowed only with format = "{format}"')
-            if not getattr(self, key) and self.format == format != "swiss":
+            if not getattr(self, key) and self.format == format in ("balanced", "gauntlet"):
                 raise SettingError(key, f'is missing: format = "{format}" needs it')
+        if self.format == "adaptive":
+            if self.deals:
+                raise SettingError(
+                    "deals", 'are chosen by format = "adaptive": give games or hours'
+                )
+            if not (self.games or self.hours):
+                raise SettingError("games", 'is missing: format = "adaptive" needs games or hours')
+            if self.games and self.hours:
+                raise SettingError("hours", "cannot be given with games: a stage has one budget")
         return self
 
 

@@ -6,7 +6,7 @@ from random import Random
 from croupier_tournaments.schedule.tables import Group, Meetings, replaced
 
 _SWEEPS = 200
-_TRIALS = 100_000  # bounds the work on a plan of any size
+_TRIES = 100_000  # bounds the work on a plan of any size
 _PARTNERS = 8  # tables tried, in a sweep, for each table that has an uneven pair
 
 
@@ -58,7 +58,7 @@ def mix_opponents(groups: list[Group], tally: Meetings, rng: Random) -> None:
 
     It keeps each bot's count of tables, and adds no repeat and no island.
     """
-    bots, trials = len(tally.tables), 0
+    bots, tries = len(tally.tables), 0
     islands = Islands(bots, tally.uses).count
     for _ in range(_SWEEPS):
         before = groups[:]
@@ -70,15 +70,15 @@ def mix_opponents(groups: list[Group], tally: Meetings, rng: Random) -> None:
             if max(map(tally.met[bot].__getitem__, group)) > floors[bot] + 1
         ]
         uneven.sort(key=lambda seat: -tally.meetings(seat[1], groups[seat[0]]))
-        for at, bot in uneven[: (_TRIALS - trials) // _PARTNERS]:
+        for at, bot in uneven[: (_TRIES - tries) // _PARTNERS]:
             for _ in range(_PARTNERS):
                 if bot in groups[at]:
                     _try_swap(groups, tally, at, bot, int(rng.random() * len(groups)))
         if Islands(bots, +tally.uses).count > islands:
             for at, group in enumerate(before):
                 _put(groups, tally, at, group)
-        trials += len(uneven) * _PARTNERS + len(groups) + bots
-        if not uneven or trials >= _TRIALS:
+        tries += len(uneven) * _PARTNERS + len(groups) + bots
+        if not uneven or tries >= _TRIES:
             return
 
 

@@ -1,14 +1,15 @@
 """Which deals a stage still has to play."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import ceil, comb, log2
-from typing import Any
+from typing import Any, Protocol
 
 from croupier.errors import SettingError
 from croupier_tournaments.config.tournament import Schedule
+from croupier_tournaments.results.ratings import Fit
 from croupier_tournaments.schedule.balanced import balanced
 from croupier_tournaments.schedule.swiss import swiss_round
 from croupier_tournaments.schedule.tables import Table
@@ -18,10 +19,21 @@ from croupier_tournaments.sums.spans import Demand, Spans
 MAX_TABLES = 100_000
 
 Heat = dict[str, Any]
-"""Tables that were drawn together: {"tables": [[names]], "entrants": [names], "round": bool}."""
+"""Tables that were drawn together: {"tables": [[names]], "entrants": [names], "round": bool}.
+"round" marks a Swiss round."""
+
+
+class StageResults(Protocol):
+    """What a stage's games so far say, for the formats that draw their tables from it."""
+
+    def ranking(self) -> Sequence[str]: ...
+
+    def fit(self, names: Sequence[str]) -> Fit: ...
 
 
 def check_size(schedule: Schedule, bots: int, seats: int) -> None:
+    if schedule.games and schedule.games < (least := ceil(2 * bots / seats) * seats):
+        raise SettingError("games", f"must be {least:,} or more, to seat {bots:,} bots twice each.")
     if (tables := table_count(schedule, bots, seats)) > MAX_TABLES:
         advice = "Raise deals, or lower the budget"
         if schedule.format in ("round-robin", "gauntlet"):
@@ -45,6 +57,8 @@ def table_count(schedule: Schedule, bots: int, seats: int) -> int:
             return ceil(bots * _tables_per_bot(schedule, seats) / seats)
         case "swiss":
             return bots // seats * _swiss_rounds(schedule, bots)
+        case "adaptive":
+            return 0  # it draws its tables as it goes, and its budget bounds them
 
 
 @dataclass
@@ -66,18 +80,31 @@ class StageTables:
             self._balance(min((counts[name] for name in set(self.names) - new), default=0))
 
     @property
-    def rounds_left(self) -> int:
-        if self.schedule.format != "swiss":
-            return 0
-        drawn = sum(heat["round"] for heat in self.heats)
-        return max(0, _swiss_rounds(self.schedule, len(self.names)) - drawn)
+    def goes_on(self) -> bool:
+        """Whether more tables may be drawn."""
+        return self._swiss_rounds_left > 0
 
-    def next_round(self, ranking: Callable[[], Sequence[str]]) -> bool:
-        """Draws a Swiss round, if one is left. All tables so far must have been played."""
-        if self.rounds_left:
-            self._add(swiss_round(ranking(), self.seats, self._drawn()), round=True)
-            return True
-        return False
+    @property
+    def seconds_left(self) -> float | None:
+        """None unless the stage has a budget of time."""
+        return None
+
+    def next_heat(self, results: StageResults) -> bool:
+        """Draws the tables that follow from the results, and returns whether there are any."""
+        if more := self.goes_on:
+            self._add(swiss_round(results.ranking(), self.seats, self._drawn()), round=True)
+        return more
+
+    def spend(self, seconds: float) -> None:
+        """Counts time against the stage's budget, if it has one."""
+
+    def outlook(self, done: int, total: int) -> int:
+        """Given what `games` says, the most games that the stage is likely to end with."""
+        return total
+
+    def problem(self, played: Mapping[Table, Spans]) -> str:
+        """Why the stage cannot rank its bots, though it has nothing left to play."""
+        return ""
 
     def games(self, played: Mapping[Table, Spans]) -> tuple[int, int]:
         """How many of the stage's games are played, and how many it has in all."""
@@ -86,7 +113,7 @@ class StageTables:
             total += deals
             done += deals - sum(map(len, spans.missing(played.get(table, ()), range(deals))))
         per_round = len(self.names) // self.seats * self.schedule.deals_a_table(self.seats)
-        return done * self.seats, (total + self.rounds_left * per_round) * self.seats
+        return done * self.seats, (total + self._swiss_rounds_left * per_round) * self.seats
 
     def demands(self, played: Mapping[Table, Spans]) -> Iterator[Demand]:
         for table, deals in self._targets(played):
@@ -114,6 +141,13 @@ class StageTables:
             tables.update(tuple(sorted([one, *rest])) for rest in others for one in challengers)
         return ((table, deals * times) for table, times in tables.items())
 
+    @property
+    def _swiss_rounds_left(self) -> int:
+        if self.schedule.format != "swiss":
+            return 0
+        drawn = sum(heat["round"] for heat in self.heats)
+        return max(0, _swiss_rounds(self.schedule, len(self.names)) - drawn)
+
     def _drawn(self) -> list[Table]:
         names = set(self.names)
         tables = (tuple(table) for heat in self.heats for table in heat["tables"])
@@ -123,10 +157,11 @@ class StageTables:
         if tables := list(
             balanced(self.names, self.seats, tables_per_bot, self.key, self._drawn())
         ):
-            self._add(tables, round=False)
+            self._add(tables)
 
-    def _add(self, tables: Iterable[Table], round: bool) -> None:
-        self.heats.append({"tables": list(tables), "entrants": list(self.names), "round": round})
+    def _add(self, tables: Iterable[Table], **more: object) -> None:
+        heat = {"tables": list(tables), "entrants": list(self.names), "round": False}
+        self.heats.append(heat | more)
 
 
 def _tables_per_bot(schedule: Schedule, seats: int) -> int:

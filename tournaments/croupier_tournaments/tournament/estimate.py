@@ -1,7 +1,7 @@
 """How many games a run would play, and about how long they would take. Nothing is stored."""
 
 import time
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,26 +11,47 @@ from croupier_server.program import house_program
 from croupier_tournaments.runner.loop import PlayLoop
 from croupier_tournaments.runner.orders import bot_of
 from croupier_tournaments.runner.pool import Pool
-from croupier_tournaments.schedule.stage import StageTables, table_count
+from croupier_tournaments.schedule.adaptive import stage_tables
 from croupier_tournaments.schedule.tables import Table
-from croupier_tournaments.store import Entry, Store, Tournament
+from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
 from croupier_tournaments.tournament.conditions import changed_entries
+from croupier_tournaments.tournament.interim import Interim
 from croupier_tournaments.tournament.plan import Plan
 
 
 class Estimate(NamedTuple):
+    """An adaptive stage counts with its whole budget, though it may stop early."""
+
     games: int
     to_play: int
     seconds: float
 
 
+class _Work(NamedTuple):
+    """What one stage has played, and the games or the time that it has left."""
+
+    done: int
+    games: int
+    seconds: float = 0.0
+
+
 def estimate(plan: Plan, store: Store | None, pool: Pool) -> Estimate:
-    tournament = resume.to_resume(store, plan) if store else None
-    seats, first, names = plan.terms.rules.seats, plan.stages[0], sorted(plan.programs)
-    played: Mapping[Table, Spans] = {}
-    heats, versions = [], {name: program.version for name, program in plan.programs.items()}
+    work = list(_work(plan, store, resume.to_resume(store, plan) if store else None))
+    done, games = sum(each.done for each in work), sum(each.games for each in work)
+    if not (seconds := sum(each.seconds for each in work)) and not games:
+        return Estimate(done, 0, 0.0)
+    starting, a_game = _pace(plan, pool)
+    to_play = games + int(max(0, seconds - starting) / a_game)
+    return Estimate(done + to_play, to_play, max(starting, seconds) + games * a_game)
+
+
+def _work(plan: Plan, store: Store | None, tournament: Tournament | None) -> Iterator[_Work]:
+    seats, names = plan.terms.rules.seats, sorted(plan.programs)
+    versions = {name: program.version for name, program in plan.programs.items()}
+    stored: dict[str, Stage] = {}
+    pardoned: Container[Entry] = ()
     if store and tournament:
         pardoned = dict(changed_entries(store, tournament, plan.programs, plan.terms))
         barred = {
@@ -40,26 +61,28 @@ def estimate(plan: Plan, store: Store | None, pool: Pool) -> Estimate:
             or (entry.out and versions.get(entry.name) == entry.version and entry not in pardoned)
         }
         names = [name for name in names if name not in barred]
-        played = _still_valid(store, tournament, first.name, versions, pardoned)
-        heats = [h for s in store.stages(tournament) if s.name == first.name for h in s.heats]
-    key = keyed(tournament.secret if tournament else new_secret(plan.seed), f"draw\n{first.name}")
-    draw = StageTables(first.schedule, names, seats, key, heats)
-    draw.top_up()
-    done, games = draw.games(played)
-    to_play, bots = games - done, len(names)
-    for stage in plan.stages[1:]:
-        bots = min(bots, stage.top or bots)
-        more = (
-            table_count(stage.schedule, bots, seats) * stage.schedule.deals_a_table(seats) * seats
-        )
-        stored = (
-            store.played(tournament, stage.name) if store and tournament and not to_play else {}
-        )
-        games += more
-        to_play += max(0, more - seats * sum(len(span) for had in stored.values() for span in had))
-    if not to_play:
-        return Estimate(games, 0, 0.0)
-    return Estimate(games, to_play, _seconds(plan, pool, to_play))
+        stored = {stage.name: stage for stage in store.stages(tournament)}
+    secret = tournament.secret if tournament else new_secret(plan.seed)
+    for name, schedule, top in plan.stages:
+        stage = stored.get(name) or Stage(name, None, schedule.format)
+        # Until it is known who goes on to a stage, any bots can stand in for them.
+        names = sorted(sorted(names, key=lambda each: each not in (stage.entrants or ()))[:top])
+        heats = stage.heats if stage.format == schedule.format else []
+        draw = stage_tables(schedule, names, seats, keyed(secret, f"draw\n{name}"), heats)
+        played: Mapping[Table, Spans] = {}
+        if store and tournament and name in stored:
+            played = _still_valid(store, tournament, name, versions, pardoned)
+            unchanged = not (any(draw.demands(played)) or draw.problem(played))
+            if schedule.format == "adaptive" and stage.finished and unchanged:
+                draw.next_heat(Interim(store, tournament, name))  # it may have stopped early
+        done, total = draw.games(played)
+        if draw.goes_on and draw.seconds_left is not None:
+            work = _Work(done, 0, draw.seconds_left)
+        else:
+            work = _Work(done, draw.outlook(done, total) - done)
+        if work.games or work.seconds:
+            stored = {}  # other bots may then go on, so later stages count in full
+        yield work
 
 
 def _still_valid(
@@ -78,9 +101,11 @@ def _still_valid(
     }
 
 
-def _seconds(plan: Plan, pool: Pool, games: int) -> float:
-    """From the time that one table of the bots takes to start, and then to play some deals."""
-    seats, loop = plan.terms.rules.seats, PlayLoop(pool, plan.terms, new_secret())
+def _pace(plan: Plan, pool: Pool) -> tuple[float, float]:
+    """The seconds that starting all the bots takes, and those of each game. Both come from one
+    table, which starts and then plays some deals."""
+    luck = bool(plan.scoring.luck) or plan.scoring.rank_by == "adjusted"
+    seats, loop = plan.terms.rules.seats, PlayLoop(pool, plan.terms, new_secret(), luck=luck)
     bots = [bot for bot in plan.programs.values() if not bot.remote] or [
         house_program("", "random")
     ]
@@ -101,4 +126,4 @@ def _seconds(plan: Plan, pool: Pool, games: int) -> float:
     workers, field = len(pool.workers()), len(plan.programs)
     starts = field * seats * max(1, field / loop.resident)
     at_once = max(workers, cores())
-    return starts * a_start + games * (thinking / at_once + max(0, a_game - thinking) / workers)
+    return starts * a_start, thinking / at_once + max(0, a_game - thinking) / workers

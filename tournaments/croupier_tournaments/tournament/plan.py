@@ -54,6 +54,10 @@ def plan_from_settings(
     are looked up in `store`. Errors begin with `source`."""
     file = validated(TournamentFile, settings, source)
     stages = [StagePlan(FIRST_STAGE, file), *(StagePlan(s.name, s, s.top) for s in file.stages)]
+    for at, (name, schedule, top) in enumerate(stages[:-1]):
+        if schedule.format == "adaptive" and not schedule.places:  # those who go on matter
+            places = {"places": stages[at + 1].top}
+            stages[at] = StagePlan(name, schedule.model_copy(update=places), top)
     try:
         if not file.all_registered:
             _check_field(stages, [bot.name for bot in file.bots], file.seats)  # before any build

@@ -1,5 +1,6 @@
 """Runs a tournament: plays whatever its plan has and the store lacks, stage by stage."""
 
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,6 +15,7 @@ from croupier_tournaments.runner.loop import PlayLoop
 from croupier_tournaments.runner.orders import Report, bot_of
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.runner.remote_pool import RemotePool
+from croupier_tournaments.schedule.adaptive import stage_tables
 from croupier_tournaments.schedule.stage import StageTables
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store, Tournament
@@ -22,9 +24,12 @@ from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
 from croupier_tournaments.tournament.conditions import reconsider
+from croupier_tournaments.tournament.interim import Interim
 from croupier_tournaments.tournament.luck import add_luck
 from croupier_tournaments.tournament.observer import Observer
 from croupier_tournaments.tournament.plan import Plan, StagePlan
+
+_TAIL = 8  # where heats overlap, the next is drawn when one such part of the last is left
 
 
 def run(
@@ -37,7 +42,7 @@ def run(
     endpoint: Endpoint | None = None,
 ) -> Tournament:
     """`endpoint` is where remote entrants dial in."""
-    observer = observer or Observer()
+    observer, began = observer or Observer(), time.monotonic()
     with store.claim(plan.name), ExitStack() as stack:
         tournament = None if fresh else resume.to_resume(store, plan)
         if tournament is None:
@@ -55,7 +60,7 @@ def run(
             observer.note(change)
         for done, total in add_luck(store, tournament, pool) if tournament.luck else ():
             observer.progress("luck", done, total)
-        _Run(plan, store, tournament, pool, observer, stack, endpoint or Endpoint()).play()
+        _Run(plan, store, tournament, pool, observer, stack, endpoint or Endpoint()).play(began)
         return tournament
 
 
@@ -78,7 +83,9 @@ class _Run:
         self._tried: set[str] = set()
         self._played_any = False
 
-    def play(self) -> None:
+    def play(self, began: float) -> None:
+        """The time since `began` counts against the budget of the first stage that plays."""
+        self._counted = self._saved = began
         while not self._play_stages():
             pass
         self._store.count_only_stages(self._tournament, [each.name for each in self._plan.stages])
@@ -92,7 +99,8 @@ class _Run:
         stages, entrants = self._plan.stages, None
         for position, planned in enumerate(stages):
             if position:
-                entrants = self._ranking(stages[position - 1].name)[: planned.top]
+                before = Interim(self._store, self._tournament, stages[position - 1].name)
+                entrants = before.ranking()[: planned.top]
             stage = Stage(planned.name, position, planned.schedule.format, entrants)
             if not self._play_stage(planned, self._resumed(stage)):
                 return False
@@ -105,7 +113,7 @@ class _Run:
                 stage = replace(stage, heats=old.heats, finished=old.finished)
         out = {entry.name for entry in store.entries(tournament) if entry.current and entry.out}
         drawn_with_one = any(out.intersection(heat["entrants"]) for heat in stage.heats)
-        if drawn_with_one and self._repeatable and not (stage.finished or tournament.revealed):
+        if drawn_with_one and self._redraws(stage) and not (stage.finished or tournament.revealed):
             self._observer.note(f'"{stage.name}" is drawn and played again, as its seed demands.')
             store.add_logs(tournament, self._local.finish().logs)  # its bots saw those dice
             store.undo_draw(tournament, stage.name)
@@ -116,6 +124,11 @@ class _Run:
     def _repeatable(self) -> bool:
         remote = any(program.remote for program in self._plan.programs.values())
         return self._plan.seed is not None and not remote
+
+    def _redraws(self, stage: Stage) -> bool:
+        """Whether the stage's heats are drawn anew when a bot is put out. An adaptive stage has a
+        budget to keep, and is repeatable without that, since it finishes the heat in any case."""
+        return self._repeatable and stage.format != "adaptive"
 
     def _play_stage(self, planned: StagePlan, stage: Stage) -> bool:
         store, tournament, name = self._store, self._tournament, stage.name
@@ -132,41 +145,91 @@ class _Run:
         if done < total and tournament.revealed:
             raise resume.closed(tournament)
         more = review = done < total or not (stage.finished or tournament.revealed)
+        if stage.heats and not stage.finished and not self._played_any:
+            draw.spend(planned.schedule.spare_seconds)  # the last run may have been killed
         while more:
             reached = self._plan.stages[: self._plan.stages.index(planned) + 1]
             store.count_only_stages(tournament, [each.name for each in reached])
-            recorder.save_stage(heats=draw.heats, finished=False)
-            if not self._play_heats(recorder, draw, review):
+            self._count_time(recorder, draw, save=True)
+            all_in = self._play_heats(recorder, draw, review)
+            self._count_time(recorder, draw, save=True)
+            if not all_in:
                 return False
-            more, review = draw.next_round(lambda: self._ranking(name)), False
-        recorder.save_stage(heats=draw.heats, finished=True)
+            more, review = draw.next_heat(Interim(store, tournament, name)), False
+            if not more and stage.format == "adaptive":  # it may have ended short of its budget
+                self._show(name, draw, *draw.games(store.played(tournament, name)))
+        problem = "" if tournament.revealed else draw.problem(store.played(tournament, name))
+        recorder.save_stage(heats=draw.heats, finished=not problem)
+        if problem:
+            raise InputError(f'"{name}" cannot be finished: {problem}')
         return True
+
+    def _count_time(self, recorder: Recorder, draw: StageTables, save: bool = False) -> None:
+        now = time.monotonic()
+        draw.spend(now - self._counted)
+        self._counted = now
+        if save or (draw.schedule.hours and now - self._saved > draw.schedule.spare_seconds / 2):
+            recorder.save_stage(heats=draw.heats, finished=False)
+            self._saved = now
+
+    def _show(self, stage: str, draw: StageTables, done: int, total: int) -> None:
+        self._observer.time_left(draw.seconds_left)
+        self._observer.progress(stage, done, max(done, draw.outlook(done, total)))
 
     def _play_heats(self, recorder: Recorder, draw: StageTables, review: bool) -> bool:
         """Plays the tables that have been drawn. Returns whether every bot is still in."""
         name, observer, entered = recorder.stage.name, self._observer, len(draw.names)
         played = self._store.played(self._tournament, name)
         done, total = draw.games(played)
-        observer.progress(name, done, total)
-        programs = self._plan.programs
+        self._show(name, draw, done, total)
+        programs, tail = self._plan.programs, (total - done) // _TAIL
         for loop, demands in self._shares(draw, played):
             loop.demand(programs, name, demands)
             if review:
                 loop.review(recorder)
             for report in chain([Report()], loop.play(recorder)):
+                self._count_time(recorder, draw)
                 done += report.new_games
                 still_in = [each for each in draw.names if bot_of(programs[each]) not in loop.out]
                 if len(still_in) < len(draw.names):
                     draw.names = still_in
                     done, total = draw.games(self._store.played(self._tournament, name))
-                    if draw.heats and self._repeatable:  # the stage will be drawn again
+                    if draw.heats and self._redraws(recorder.stage):
                         loop.backlog.waiting.clear()
                 if report.new_games:
                     self._played_any = True
-                    observer.progress(name, min(done, total), total)
+                    self._show(name, draw, done, total)
+                if done < total and draw.seconds_left == 0:
+                    self._cut_short(loop, recorder)
+                    total = done
+                elif 0 < total - done <= tail and self._overlaps(draw):
+                    total += (added := self._draw_early(recorder, draw))
+                    tail = added // _TAIL
                 observer.waiting(loop.wait())
         observer.waiting(None)
         return len(draw.names) == entered
+
+    def _cut_short(self, loop: PlayLoop, recorder: Recorder) -> None:
+        """Drops the games in play. Remote bots finish theirs, as they could not dial in again."""
+        loop.backlog.waiting.clear()
+        if loop is self._local:
+            self._store.add_logs(self._tournament, loop.finish().logs)
+            loop.review(recorder)  # so that the fitness tests that are due still run
+
+    def _overlaps(self, draw: StageTables) -> bool:
+        """Whether a heat may be drawn before the last has ended. That keeps the workers busy, but
+        makes the draw depend on timing."""
+        fixed = self._repeatable and not draw.schedule.hours
+        return draw.schedule.format == "adaptive" and not (fixed or self._remote)
+
+    def _draw_early(self, recorder: Recorder, draw: StageTables) -> int:
+        """Adds the next heat to the games in play, and returns how many it has."""
+        name = recorder.stage.name
+        drawn = {tuple(table): (numbers,) for table, numbers in draw.demands({})}
+        draw.next_heat(Interim(self._store, self._tournament, name))
+        self._count_time(recorder, draw, save=True)
+        self._local.demand(self._plan.programs, name, demands := list(draw.demands(drawn)))
+        return draw.seats * sum(len(each.numbers) for each in demands)
 
     def _draw(self, planned: StagePlan, stage: Stage) -> StageTables | None:
         """Among the bots that start. Only those that have something to play are tried. None if
@@ -185,10 +248,12 @@ class _Run:
                 self._observer.note(f'"{stage.name}" ends here: {shortage}.')
                 return None
             key = keyed(tournament.secret, f"draw\n{stage.name}")
-            draw = StageTables(planned.schedule, names, seats, key, list(stage.heats))
-            draw.top_up()
-            demands = draw.demands(store.played(tournament, stage.name))
-            needed = set(names if draw.rounds_left else chain(*(each.table for each in demands)))
+            draw = stage_tables(planned.schedule, names, seats, key, stage.heats)
+            played = store.played(tournament, stage.name)
+            if stage.finished and not any(draw.demands(played)):  # the file may now ask for more
+                draw.next_heat(Interim(store, tournament, stage.name))
+            tables = (each.table for each in draw.demands(played))
+            needed = set(names if draw.goes_on else chain(*tables))
             if tournament.revealed or not self._try_start(needed - self._tried):
                 return draw
 
@@ -231,10 +296,3 @@ class _Run:
             self._observer.note(f'Waiting for "{name}": {settings}')
         pool.wait_for_all()
         return self._remote
-
-    def _ranking(self, stage: str) -> list[str]:
-        """Best first. Lots that follow from the secret break ties, so that no name is favoured."""
-        rows = [row for row in standings(self._store, self._tournament, stage).rows if not row.out]
-        secret = self._tournament.secret
-        rows.sort(key=lambda row: (row.rank, keyed(secret, f"lot\n{stage}\n{row.name}")))
-        return [row.name for row in rows]
