@@ -27,19 +27,23 @@ def test_a_wheel_and_a_git_url_both_play(tmp_path):
     author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
     for command in (["init"], ["add", "."], [*author, "commit", "-m", "Test"]):
         run("git", *command, cwd=source)
-    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    pip, croupier = (tmp_path / "venv" / "bin" / name for name in ("pip", "croupier"))
-    run(pip, "wheel", "--no-deps", source, cwd=tmp_path)
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
+    python, croupier = (tmp_path / "venv" / "bin" / name for name in ("python", "croupier"))
+    pip = sys.executable, "-m", "pip"
+    install = *pip, "--python", python, "install", "--no-compile"
+    run(*pip, "wheel", "--no-deps", "--no-build-isolation", source, cwd=tmp_path)
     work.mkdir()
 
-    run(pip, "install", "--no-compile", f"git+file://{source}", cwd=work)
+    run(*install, f"git+file://{source}", cwd=work)
     shutil.rmtree(source)
     run(croupier, "init", cwd=work)
     assert "600 games" in run(croupier, "run", "tournament.toml", cwd=work)
 
-    run(pip, "install", "--force-reinstall", "--no-deps", *tmp_path.glob("*.whl"), cwd=work)
+    run(*install, "--force-reinstall", "--no-deps", *tmp_path.glob("*.whl"), cwd=work)
+    (house,) = tmp_path.glob("venv/lib/*/site-packages/croupier_tournaments/config/house.toml")
+    house.write_text(house.read_text().replace("deals = 100", "deals = 2"))  # 100 take 45 s
     shown = run(croupier, "run", cwd=work)
-    assert shown.startswith("house: standard, 2 seats, 1,")
+    assert shown.startswith("house: standard, 2 seats, 24 games")
     assert all(name in shown for name in ("random", "greedy", "blocker", "rollout"))
     run(croupier, "report", "--out", "site", cwd=work)
     assert (work / "site" / "index.html").exists()
