@@ -1,11 +1,11 @@
-"""Every interval that is called 95%, in 2,000 simulated runs whose truth is known.
+"""Every interval that is called 95%, in up to 2,000 simulated runs whose truth is known.
 
-Run with `-s` to print the figures of docs/ratings.md.
+With `-s`, every case has all its runs and prints its figure for docs/ratings.md.
 """
 
 from collections import Counter
 from functools import cache
-from itertools import combinations
+from itertools import combinations, tee
 
 import numpy as np
 import pytest
@@ -30,12 +30,22 @@ def rng():
     return np.random.default_rng(1)
 
 
-def assert_covers(intervals, truth, most=1.0):
-    low, high = np.array(list(intervals), float).T
-    held = np.mean((low <= truth) & (truth <= high))
-    print(f" {held:.1%}", end="")
-    assert len(low) >= RUNS
-    assert 0.94 <= held <= most
+@pytest.fixture
+def assert_covers(pytestconfig):
+    in_full = pytestconfig.getoption("capture") == "no"
+
+    def check(intervals, truth, most=1.0):
+        """It stops early once the share held is 3.5 standard errors above the 94% that it needs."""
+        truths, held = np.resize(truth, RUNS).tolist(), 0
+        for runs, (true, (low, high)) in enumerate(zip(truths, intervals, strict=False), 1):
+            held += low <= true <= high
+            if held > 0.94 * runs + 3.5 * (0.94 * 0.06 * runs) ** 0.5 and most == 1 and not in_full:
+                return
+        print(f" {held / RUNS:.1%}", end="")
+        assert runs == RUNS
+        assert 0.94 <= held / RUNS <= most
+
+    return check
 
 
 @pytest.mark.parametrize(
@@ -48,8 +58,7 @@ def assert_covers(intervals, truth, most=1.0):
         (luck_taken_out, 20, 20, 300),
     ],
 )
-@pytest.mark.slow
-def test_compare_whenever_it_stops(rng, model, elo, elo1, longest):
+def test_compare_whenever_it_stops(assert_covers, rng, model, elo, elo1, longest):
     """Half of the runs are also cut short at random, as by Ctrl-C or --max-deals."""
     lengths = np.where(rng.random(RUNS) < 0.5, longest, longest ** rng.random(RUNS)).astype(int)
     tests = (stopped(model(rng, expected_score(elo), n), elo1=elo1) for n in lengths)
@@ -68,7 +77,7 @@ ADJUSTED = [(luck_taken_out, *each) for each in [(0.5, 3), (0.5, 20), (0.55, 300
 
 
 @pytest.mark.parametrize(("model", "truth", "deals"), SHORT_AND_LONG + ADJUSTED)
-def test_the_last_test_of_a_tuning(rng, model, truth, deals):
+def test_the_last_test_of_a_tuning(assert_covers, rng, model, truth, deals):
     def interval(scores):
         (test := FixedTest()).scores.extend(scores)
         return map(expected_score, test.difference[1:])
@@ -77,13 +86,15 @@ def test_the_last_test_of_a_tuning(rng, model, truth, deals):
 
 
 @pytest.mark.parametrize(("model", "truth", "deals"), SHORT_AND_LONG)
-def test_trials_and_milestones(rng, model, truth, deals):
+def test_trials_and_milestones(assert_covers, rng, model, truth, deals):
     runs = model(rng, truth, (RUNS, deals)).tolist()
     assert_covers((Score.of(run, 2).interval for run in runs), truth, 0.98 if deals > 100 else 1)
 
 
 @pytest.mark.parametrize(("truth", "seconds"), [(0.5, 3), (0.5, 60), (0.9, 20)])
-def test_a_bout_that_time_cuts_short_when_lost_deals_take_longer(rng, truth, seconds):
+def test_a_bout_that_time_cuts_short_when_lost_deals_take_longer(
+    assert_covers, rng, truth, seconds
+):
     shares = swept(rng, truth, (RUNS, seconds))
     lengths = 1 + ((5 - 4 * shares).cumsum(axis=1) < seconds).sum(axis=1)
     runs = (run[:length] for run, length in zip(shares.tolist(), lengths, strict=True))
@@ -102,20 +113,19 @@ def adjusted(shares):
     ("means", "deals"),
     [([0.5], 2), ([0.5], 20), ([0.99], 4), ([0.3, 0.5, 0.9], 1), ([0.3, 0.5, 0.9], 100)],
 )
-def test_adjusted_win_shares(rng, means, deals):
+def test_adjusted_win_shares(assert_covers, rng, means, deals):
     runs = luck_taken_out(rng, np.array(means)[:, None], (RUNS, len(means), deals))
     assert_covers((adjusted(run).shares()[0][1:] for run in runs), np.mean(means))
 
 
 @pytest.mark.parametrize(("gap", "deals"), [(0, 3), (0, 20), (20, 60), (20, 200), (500, 10)])
-@pytest.mark.slow
-def test_adjusted_ratings(rng, gap, deals):
+def test_adjusted_ratings(assert_covers, rng, gap, deals):
     runs = luck_taken_out(rng, expected_score(gap), (RUNS, 1, deals))
     assert_covers((adjusted(run).fit().intervals()[0][1:3] for run in runs), 1500 + gap / 2)
 
 
 @pytest.mark.parametrize(("deals", "blunders"), [(2, 0.1), (10, 0), (20, 0.02), (100, 0.02)])
-def test_the_loss_of_an_analysis(rng, deals, blunders):
+def test_the_loss_of_an_analysis(assert_covers, rng, deals, blunders):
     """A deal has 8 to 32 decisions, whose small losses go together. A few deals have a blunder."""
 
     def interval():
@@ -159,8 +169,7 @@ rated = cache(rate)
 @pytest.mark.parametrize(
     ("gap", "deals"), [(0, 1), (0, 30), (18, 40), (550, 1), (580, 2), (800, 10), (1200, 100)]
 )
-@pytest.mark.slow
-def test_the_ratings_of_two_bots(rng, gap, deals, relation):
+def test_the_ratings_of_two_bots(assert_covers, rng, gap, deals, relation):
     truth = 1500 + np.array([gap, -gap]) / 2
     runs = (tuple(sorted(simulated(rng, truth, 2, deals, relation))) for _ in range(RUNS))
     assert_covers((rated(2, run)[0][1:3] for run in runs), truth[0])
@@ -171,19 +180,17 @@ def test_the_ratings_of_two_bots(rng, gap, deals, relation):
     ("bots", "seats", "deals", "spread"),
     [(6, 2, 1, 800), (6, 2, 50, 800), (4, 2, 20, 1500), (4, 4, 30, 0), (6, 4, 5, 800)],
 )
-@pytest.mark.slow
-def test_the_ratings_and_ranks_of_a_field(rng, bots, seats, deals, spread, relation):
+def test_the_ratings_and_ranks_of_a_field(assert_covers, rng, bots, seats, deals, spread, relation):
     truths = rng.uniform(0, spread, (-(-RUNS // bots), bots))
     truths += 1500 - truths.mean(axis=1, keepdims=True)
-    fits = [fit(bots, simulated(rng, truth, seats, deals, relation)) for truth in truths]
+    fits, again = tee(fit(bots, simulated(rng, each, seats, deals, relation)) for each in truths)
     assert_covers((rating[1:] for each in fits for rating in each.intervals()), truths.ravel())
     if spread:
         ranks = 1 + (-truths).argsort().argsort()
-        assert_covers((ends for each in fits for ends in rank_ranges(each)), ranks.ravel())
+        assert_covers((ends for each in again for ends in rank_ranges(each)), ranks.ravel())
 
 
-@pytest.mark.slow
-def test_the_ratings_of_versions_on_the_scale_of_those_that_play_now(rng):
+def test_the_ratings_of_versions_on_the_scale_of_those_that_play_now(assert_covers, rng):
     """Bot 0 has been replaced. Of the two that play now, bot 2 is new, and has few games."""
 
     def interval():

@@ -5,7 +5,7 @@ play may stop because of them.
 """
 
 from collections.abc import Callable
-from math import sqrt
+from math import log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -21,8 +21,10 @@ of the worst kind. For wins and losses that comes close to the exact Clopper-Pea
 _MOST_AT_RISK = 0.9  # of a gambler's wealth, on one deal
 # Most of a gambler's money is staked for the difference that matters to the caller. The rest is
 # staked for a large and for a huge difference, which narrows the interval between unequal bots.
-_PURSES = np.array([0.88, 0.08, 0.04])
+_LOG_PURSES = np.log([0.88, 0.08, 0.04])
 _LARGE_DIFFERENCES = 0.1, 0.4
+
+_Floats = NDArray[np.float64]
 
 
 class Interval(NamedTuple):
@@ -70,11 +72,11 @@ class Evidence:
         differences = np.array([rivals.high - rivals.low, *_LARGE_DIFFERENCES])
         self._stakes = differences[:, None] / variances
 
-    def above(self, mean: float) -> NDArray[np.float64]:
+    def above(self, mean: float) -> _Floats:
         """After each deal, the evidence that the true mean is above this one."""
         return self._wealth(self._scores - mean, mean - self._least)
 
-    def below(self, mean: float) -> NDArray[np.float64]:
+    def below(self, mean: float) -> _Floats:
         return self._wealth(mean - self._scores, self._most - mean)
 
     def interval(
@@ -84,19 +86,29 @@ class Evidence:
         below it. The first must not rise with the mean, and the second must not fall."""
         if not len(self._scores):
             return Interval(0.0, 1.0)
-        return Interval(
-            _first_allowed(0.0, 1.0, lambda m: self.above(m)[-1] > -np.log(too_high(m))),
-            _first_allowed(1.0, 0.0, lambda m: self.below(m)[-1] > -np.log(too_low(m))),
-        )
 
-    def _wealth(
-        self, gains: NDArray[np.float64], worst_losses: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
-        stakes = np.minimum(self._stakes, _MOST_AT_RISK / worst_losses)
-        purses = np.log(_PURSES)[:, None] + np.log1p(stakes * gains).cumsum(axis=1)
-        richest = purses.max(axis=0)
-        wealth: NDArray[np.float64] = richest + np.log(np.exp(purses - richest).sum(axis=0))
+        def too_small(mean: float) -> bool:
+            evidence = self._last_wealth(self._scores - mean, mean - self._least)
+            return evidence > -log(too_high(mean))
+
+        def too_large(mean: float) -> bool:
+            evidence = self._last_wealth(mean - self._scores, self._most - mean)
+            return evidence > -log(too_low(mean))
+
+        return Interval(_first_allowed(0.0, 1.0, too_small), _first_allowed(1.0, 0.0, too_large))
+
+    def _wealth(self, gains: _Floats, worst_losses: _Floats) -> _Floats:
+        purses = _LOG_PURSES[:, None] + self._growth(gains, worst_losses).cumsum(axis=1)
+        wealth: _Floats = np.logaddexp.reduce(purses)
         return wealth
+
+    def _last_wealth(self, gains: _Floats, worst_losses: _Floats) -> float:
+        """The last of `_wealth`, at a fraction of its cost."""
+        return float(np.logaddexp.reduce(_LOG_PURSES + self._growth(gains, worst_losses).sum(1)))
+
+    def _growth(self, gains: _Floats, worst_losses: _Floats) -> _Floats:
+        """`[purse, deal]`: the logarithm of the factor by which the deal changes the purse."""
+        return np.log1p(np.minimum(self._stakes, _MOST_AT_RISK / worst_losses) * gains)
 
 
 def _first_allowed(outside: float, inside: float, ruled_out: Callable[[float], bool]) -> float:
