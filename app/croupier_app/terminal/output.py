@@ -71,6 +71,3 @@ def print_grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in rows:
         grid.add_row(*(Text(printable(str(cell))) for cell in row))
     console().print(grid)
-
-
-print_table = print_grid
