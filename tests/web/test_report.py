@@ -185,7 +185,7 @@ def test_a_report_shows_no_note(tmp_path):
 
 def test_with_luck_a_report_has_adjusted_shares_and_winning_chances(tmp_path):
     bots, settings = [house("random"), house("greedy")], {"rules": "classic", "rounds": 1}
-    play(tmp_path, bots, "--workers", 1, deals=3, luck=True, rank_by="adjusted", **settings)
+    play(tmp_path, bots, "--workers", 1, deals=3, luck=True, **settings)
     with Store.open(tmp_path / "croupier.db") as store:
         published = PublicResults(store, store.tournament())
         index = write_report(published, tmp_path / "site", 2)

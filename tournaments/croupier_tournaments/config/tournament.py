@@ -135,7 +135,8 @@ class Scoring(Settings):
 
     luck: bool | None = None
     """None keeps what `croupier luck` or an earlier run has added."""
-    rank_by: Annotated[Literal["real", "adjusted"], Keyword] = "real"
+    rank_by: Annotated[Literal["real", "adjusted"], Keyword] | None = None
+    """None is "adjusted" where there is luck, but a tournament with games keeps its ranking."""
 
     @model_validator(mode="after")
     def _ranks_have_their_luck(self) -> Self:

@@ -122,12 +122,18 @@ class Tournaments(Database):
         """Makes it the latest, and counts the run."""
         return self._change(tournament, runs=tournaments.c.runs + 1, last_run=time.time())
 
-    def set_scoring(self, tournament: Tournament, luck: bool | None, rank_by: str) -> Tournament:
-        """A `luck` of None leaves it as it is, unless the ranks need it."""
+    def set_scoring(
+        self, tournament: Tournament, luck: bool | None, rank_by: str | None
+    ) -> Tournament:
+        """A `luck` of None leaves it as it is, unless the ranks need it. With a `rank_by` of None,
+        the adjusted results rank if there are any, but stored games keep the ranking they had."""
         query = select(tournaments.c.settings).where(tournaments.c.id == tournament.id)
         with self.reading() as connection:
             settings = connection.execute(query).scalar_one()
         luck = rank_by == "adjusted" or (settings.get("luck", False) if luck is None else luck)
+        if rank_by is None:
+            usual = settings.get("rank_by", "real") if self.has_games(tournament) else "adjusted"
+            rank_by = usual if luck else "real"
         if not (luck or "luck" in settings):
             return tournament
         return self._change(tournament, settings=settings | {"luck": luck, "rank_by": rank_by})
