@@ -39,7 +39,7 @@ def shares(table):
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     db = tmp_path_factory.mktemp("luck") / "played.db"
-    run(db, luck=True)
+    run(db, luck=True, rank_by="real")
     return db
 
 
@@ -70,7 +70,7 @@ def test_the_adjusted_share_is_the_real_one_less_the_mean_luck(db):
         assert row.adjusted_win_share == pytest.approx(row.win_share - np.mean(own), abs=1e-4)
         assert row.adjusted_low < row.adjusted_win_share < row.adjusted_high
     assert table.ranked_by == "win_share"
-    assert standings_csv(table).partition("\n")[0].endswith(",".join(KEYS))
+    assert standings_csv(table).partition("\n")[0].endswith(",".join([*KEYS, "chance_first"]))
     assert verify(db).games == 20
 
 
@@ -128,6 +128,27 @@ def test_rank_by_adjusted_ranks_and_rates_by_the_adjusted_wins(db, format, ranke
     assert adjusted.ranked_by == f"adjusted_{ranked_by}"
 
 
+@pytest.mark.parametrize(
+    ("luck", "rank_by", "new", "stored"),
+    [
+        (True, None, "adjusted", "real"),
+        (True, "real", "real", "real"),
+        (None, "adjusted", "adjusted", "adjusted"),
+        (None, None, "real", "real"),
+    ],
+)
+def test_luck_ranks_a_new_tournament_and_a_stored_one_keeps_its_ranking(
+    db, luck, rank_by, new, stored
+):
+    with Store.open(db) as store:
+        old = store.tournament()
+        fresh = store.create_tournament("new", old.rules, old.clock)
+        assert store.set_scoring(fresh, luck, rank_by).rank_by == new
+        assert store.set_scoring(old, luck, rank_by).rank_by == stored
+        assert store.set_scoring(old, True, None).rank_by == stored
+        assert store.set_scoring(old, False, None).rank_by == "real"
+
+
 def test_ranks_by_adjusted_need_the_luck(tmp_path):
     with pytest.raises(InputError, match='rank_by: cannot be "adjusted" with luck = false'):
         run(tmp_path / "none.db", luck=False, rank_by="Adjusted")
@@ -149,8 +170,9 @@ def test_sums_of_real_wins_give_the_real_ratings():
 def test_a_bot_with_fewer_than_no_wins_keeps_a_sane_share_and_rating():
     sums = Luck.of([[-ONE_WIN // 10, 21 * ONE_WIN // 10], [0, 2 * ONE_WIN]] * 50)
     adjusted = Adjusted(3, np.array([[0, 1]]), [sums])
-    expected = [(0, 0, 0), (1, 1, 1), (0, 0, 1)]
-    assert np.array(adjusted.shares()) == pytest.approx(np.array(expected), abs=0.03)
+    loser, winner, idle = adjusted.shares()
+    assert (loser[:2], winner[::2], idle) == ((0, 0), (1, 1), (0, 0, 1))
+    assert 0.03 < loser.adjusted_high < 0.25
     assert 800 < adjusted.fit().intervals()[0].rating < 1100
 
 

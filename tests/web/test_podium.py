@@ -1,4 +1,4 @@
-"""The podium shows the figure that the teams are ranked by, so its figures are in order."""
+"""The podium: who is on it, how sure it is, and what its page and the standings say of that."""
 
 import re
 from types import SimpleNamespace
@@ -6,15 +6,35 @@ from types import SimpleNamespace
 import pytest
 
 from croupier_app.web.links import Links
-from croupier_app.web.live.leaderboard import podium
+from croupier_app.web.live.leaderboard import podium_page
 from croupier_app.web.results import ResultPages
-from croupier_tournaments.results.standings import Standing
+from croupier_tournaments.results.cycles import Step
+from croupier_tournaments.results.podium import podium
+from croupier_tournaments.results.ratings import DealResults, fit
+from croupier_tournaments.results.standings import Cycle, Standing
 
 
 def standing(rank, name, **figures):
     unused = ("mean_money", "rating_low", "rating_high", "faults", "decisions", "seconds")
     place = {"rank": rank, "best_rank": rank, "worst_rank": rank, "stage": "final"}
-    return Standing(name=name, version="", games=20, **place, **dict.fromkeys(unused, 0), **figures)
+    figures = dict.fromkeys([*unused, "win_share", "rating"], 0) | figures
+    return Standing(name=name, version="", games=20, **place, **figures)
+
+
+def table(rows, wins, **more):
+    """`wins[a][b]` is how many games a won against b."""
+    results = [
+        DealResults((a, b), (1,), won) for a, row in enumerate(wins) for b, won in enumerate(row)
+    ]
+    rated = [row.name for row in rows]
+    return SimpleNamespace(rows=rows, rated=rated, fit=fit(len(rows), results), **more)
+
+
+def page_of(standings):
+    live = SimpleNamespace(file=SimpleNamespace(name="Cup"), final_played=True, results_held=False)
+    surroundings = {"live": live, "links": Links(), "policy": ""}
+    published = SimpleNamespace(standings=standings)
+    return podium_page(ResultPages(published, surroundings, podium(standings, bool))).decode()
 
 
 ROWS = [
@@ -33,8 +53,34 @@ ROWS = [
     ],
 )
 def test_the_podium_shows_what_the_ranking_is_by(ranked_by, shown):
-    live = SimpleNamespace(file=SimpleNamespace(name="Cup"), final_played=True, results_held=False)
-    published = SimpleNamespace(standings=SimpleNamespace(rows=ROWS, ranked_by=ranked_by))
-    page = podium(ResultPages(published, {"live": live, "links": Links(), "policy": ""})).decode()
+    page = page_of(table(ROWS, [[0, 12], [8, 0]], ranked_by=ranked_by, cycles=[]))
     assert re.findall(r"<small>(.*?) 20 games", page) == shown
     assert ("luck is taken out" in page) == ranked_by.startswith("adjusted")
+    assert re.findall(r"(\d)\d% sure", page) == ["8", "8"]
+    assert "transitive" not in page
+
+
+def test_a_cycle_is_named_beside_the_podium():
+    steps = [Step("<Bats>", "Owls", "head_to_head"), Step("Owls", "<Bats>", "rating")]
+    page = page_of(table(ROWS, [], ranked_by="rating", cycles=[Cycle("final", steps)]))
+    said = "&lt;Bats&gt; beats Owls, yet Owls is rated above &lt;Bats&gt;."
+    assert said in re.sub("<.*?>", "", page)
+
+
+WINS = [[0, 900, 900, 900], [100, 0, 500, 900], [100, 500, 0, 900], [100, 100, 100, 0]]
+
+
+@pytest.mark.parametrize(
+    ("ranks", "eligible", "places", "chance"),
+    [
+        ([1, 2, 3, 4], "abcd", [(1, "a", 1), (2, "b", 0.5), (3, "c", 0.5)], 0.5),
+        ([1, 2, 2, 4], "abcd", [(1, "a", 1), (2, "bc", 1)], 1),
+        ([1, 2, 3, 4], "bd", [(1, "b", 1), (2, "d", 1)], 1),
+        ([1, 2, 3, 4], "", [], 1),
+    ],
+)
+def test_places_and_their_chances_are_among_the_eligible(ranks, eligible, places, chance):
+    found = podium(table(list(map(standing, ranks, "abcd")), WINS), eligible.count)
+    names = ["".join(row.name for row in place.rows) for place in found.places]
+    assert [(p.number, n, p.chance) for p, n in zip(found.places, names, strict=True)] == places
+    assert (found.chance, found.others) == (chance, len(eligible) < 4)

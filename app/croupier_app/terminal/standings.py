@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from itertools import islice
 
 from croupier_app.terminal.output import note, print_grid, say
+from croupier_app.terminal.words import chance, is_ahead
 from croupier_tournaments.check.advice import advice, headline
 from croupier_tournaments.results.by_stage import each_stage, sections
 from croupier_tournaments.results.fault_reports import fault_reports
@@ -31,9 +32,17 @@ def show_standings(store: Store, standings: Standings) -> None:
             say("\nOut, with their figures from all stages\n")
         elif len(stages) > 1:
             say(f"\nStage {section.stages[0]}: {_basis(section)}\n")
-        _show_rows(section)
+        _show_rows(section, last=section.stages == standings.stages[-1:])
+    say("\nFirst: the chance that the bot truly is the strongest.")
     if standings.adjusted:
-        say("\nAdjusted: the share of wins with the dice's luck taken out.")
+        basis = "it" if standings.ranked_by.startswith("adjusted") else "the real wins"
+        say("Adjusted: the share of wins with the dice's luck taken out.")
+        say(f"Ratings, ranks and chances come from {basis}.")
+    if standings.cycles:
+        say("\nThe field is not transitive, so the order depends on who met whom:")
+    for name, steps in standings.cycles:
+        chain = "; ".join(f'"{ahead}" {is_ahead(by)} "{behind}"' for ahead, behind, by in steps)
+        say(f"  {f'In stage {name}, ' * staged}{chain}.")
     if tournament.luck and any(stage.games and not stage.adjusted for stage in stages):
         what = "a stage that has them is not" if standings.adjusted else "nothing is"
         say(f"\nSome games lack their luck, so {what} adjusted: `croupier luck` adds it.")
@@ -55,16 +64,17 @@ def _basis(standings: Standings) -> str:
     return f"{_games(standings)}, ranked by {standings.ranked_by.replace('_', ' ')}"
 
 
-def _show_rows(standings: Standings) -> None:
+def _show_rows(standings: Standings, last: bool) -> None:
+    """Only a bot that reached the last stage has a chance of being first."""
     adjusted = [">Adjusted", ">95% range"] * standings.adjusted
     headings = [">#", "Bot", ">Games", ">Wins", *adjusted, ">Money", ">Rating", ">95% range"]
     print_grid(
-        [*headings, ">Ranks", ">Faults", ">ms/move"],
-        (_cells(row, standings.adjusted) for row in standings.rows),
+        [*headings, ">Ranks", *[">First"] * last, ">Faults", ">ms/move"],
+        (_cells(row, standings.adjusted, last) for row in standings.rows),
     )
 
 
-def _cells(row: Standing, adjusted: bool) -> list[object]:
+def _cells(row: Standing, adjusted: bool, last: bool) -> list[object]:
     share, low, high = row.adjusted_win_share, row.adjusted_low, row.adjusted_high
     luck = ["-", "-"] if share is None else [f"{share:.1%}", f"{low:.1%}..{high:.1%}"]
     return [
@@ -77,6 +87,7 @@ def _cells(row: Standing, adjusted: bool) -> list[object]:
         "out" if row.out else f"{row.rating:.0f}",
         "-" if row.out else f"{row.rating_low:.0f}..{row.rating_high:.0f}",
         row.best_rank if row.best_rank == row.worst_rank else f"{row.best_rank}-{row.worst_rank}",
+        *["-" if row.out else chance(row.chance_first)] * last,
         f"{row.faults:,}",
         f"{1000 * row.seconds / max(row.decisions, 1):.2f}",
     ]

@@ -17,6 +17,16 @@ def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
+def chance(probability: float) -> str:
+    """No count of games makes anything certain, so this is never 0% or 100%."""
+    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def is_ahead(by: str) -> str:
+    """The verb between the two bots of a step in a cycle."""
+    return "beats" if by == "head_to_head" else "is rated above"
+
+
 def throw(turn: Turn) -> str:
     """Such as "11 3 66666". Neutral dice are in brackets."""
     groups = [

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from croupier_app.terminal.words import counted, rules_in_words
+from croupier_app.terminal.words import chance, counted, is_ahead, rules_in_words
 from croupier_app.web.links import slug
 
 STATIC = Path(__file__).with_name("static")
@@ -69,6 +69,8 @@ def _environment() -> Environment:
         "name": _name,
         "when": _when,
         "counted": counted,
+        "chance": chance,
+        "is_ahead": is_ahead,
         "in_words": rules_in_words,
         "number": "{:,.0f}".format,
         "money": "${:,.0f}".format,

@@ -12,6 +12,7 @@ from croupier_app.web.frames import replay_of
 from croupier_app.web.rendering import for_spreadsheets, render
 from croupier_app.web.scale import Scale
 from croupier_tournaments.results.csv import standings_csv
+from croupier_tournaments.results.podium import Podium
 from croupier_tournaments.results.public import PublicResults
 
 HEAT_MAP_BOTS = 64
@@ -26,9 +27,13 @@ class ResultPages:
     published: PublicResults
     surroundings: Mapping[str, object]
     """What base.html and results.html need."""
+    podium: Podium | None = None
+    """Of a competition's final."""
 
     def standings(self) -> bytes:
-        return self._render("standings", sections=self.published.sections, Scale=Scale)
+        podium = self.podium if self.podium and self.podium.places else None
+        sections = self.published.sections
+        return self._render("standings", sections=sections, Scale=Scale, podium=podium)
 
     def standings_csv(self) -> bytes:
         return for_spreadsheets(standings_csv(self.published.standings))

@@ -26,6 +26,12 @@ class Results:
         rows: list[dict[str, Any]] = self.to_json()["standings"]
         return rows
 
+    @property
+    def cycles(self) -> list[dict[str, Any]]:
+        """Results that no order of strength fits, as in the JSON. Usually there are none."""
+        found: list[dict[str, Any]] = self.to_json()["cycles"]
+        return found
+
     def to_json(self) -> dict[str, Any]:
         """What `croupier standings --format json` prints."""
         return self._standings.to_json()

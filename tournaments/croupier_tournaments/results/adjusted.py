@@ -1,14 +1,24 @@
 """Win shares and ratings from wins with the luck taken out."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from croupier_tournaments.results.intervals import share_interval
-from croupier_tournaments.results.ratings import Deals, Fit, fit_deals
+from croupier_tournaments.results.intervals import STANDARD_ERRORS
+from croupier_tournaments.results.ratings import (
+    ELO,
+    MEAN_RATING,
+    Deals,
+    Fit,
+    fit_deals,
+    sum_by_pair,
+)
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
+
+_Floats = NDArray[np.float64]
 
 
 class Share(NamedTuple):
@@ -31,21 +41,35 @@ class Adjusted:
         self._scatters = products / ONE_WIN**2 - wins[:, :, None] * self._means[:, None]
 
     def shares(self) -> list[Share]:
-        """A bot's opponents are no matter of chance, so the scatter is taken within each table."""
-        seats = self._tables.shape[1]
-        deals, means = np.repeat(self._deals, seats), self._means.ravel() / seats
-        scatters = self._scatters.diagonal(axis1=1, axis2=2).ravel().clip(0) / seats**2
-        by_table = (
-            deals,
-            deals * means,
-            deals * means**2,
-            deals * (deals > 1),
-            deals * scatters / np.maximum(deals - 1, 1),
+        """An interval is that of the bot's rating against its opponents, turned into the share of
+        wins at its tables. So it agrees with the ranks and chances, which come from the same fit.
+        """
+        fit, seats = self._fit, self._tables.shape[1]
+        odds = np.exp((fit.ratings - MEAN_RATING) / ELO)[self._tables]
+        chances = odds / odds.sum(1, keepdims=True)
+        # Each opponent weighs as much as its strength bears on the bot's share.
+        at_tables = Deals(self._tables.T, chances.T, self._deals)
+        weights = sum_by_pair(self._bots, at_tables, chances.T, chances.T)
+        np.fill_diagonal(weights, 0)
+        played = weights.any(1)
+        leads = np.eye(self._bots) - weights / np.where(played, weights.sum(1), 1)[:, None]
+        errors = np.sqrt((leads @ fit.covariance * leads).sum(1).clip(0))
+        factors = np.exp(STANDARD_ERRORS * errors / ELO)[self._tables]
+        least, fitted, most = (
+            self._mean(chances * factor / (chances * factor + 1 - chances))
+            for factor in (1 / factors, 1, factors)
         )
-        by_bot = (np.bincount(self._tables.ravel(), each, self._bots).tolist() for each in by_table)
-        return list(map(_share, *by_bot))
+        # The fitted share is not quite the one that was seen, so the interval allows for both.
+        seen = self._mean(self._means / seats)
+        low = least + np.minimum(seen - fitted, 0)
+        high = np.where(played, most + np.maximum(seen - fitted, 0), 1)
+        return list(map(Share, *np.clip([seen, low, high], 0, 1).round(6).tolist()))
 
     def fit(self) -> Fit:
+        return self._fit
+
+    @cached_property
+    def _fit(self) -> Fit:
         """The fit reads only the mean and the scatter of a table's deals. So they are replaced by
         a few that have the same: two for each direction in which they scatter."""
         seats = self._tables.shape[1]
@@ -59,18 +83,8 @@ class Adjusted:
         )
         return fit_deals(self._bots, [stand_ins])
 
-
-def _share(deals: float, total: float, squares: float, measured: float, variances: float) -> Share:
-    """`variances` is summed over the `measured` deals: those at tables that have two or more."""
-    mean = total / max(deals, 1)
-    if deals < 2:
-        return Share(_cut(mean), 0.0, 1.0)
-    if measured >= deals / 2:
-        variance = variances / measured
-    else:  # too few tables met twice, so the scatter between tables has to stand in
-        variance = max(squares - total * mean, 0) / (deals - 1)
-    return Share(*map(_cut, (mean, *share_interval(deals, mean, variance))))
-
-
-def _cut(share: float) -> float:
-    return round(min(max(share, 0.0), 1.0), 6)
+    def _mean(self, by_position: _Floats) -> _Floats:
+        """For each bot, over its deals."""
+        seated, deals = self._tables.ravel(), np.repeat(self._deals, self._tables.shape[1])
+        totals = np.bincount(seated, deals * by_position.ravel(), self._bots)
+        return totals / np.maximum(np.bincount(seated, deals, self._bots), 1)

@@ -13,7 +13,7 @@ def standings_csv(standings: Standings) -> str:
     writer = csv.writer(text, lineterminator="\n")
     records = standings.records()
     writer.writerow(
-        records[0] if records else [e.name for e in fields(Standing) if e.default is MISSING]
+        records[0] if records else [e.name for e in fields(Standing) if e.default in (MISSING, 0)]
     )
     for record in records:
         writer.writerow(spreadsheet_cell(c) if isinstance(c, str) else c for c in record.values())

@@ -48,10 +48,16 @@ def rank_ranges(fit: Fit) -> list[tuple[int, int]]:
     The middle 95% of its drawn ranks would be narrower, but that range holds the true rank only
     three times in four where many bots are nearly equal.
     """
+    ahead = clearly_ahead(fit)
+    return list(zip((1 + ahead.sum(0)).tolist(), (len(ahead) - ahead.sum(1)).tolist(), strict=True))
+
+
+def clearly_ahead(fit: Fit, errors: float = STANDARD_ERRORS) -> NDArray[np.bool_]:
+    """`[a, b]`: whether a's rating is above b's by so many standard errors."""
     own = fit.covariance.diagonal()
-    margins = STANDARD_ERRORS * np.sqrt((own[:, None] + own - 2 * fit.covariance).clip(0))
-    ahead = fit.linked & (fit.ratings[:, None] - fit.ratings > margins)
-    return list(zip((1 + ahead.sum(0)).tolist(), (len(own) - ahead.sum(1)).tolist(), strict=True))
+    margins = errors * np.sqrt((own[:, None] + own - 2 * fit.covariance).clip(0))
+    ahead: NDArray[np.bool_] = fit.linked & (fit.ratings[:, None] - fit.ratings > margins)
+    return ahead
 
 
 @lru_cache(maxsize=2)

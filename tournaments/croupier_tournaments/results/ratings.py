@@ -14,7 +14,7 @@ MEAN_RATING = 1500.0
 
 ELO = 400 / log(10)  # rating points for each unit of strength, which is in log odds
 _PRIOR_PRECISION = (ELO / 500) ** 2  # before any game, a rating's standard deviation is 500
-_DOUBT = 3  # the worst case weighs as much as this many even deals
+DOUBT = 3  # the worst case weighs as much as this many even deals
 _MAX_STEPS = 200
 
 _Floats = NDArray[np.float64]
@@ -54,6 +54,7 @@ class Fit(NamedTuple):
     """Of the ratings."""
     linked: NDArray[np.bool_]
     """`[a, b]`: whether a chain of results leads from a to b."""
+    results: Sequence[Deals] = ()
 
     def intervals(self) -> list[Rating]:
         margins = STANDARD_ERRORS * np.sqrt(self.covariance.diagonal().clip(0))
@@ -83,7 +84,7 @@ def fit_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> Fit
     """As `fit`. A deal's wins may be any numbers."""
     beat = np.zeros((bots, bots))
     for group in groups:
-        beat += _sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
+        beat += sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
     np.fill_diagonal(beat, 0)
     beat = beat.clip(0, (beat + beat.T).clip(0))  # with the luck out, wins can fall below none
     strength = _strengths(beat)
@@ -98,7 +99,7 @@ def fit_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> Fit
         deals += np.bincount(group.bots.ravel(), np.tile(group.deals, len(group.bots)), bots)
     # The scatter of a few deals is itself uncertain.
     scale = ELO * np.sqrt(1 + np.sign(deals) / np.maximum(deals, 1))
-    return Fit(MEAN_RATING + ELO * strength, covariance * scale * scale[:, None], linked)
+    return Fit(MEAN_RATING + ELO * strength, covariance * scale * scale[:, None], linked, groups)
 
 
 def _tabulate(results: Iterable[DealResults]) -> list[Deals]:
@@ -122,7 +123,7 @@ def _tabulate(results: Iterable[DealResults]) -> list[Deals]:
     return groups
 
 
-def _sum_by_pair(bots: int, group: Deals, left: _Floats, right: _Floats) -> _Floats:
+def sum_by_pair(bots: int, group: Deals, left: _Floats, right: _Floats) -> _Floats:
     """`[a, b]`: the sum, over the deals of both bots, of `left` for a times `right` for b."""
     pairs = group.bots[:, None] * bots + group.bots
     products = (left * group.deals)[:, None] * right
@@ -195,12 +196,12 @@ def _sandwich(strength: _Floats, beat: _Floats, groups: list[Deals]) -> _Floats:
     for group in groups:
         at_table = chances[group.bots[:, None], group.bots]
         surprise = group.wins * at_table.sum(0) - (at_table * group.wins).sum(1)
-        scatter += _sum_by_pair(len(beat), group, surprise, surprise)
+        scatter += sum_by_pair(len(beat), group, surprise, surprise)
 
     information, directions = np.linalg.eigh(_information(chances, beat))
     information = np.maximum(information, 0)
     even_deal, worst_ratio = _typical_deal(groups)
-    doubt = _DOUBT * even_deal / (information + _DOUBT * even_deal)
+    doubt = DOUBT * even_deal / (information + DOUBT * even_deal)
     measured = directions.T @ scatter @ directions
     assumed = doubt * worst_ratio * information + _PRIOR_PRECISION
     response = directions / (information + _PRIOR_PRECISION)

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,9 @@ from croupier.errors import InputError
 from croupier.text import not_one_of
 from croupier.wire import rules_to_json
 from croupier_tournaments.results.adjusted import Share
+from croupier_tournaments.results.cycles import Step, cycles
 from croupier_tournaments.results.ranks import rank_ranges, top_chances
-from croupier_tournaments.results.ratings import Rating
+from croupier_tournaments.results.ratings import Fit, Rating, fit_deals
 from croupier_tournaments.results.stage_sums import StageSums
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.store.matches import Sums, counted_in
@@ -60,6 +61,13 @@ class Meeting(NamedTuple):
     """Of those games that either won, the bot's share. A half if there were none."""
 
 
+class Cycle(NamedTuple):
+    """Results that no order of strength fits: the steps lead back to the first bot."""
+
+    stage: str
+    steps: list[Step]
+
+
 @dataclass(frozen=True)
 class Standings:
     tournament: Tournament
@@ -74,6 +82,11 @@ class Standings:
     """Has only those who met."""
     excluded: dict[str, str]
     """Why each bot that is entered and not ranked is left out."""
+    cycles: list[Cycle]
+    """Empty unless the field is clearly not transitive."""
+    rated: list[str]
+    """The bots of the last stage, as `fit` numbers them."""
+    fit: Fit = field(compare=False, repr=False)
 
     @property
     def adjusted(self) -> bool:
@@ -102,6 +115,10 @@ class Standings:
                 for name, met in self.head_to_head.items()
             },
             "excluded": self.excluded,
+            "cycles": [
+                {"stage": stage, "steps": [step._asdict() for step in steps]}
+                for stage, steps in self.cycles
+            ],
         }
 
 
@@ -114,32 +131,36 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
         stages = [each for each in stages if each.name.casefold() == stage.casefold()]
         if not stages:
             raise InputError(f"stage {not_one_of(stage, names)}")
-    field = sorted((entry for entry in sums.entries if entry.counts), key=lambda e: e.name)
-    met, beat = np.zeros((2, len(field), len(field)))
+    ranked = sorted((entry for entry in sums.entries if entry.counts), key=lambda e: e.name)
+    met, beat = np.zeros((2, len(ranked), len(ranked)))
     rows: list[Standing] = []
     games = decisions = 0
-    ranked_by = ""
+    found: list[Cycle] = []
+    ranked_by, rated, last_fit = "win_share", [], fit_deals(0, [])
     for each in reversed(stages):
-        entrants = counted_in(each, field)
+        entrants = counted_in(each, ranked)
         results = StageSums(sums, each, entrants, tournament)
-        ranked_by = ranked_by or results.ranked_by
-        stage_rows = list(_rows(results, each, entrants))
+        fit, names = results.fit(), [entry.name for entry in entrants]
+        if each is stages[-1]:
+            ranked_by, rated, last_fit = results.ranked_by, names, fit
+        found += [Cycle(each.name, steps) for steps in cycles(fit, names)]
+        stage_rows = list(_rows(results, fit, each, entrants))
         rows += _ranked(stage_rows, results.leads(), results.ranked_by, ahead=rows)
         games += sum(row.games for row in stage_rows) // tournament.rules.seats
         decisions += sum(row.decisions for row in stage_rows)
-        at = np.flatnonzero(np.isin([e.id for e in field], [e.id for e in entrants]))
+        at = np.flatnonzero(np.isin([e.id for e in ranked], [e.id for e in entrants]))
         for total, part in zip((met, beat), results.meetings(), strict=True):
             total[np.ix_(at, at)] += part
     out = list(_out_rows(sums, stages, stage is None, len(rows) + 1, tournament.rules.seats))
     return Standings(
         tournament,
         [each.name for each in stages],
-        ranked_by or "win_share",
+        ranked_by,
         bool(stages) and all(each.finished for each in stages),
         games,
         decisions,
         rows + out,
-        _head_to_head([entry.name for entry in field], met, beat) | {row.name: {} for row in out},
+        _head_to_head([entry.name for entry in ranked], met, beat) | {row.name: {} for row in out},
         {
             entry.name: "disqualified" if entry.disqualified else entry.no_start
             for entry in sums.entries
@@ -147,11 +168,16 @@ def standings(store: Store, tournament: Tournament, stage: str | None = None) ->
             and (entry.disqualified or entry.no_start)
             and all(row.name != entry.name for row in out)
         },
+        found,
+        rated,
+        last_fit,
     )
 
 
-def _rows(results: StageSums, stage: Stage, entrants: Sequence[Entry]) -> Iterator[Standing]:
-    shares, totals, fit = results.shares(), results.totals(), results.fit()
+def _rows(
+    results: StageSums, fit: Fit, stage: Stage, entrants: Sequence[Entry]
+) -> Iterator[Standing]:
+    shares, totals = results.shares(), results.totals()
     ratings, ranks, chances = fit.intervals(), rank_ranges(fit), top_chances(fit)
     for at, entry in enumerate(entrants):
         row = _standing(entry, stage.name, totals[at], ratings[at], ranks[at])

@@ -23,14 +23,13 @@ from croupier_tournaments.competition.accounts.throttle import Throttle
 from croupier_tournaments.competition.competition import Phase
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.results.export import export
+from croupier_tournaments.results.podium import podium
 from croupier_tournaments.results.public import PublicResults
-from croupier_tournaments.results.standings import Standing
 from croupier_tournaments.store import Tournament
 
 HTML, JSON, CSV = "text/html", "application/json", "text/csv"
 _REPLAYS, _REPLAYS_OF_A_BOT = 60, 30
 _LINES_AT_ONCE = 20
-_PLACES = 3
 
 
 class Board:
@@ -47,7 +46,7 @@ class Board:
             "head-to-head": self._cached("head-to-head", ResultPages.head_to_head),
             "replays": self._cached("replays", _replays),
             "dice": self._dice,
-            **({"podium": self._cached("podium", podium)} if self._part == "final" else {}),
+            **({"podium": self._cached("podium", podium_page)} if self._part == "final" else {}),
         }
         data = {
             "standings.json": self._cached("json", ResultPages.standings_json, JSON),
@@ -111,7 +110,9 @@ class Board:
             "progress": context.supervisor.games.final_progress,
         }
         published = PublicResults(context.competition.store, self._tournament)
-        rendered = RenderedPages(ResultPages(published, surroundings))
+        # Only teams get a place, not baselines or house bots.
+        places = podium(published.standings, is_team) if self._part == "final" else None
+        rendered = RenderedPages(ResultPages(published, surroundings, places))
         rendered.make("index", ResultPages.standings)
         rendered.make("replays", _replays)  # This loads the matches for the bots' pages too.
         # This page is slow to render, and a browser that has it open will ask for it again.
@@ -181,13 +182,7 @@ def _replays(pages: ResultPages) -> bytes:
     return pages.replays(pages.published.sample(_REPLAYS))
 
 
-def podium(pages: ResultPages) -> bytes:
-    """Only teams get a place, not baselines or house bots. Teams of equal rank share a place."""
-    rows = [r for r in pages.published.standings.rows if r.games and not r.out and is_team(r.name)]
-    places: dict[int, list[Standing]] = {}
-    for row in rows:
-        if (place := 1 + sum(other.rank < row.rank for other in rows)) > _PLACES:
-            break
-        places.setdefault(place, []).append(row)
-    ranked_by = pages.published.standings.ranked_by
-    return render("podium", **pages.surroundings, places=places.items(), ranked_by=ranked_by)
+def podium_page(pages: ResultPages) -> bytes:
+    table = pages.published.standings
+    shown = {"podium": pages.podium, "ranked_by": table.ranked_by, "cycles": table.cycles[:1]}
+    return render("podium", **pages.surroundings, **shown)
