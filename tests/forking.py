@@ -1,21 +1,19 @@
 """Runs `croupier` in a fork of a process that has already imported its libraries.
 
-Imports take most of a short command's time, and the tests run over a thousand commands. Each fork
-is a real process, with pipes for its streams, that runs the installed script and exits as usual.
-Run as a script, this file is the parent of those forks.
+Imports take most of a short command's time, and the tests run a great many commands. Each fork is
+a real process that runs the installed script and exits as usual. Run as a script, this file is the
+parent of those forks.
 """
 
-import atexit
 import gc
 import os
 import runpy
-import signal
 import socket
 import subprocess
 import sys
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+import threading
+import time
+from functools import cache
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -24,78 +22,75 @@ _READ_AFTER_IMPORTS = ("CROUPIER_", "DOCKER_", "PYTEST_")
 _LIBRARIES = (
     "alembic.command",
     "croupier_app.cli",
+    "docker",
+    "httpx",
     "jinja2",
+    "markdown_it",
     "rich.progress",
     "rich.table",
     "sqlalchemy.dialects.sqlite",
+    "starlette.applications",
+    "uvicorn",
 )
-_idle_parents = defaultdict(list)
 
 
-def run(command, cwd, env, input):
-    """Like `subprocess.run`, with the output captured as text. Any thread may call it.
+class Fork(subprocess.Popen):
+    """A `Popen` of a Python script, which needs `env` and all three streams to be given."""
 
-    Python and the libraries read some variables as they load, so parents are by environment.
-    """
-    settings = {key: value for key, value in env.items() if not key.startswith(_READ_AFTER_IMPORTS)}
-    idle = _idle_parents[frozenset(settings.items())]
-    try:
-        parent = idle.pop()
-    except IndexError:
-        parent = _Parent(settings)
-    done = parent.run(command, Path(cwd or ".").resolve(strict=True), env, input)
-    idle.append(parent)
-    return done
+    def __init__(self, args, *, cwd, env, start_new_session=False, **streams):
+        # Python and the libraries read some variables as they load, so each such set has a parent.
+        self._parent = _parent_with(
+            frozenset(pair for pair in env.items() if not pair[0].startswith(_READ_AFTER_IMPORTS))
+        )
+        self._order = args, Path(cwd or ".").resolve(strict=True), env, start_new_session
+        super().__init__(args, **streams)
+
+    def _execute_child(self, *arguments):
+        ends = arguments[10:16]  # the reading and writing ends of stdin, stdout and stderr
+        self.pid = self._parent.ask(self._order, [ends[0], ends[3], ends[5]])
+        self._close_pipe_fds(*ends)
+
+    def poll(self):
+        with self._parent.lock:
+            if self.returncode is None:
+                self.returncode = self._parent.ask(self.pid)
+        return self.returncode
+
+    def wait(self, timeout=None):
+        began = time.monotonic()
+        while self.poll() is None:
+            if timeout is not None and time.monotonic() - began > timeout:
+                raise subprocess.TimeoutExpired(self.args, timeout)
+            time.sleep(0.02)
+        return self.returncode
 
 
 class _Parent:
-    """The tests' end of a process that forks for one command at a time."""
+    """The tests' end of the process that forks. That ends when this one does."""
 
-    def __init__(self, env):
+    def __init__(self, settings):
+        self.lock = threading.RLock()
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", __file__, str(theirs.fileno())],
-                env=env,
-                stdin=subprocess.PIPE,  # Python sets up its streams for the kind that it finds
+                env=dict(settings),
+                stdin=subprocess.PIPE,  # a fork keeps Python's streams, which must not try to seek
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
-                process_group=0,
             )
-        atexit.register(self._kill)
         assert self._socket.recv(1), self._process.communicate()[1].decode()
         self._connection = Connection(os.dup(self._socket.fileno()))
 
-    def run(self, command, cwd, env, input):
-        (stdin, feed), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
-        socket.send_fds(self._socket, [b"."], [stdin, stdout, stderr])
-        for end in (stdin, stdout, stderr):
-            os.close(end)
-        self._connection.send((command, cwd, env))
-        with ThreadPoolExecutor(3) as threads:
-            try:
-                threads.submit(_write, feed, input)
-                output = list(threads.map(_read, (out, err)))
-                return subprocess.CompletedProcess(command, self._connection.recv(), *output)
-            except BaseException:  # such as the test's timeout
-                self._kill()
-                raise
-
-    def _kill(self):
-        if self._process.poll() is None:
-            os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.communicate()
+    def ask(self, order, streams=()):
+        with self.lock:
+            socket.send_fds(self._socket, [b"."], streams)
+            self._connection.send(order)
+            return self._connection.recv()
 
 
-def _write(descriptor, text):
-    with suppress(BrokenPipeError), os.fdopen(descriptor, "w", encoding="utf-8") as pipe:
-        pipe.write(text)
-
-
-def _read(descriptor):
-    with os.fdopen(descriptor, encoding="utf-8") as pipe:
-        return pipe.read()
+_parent_with = cache(_Parent)
 
 
 def _import_libraries():
@@ -107,26 +102,39 @@ def _import_libraries():
     gc.freeze()  # a fork that collected garbage among these would copy all their memory
 
 
-def _fork_for_each_command(channel):
-    """Returns only in a fork, which then has the command's streams, folder and environment."""
+def _serve(channel):
+    """Answers a command with its fork's id, and an id with that fork's exit status or None.
+
+    It returns only in a fork, with the command.
+    """
     with socket.socket(fileno=channel) as tests, Connection(os.dup(channel)) as connection:
         tests.send(b".")
-        while streams := socket.recv_fds(tests, 1, 3)[1]:
-            command, cwd, env = connection.recv()
-            fork = os.fork()
-            for number, stream in enumerate(streams):
-                if not fork:
-                    os.dup2(stream, number)
-                os.close(stream)
-            if not fork:
-                os.chdir(cwd)
-                os.environ.update(env)
+        while (message := socket.recv_fds(tests, 1, 3))[0]:
+            order, streams = connection.recv(), message[1]
+            if not streams:
+                ended, status = os.waitpid(order, os.WNOHANG)
+                connection.send(os.waitstatus_to_exitcode(status) if ended else None)
+            elif os.fork() == 0:
+                command = _settle_in(streams, *order)
+                connection.send(os.getpid())  # only now, so that a signal finds it in its session
                 return command
-            connection.send(os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1]))
+            for stream in streams:
+                os.close(stream)
     sys.exit()
+
+
+def _settle_in(streams, command, cwd, env, new_session):
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    if new_session:
+        os.setsid()
+    os.chdir(cwd)
+    os.environ.update(env)
+    return command
 
 
 if __name__ == "__main__":
     _import_libraries()
-    sys.argv = _fork_for_each_command(int(sys.argv[1]))
+    sys.argv = _serve(int(sys.argv[1]))
     runpy.run_path(sys.argv[0], run_name="__main__")

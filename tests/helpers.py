@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-import forking
+from forking import Fork
 
 ROOT = Path(__file__).resolve().parents[1]
 CROUPIER = str(Path(sys.executable).with_name("croupier"))
@@ -16,7 +16,12 @@ MISBEHAVING = ROOT / "tests" / "misbehaving"
 
 def croupier(*args, cwd=None, status=0, env=None, input=None):
     """Runs the command to its end. `status=None` accepts any exit status."""
-    done = forking.run([CROUPIER, *map(str, args)], cwd, os.environ | (env or {}), input or "")
+    with start(*args, cwd=cwd, env=env, stdin=subprocess.PIPE, start_new_session=False) as process:
+        try:
+            output = process.communicate(input)
+        finally:
+            process.kill()
+    done = subprocess.CompletedProcess(process.args, process.returncode, *output)
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     assert f'File "{CROUPIER}"' not in done.stderr, done.stderr  # a traceback of the command's own
     return done
@@ -24,13 +29,12 @@ def croupier(*args, cwd=None, status=0, env=None, input=None):
 
 def start(*args, cwd=None, env=None, **options):
     """Starts the command in a session of its own, with its output piped."""
-    return subprocess.Popen(
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return Fork(
         [CROUPIER, *map(str, args)],
         cwd=cwd,
         env=os.environ | (env or {}),
-        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options,
-        stdin=subprocess.DEVNULL,
-        start_new_session=True,
+        **streams | {"encoding": "utf-8", "start_new_session": True} | options,
     )
 
 
