@@ -60,7 +60,7 @@ class Course:
             loop.checkpoint()
             for _ in range(steps):
                 loop.step()
-            self.outcomes = [milestones.outcomes(cup, team)[0] for team in self.teams]
+            self.outcomes = [milestones.results_of(cup, team)[0] for team in self.teams]
             self.version = cup.baselines["gold"].version
             return list(csv.DictReader(io.StringIO(grades_csv(cup))))
 
@@ -149,6 +149,6 @@ def test_too_few_deals_cannot_tell(course, shares, status):
     with course.opened() as cup:
         milestones.freeze(cup, cup.file.milestones[0])
         cup.bouts.settle(unplayed(cup)[0], score)
-        [outcome] = milestones.outcomes(cup, course.teams[0])
+        [outcome] = milestones.results_of(cup, course.teams[0])
     assert outcome.status == status
     assert outcome.reason.startswith("time ran out after 1 ") or outcome.certainty > 0.975

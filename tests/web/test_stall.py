@@ -1,12 +1,9 @@
 """What the site says of a bot that holds up its tables."""
 
-import asyncio
 from contextlib import contextmanager
 
-import httpx
 import pytest
 
-from croupier_app.web.live.site import site
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
 from croupier_tournaments.competition.threads import loop
@@ -16,6 +13,7 @@ from croupier_tournaments.store import Store
 from entries import python_bot, write_folder
 from helpers import wait_until
 from hosting import in_seconds
+from web.in_process import site_of
 
 pytestmark = pytest.mark.slow
 
@@ -28,12 +26,9 @@ def organiser_of(folder, **keys):
         Store.open(folder / "cup.db", create=True) as store,
         Competition.open(store, file, folder, print) as competition,
         Supervisor(competition, 1) as supervisor,
-        asyncio.Runner() as runner,
+        site_of(competition, supervisor) as visit,
     ):
-        transport = httpx.ASGITransport(site(competition, supervisor))
-        client = httpx.AsyncClient(transport=transport, base_url="http://localhost")
-        runner.run(client.post("/sign-in", data={"secret": competition.teams.reset_organiser()}))
-        yield lambda path: runner.run(client.get(path))
+        yield visit(None)
 
 
 def test_health_reports_a_stall_and_the_organisers_page_names_the_bot(tmp_path, monkeypatch):

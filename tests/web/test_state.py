@@ -68,6 +68,23 @@ def test_the_version_that_plays_is_the_last_sent_or_chosen(opened):
         assert [each.id for each in cup.uploads.chosen(team)] == [third.id]
 
 
+def test_the_registry_has_each_teams_playing_version_and_no_trial(opened):
+    def listed():
+        return [(bot.good and bot.good.id, bot.submissions) for bot in registry.bots()]
+
+    with opened() as cup:
+        team, bot, registry = team_in(cup, "a"), Upload("bot.zip", b"x"), Registry(cup.store)
+        first, second = (accept(cup, cup.uploads.add(team, bot)) for _ in range(2))
+        trial = accept(cup, cup.uploads.add(team, bot, against=Opponent(opponent_id=first.id)))
+        assert listed() == [(second.submission.id, 2)] and len(registry.history("a")) == 2
+        for upload, versions in (first, 2), (trial, 3):
+            cup.choose(team, upload, by_organiser=False)
+            assert listed() == [(upload.submission.id, versions)]
+            assert registry.good("a").id == upload.submission.id
+        cup.remove(team)
+        assert listed() == [(None, 3)]
+
+
 def test_a_milestone_waits_for_earlier_uploads_and_needs_every_baseline(opened):
     baselines = [{"name": name, "house": name} for name in ("random", "greedy")]
     with opened() as cup:
@@ -77,17 +94,17 @@ def test_a_milestone_waits_for_earlier_uploads_and_needs_every_baseline(opened):
     with opened(baselines=baselines, milestones=[milestone | {"pass_mark": 0.5}]) as cup:
         accept(cup, cup.uploads.add(team, Upload("late.zip", b"x")))
         assert not milestones.freeze(cup, cup.file.milestones[0])
-        assert milestones.outcomes(cup, team)[0].status == "waiting"
+        assert milestones.results_of(cup, team)[0].status == "waiting"
         accept(cup, queued)
         for _ in range(2):
             assert milestones.freeze(cup, cup.file.milestones[0])
         for bout, share in zip(unplayed(cup), (0.9, 0.48), strict=True):
             assert bout.upload_id == queued.id
             cup.bouts.settle(bout, Score(1000, 500, share, 0.2))
-        [outcome] = milestones.outcomes(cup, team)
+        [outcome] = milestones.results_of(cup, team)
         assert (outcome.status, round(outcome.certainty, 2)) == ("fail", 0.83)
     with opened(baselines=baselines, milestones=[milestone | {"pass_mark": 0.44}]) as cup:
-        [outcome] = milestones.outcomes(cup, team)
+        [outcome] = milestones.results_of(cup, team)
         assert (outcome.status, round(outcome.certainty, 2)) == ("pass", 0.97)
 
 

@@ -1,5 +1,6 @@
 """Bouts: one upload against one opponent, off the ladder, for a trial or a milestone."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -90,6 +91,11 @@ class Bout(NamedTuple):
     an earlier release played."""
     team_id: int
     score: Score | None
+
+    @property
+    def milestone_name(self) -> str:
+        """The name that the milestone's key starts with, or "" for a trial."""
+        return str(json.loads(self.milestone)[0]) if self.milestone else ""
 
     @property
     def opponent(self) -> str:

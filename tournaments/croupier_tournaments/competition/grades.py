@@ -8,7 +8,7 @@ from typing import NamedTuple
 from croupier.text import spreadsheet_cell
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.milestones import Outcome, outcomes
+from croupier_tournaments.competition.milestones import MilestoneResult, results_of
 from croupier_tournaments.results.standings import Standing, standings
 
 _FINAL = "rank", "best_rank", "worst_rank", "win_share", "rating", "rating_low", "rating_high"
@@ -22,7 +22,7 @@ class Grade(NamedTuple):
     status: str
     """One of "ranked", "no upload", "refused", "disqualified", and before the final "entered"."""
     note: str
-    milestones: list[Outcome]
+    milestones: list[MilestoneResult]
     final: Standing | None
 
 
@@ -45,7 +45,7 @@ def grades(competition: Competition) -> Iterator[Grade]:
             status, note = "refused", upload.submission.result
         else:
             status, note = "no upload", ""
-        yield Grade(team, status, note, outcomes(competition, team), row)
+        yield Grade(team, status, note, results_of(competition, team), row)
 
 
 def grades_csv(competition: Competition) -> str:
@@ -76,14 +76,14 @@ def grades_csv(competition: Competition) -> str:
 
 
 def _milestones(grade: Grade) -> Iterator[_Cell]:
-    for outcome in grade.milestones:
-        yield outcome.status
-        yield None if outcome.certainty is None else round(outcome.certainty, 3)
-        played = {bout.baseline: bout.score for bout in outcome.bouts}
-        scores = [played.get(name) for name in dict.fromkeys(outcome.milestone.baselines)]
+    for result in grade.milestones:
+        yield result.status
+        yield None if result.certainty is None else round(result.certainty, 3)
+        played = {bout.baseline: bout.score for bout in result.bouts}
+        scores = [played.get(name) for name in dict.fromkeys(result.milestone.baselines)]
         yield from (round(s.share, 4) if s and not s.opponent_failure else None for s in scores)
         yield from (score.opponent_version if score else None for score in scores)
-        yield outcome.reason
+        yield result.reason
 
 
 def _final(row: Standing | None, columns: list[str]) -> list[_Cell]:

@@ -16,8 +16,8 @@ from croupier_tournaments.competition.times import placed
 from croupier_tournaments.results.yardstick import NO_VERDICT
 
 
-class Outcome(NamedTuple):
-    """One team's, at one milestone."""
+class MilestoneResult(NamedTuple):
+    """How one team did at one milestone."""
 
     milestone: Milestone
     date: datetime
@@ -96,8 +96,8 @@ def _reopen(competition: Competition, milestone: Milestone, name: str, bouts: li
         competition.bouts.reopen(again, f'{why}, so that all meet "{name}" at version {version}')
 
 
-def outcomes(competition: Competition, team: Team) -> list[Outcome]:
-    """In the file's order."""
+def results_of(competition: Competition, team: Team) -> list[MilestoneResult]:
+    """One for each milestone, in the file's order."""
     every, found = competition.bouts.of(team), []
     for milestone in competition.file.milestones:
         date, key = date_of(competition, milestone), key_of(competition, milestone)
@@ -105,15 +105,15 @@ def outcomes(competition: Competition, team: Team) -> list[Outcome]:
         scores = {str(bout.baseline): bout.score for bout in bouts if bout.score}
         if bouts and len(scores) == len(bouts):
             status, certainty, reason = _judged(scores, milestone.pass_mark)
-            found.append(Outcome(milestone, date, status, bouts, certainty, reason))
+            found.append(MilestoneResult(milestone, date, status, bouts, certainty, reason))
         else:
             status = "waiting" if bouts else _unplayed(competition, team, date.timestamp())
-            found.append(Outcome(milestone, date, status, bouts))
+            found.append(MilestoneResult(milestone, date, status, bouts))
     return found
 
 
 def _judged(scores: dict[str, Score], mark: float) -> tuple[str, float | None, str]:
-    """An outcome's status, certainty and reason, from the scores by baseline."""
+    """A result's status, certainty and reason, from the scores by baseline."""
     if failures := [each.opponent_failure for each in scores.values() if each.opponent_failure]:
         return NO_VERDICT, None, "; ".join(failures)
     unclear = {

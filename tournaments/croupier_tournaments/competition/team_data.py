@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.results.fault_reports import FaultReport, fault_reports
-from croupier_tournaments.store import Entry, Tournament
+from croupier_tournaments.store import Entry, Store, Tournament
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
@@ -16,26 +16,27 @@ _FAULTS_OF_EACH_KIND = 3
 
 
 class Showing(NamedTuple):
-    """How a version did on the ladder or in the final."""
+    """A version's faults and output on the ladder, in the final or in a bout."""
 
     part: str
+    """The folder of the site that has the games, such as "ladder"."""
     entry: Entry
     faults: list[FaultReport]
     log: str
 
 
+def showing(store: Store, part: str, tournament: Tournament, entry: Entry) -> Showing:
+    faults = list(fault_reports(store, tournament, entry, _FAULTS_OF_EACH_KIND))
+    return Showing(part, entry, faults, store.log(entry).text())
+
+
 def showings(
     competition: Competition, team: Team, submission: Submission, final: bool
 ) -> list[Showing]:
-    """The final's too, if `final`."""
+    """Those on the ladder, after those in the final if `final` is true."""
     store, parts = competition.store, {"final": competition.final} if final else {}
     return [
-        Showing(
-            part,
-            entry,
-            list(fault_reports(store, tournament, entry, _FAULTS_OF_EACH_KIND)),
-            store.log(entry).text(),
-        )
+        showing(store, part, tournament, entry)
         for part, tournament in (parts | {"ladder": competition.ladder}).items()
         for entry in entries_of(competition, tournament, team, submission)
     ]
@@ -44,7 +45,7 @@ def showings(
 def entries_of(
     competition: Competition, tournament: Tournament, team: Team, submission: Submission | None
 ) -> list[Entry]:
-    """A version has one for each name under which it has played, oldest first."""
+    """A version has an entry for each team name under which it has played, oldest first."""
     version, entries = submission and submission.version, competition.store.entries(tournament)
     return [entry for entry in entries if entry.name in team.names and entry.version == version]
 

@@ -27,6 +27,7 @@ from croupier_tournaments.store.schema.competition import (
     uploads,
 )
 from croupier_tournaments.store.schema.submissions import submissions
+from croupier_tournaments.submissions.playing import playing_uploads
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.reading import Upload, label_of
 
@@ -36,7 +37,6 @@ MAX_LABEL = 60
 
 _WAITING = uploads.c.submission_id.is_(None)
 _TRIAL = uploads.c.trial.is_(True)
-_GOOD = submissions.c.failed_step.is_(None) & ~submissions.c.withdrawn
 _FAILURES = select(jobs.c.failures).where(jobs.c.kind == "build", jobs.c.subject == uploads.c.id)
 _OWN = (
     *(uploads.c.id, teams.c.id, teams.c.name, uploads.c.filename, uploads.c.time),
@@ -175,7 +175,7 @@ class Uploads:
             raise TooOftenError(f"The limit is {MAX_WAITING} uploads waiting at once", 60)
 
     def get(self, id: int, team: Team | None) -> Received | None:
-        """Only if it is that team's. None stands for the organiser, who may see any."""
+        """Finds only that team's uploads. None stands for the organiser, who may see any."""
         theirs = [uploads.c.team_id == team.id] if team else []
         return next(iter(self._read(uploads.c.id == id, *theirs, whole=True)), None)
 
@@ -188,27 +188,19 @@ class Uploads:
         return sorted(self._read(_WAITING), key=lambda each: each.failures)
 
     def latest(self) -> dict[str, Received]:
-        """By team, trials aside."""
+        """Each team's latest upload that is not a trial, by the team's name."""
         newest = select(func.max(uploads.c.id)).where(~_TRIAL).group_by(uploads.c.team_id)
         return {each.team: each for each in self._read(uploads.c.id.in_(newest.correlate(None)))}
 
     def playing(self) -> dict[str, Submission]:
-        """By team."""
+        """Each team's playing version, by the team's name."""
         return {each.team: each.submission for each in self.chosen() if each.submission}
 
     def chosen(self, team: Team | None = None, at: float = inf) -> list[Received]:
-        """For each team, or the one: the good version that it had last sent or chosen by then, in
-        whatever order they were built."""
-        good = select(uploads.c.id, uploads.c.team_id).join(submissions).where(_GOOD)
-        if team:
-            good = good.where(uploads.c.team_id == team.id)
-        sent = good.add_columns(uploads.c.time).where(~_TRIAL)
-        picked = good.add_columns(choices.c.time).join(choices, choices.c.upload_id == uploads.c.id)
+        """The upload that played at that time, for each team or for the one given."""
         with self._store.reading() as connection:
-            events = connection.execute(sent.union_all(picked)).all()
-            in_order = sorted((when, id, whose) for id, whose, when in events if when <= at)
-            last = {whose: id for _, id, whose in in_order}
-            return _received(connection, uploads.c.id.in_(last.values()))
+            ids = playing_uploads(connection, team.id if team else None, at)
+            return _received(connection, uploads.c.id.in_(ids))
 
     def file(self, upload: Received) -> Upload:
         """What the team sent. It is kept only until the upload is built."""

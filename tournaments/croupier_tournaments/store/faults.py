@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from sqlalchemy import ColumnElement, Connection, func, select, update
 
-from croupier_tournaments.store.games import Games, StoredGame
+from croupier_tournaments.store.games import GameStore, StoredGame
 from croupier_tournaments.store.matches import SET_ASIDE, StoredMatch
 from croupier_tournaments.store.schema.results import entries, games, matches, stages
 from croupier_tournaments.store.tournaments import Entry, Tournament, read_entries
 from croupier_tournaments.sums.part import Forfeits
 
 
-class Faults(Games):
+class FaultStore(GameStore):
     def faulted_games(self, match: StoredMatch, position: int) -> Iterator[StoredGame]:
         return self.games_of(match, _faulted(position))
 

@@ -13,7 +13,7 @@ from croupier.record import game_id
 from croupier.text import keyword, not_one_of
 from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import FAULT_KINDS
-from croupier_tournaments.store.matches import Matches, StoredMatch
+from croupier_tournaments.store.matches import MatchStore, StoredMatch
 from croupier_tournaments.store.schema.results import games, matches, tournaments
 from croupier_tournaments.store.tournaments import Tournament
 from croupier_tournaments.sums.part import GameRow, unpack
@@ -36,12 +36,12 @@ class StoredGame(NamedTuple):
 
 class FoundGame(NamedTuple):
     id: str
-    """What `Games.game` takes to find just this one."""
+    """What `GameStore.game` takes to find just this one."""
     match: StoredMatch
     record: GameRecord
 
 
-class Games(Matches):
+class GameStore(MatchStore):
     def games(self, tournament: Tournament, **filters: Any) -> Iterator[GameRecord]:
         return (game.record for game in self.find_games(tournament, **filters))
 

@@ -6,10 +6,10 @@ from sqlalchemy import Connection, delete, insert, select
 
 from croupier_server.log import Output
 from croupier_tournaments.store.schema.results import logs
-from croupier_tournaments.store.tournaments import Entry, Tournament, Tournaments, read_entries
+from croupier_tournaments.store.tournaments import Entry, Tournament, TournamentStore, read_entries
 
 
-class Logs(Tournaments):
+class LogStore(TournamentStore):
     def add_logs(self, tournament: Tournament, outputs: Mapping[tuple[str, str], Output]) -> None:
         """`outputs` is by name and version."""
         if not outputs:

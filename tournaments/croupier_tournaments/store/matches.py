@@ -25,7 +25,7 @@ from croupier_tournaments.store.tournaments import (
     Entry,
     Stage,
     Tournament,
-    Tournaments,
+    TournamentStore,
     new_id,
     read_entries,
     read_stages,
@@ -81,7 +81,7 @@ class Sums(NamedTuple):
     """The columns stage, lineup, deals, scores and outcomes."""
 
 
-class Matches(Tournaments):
+class MatchStore(TournamentStore):
     def add(self, tournament: Tournament, parts: Iterable[Part]) -> int:
         """Stores each part that is not there yet, and returns how many games that was."""
         marks = ", ".join(["?" if self.file else "%s"] * (1 + len(GameRow._fields)))

@@ -70,7 +70,7 @@ class Stage:
     finished: bool = False
 
 
-class Tournaments(Database):
+class TournamentStore(Database):
     def tournaments(self, private: bool = False) -> list[Tournament]:
         """Those that are not private, or those that are. The one that was run last comes last."""
         query = select(tournaments).filter_by(private=private).order_by("last_run", "id")

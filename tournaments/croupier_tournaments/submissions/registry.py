@@ -5,14 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, case, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, case, func, insert, select, update
 
 from croupier.errors import CroupierError, InputError
 from croupier.text import clean_name, suggestion
 from croupier_tournaments.check.step import Step
 from croupier_tournaments.store.database import Database
+from croupier_tournaments.store.schema.competition import choices, uploads
 from croupier_tournaments.store.schema.submissions import contents, submissions
 from croupier_tournaments.submissions.build.building import Frozen
+from croupier_tournaments.submissions.playing import playing_uploads
 from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.content import Content
 from croupier_tournaments.submissions.unpack.manifest import MANIFEST, parse_manifest
@@ -22,6 +24,11 @@ _GOOD = (
     & ~submissions.c.withdrawn
     & submissions.c.snapshot.is_(None)
 )
+_UPLOADED = select(uploads.c.submission_id).where(uploads.c.submission_id.is_not(None))
+_ONLY_TRIED = submissions.c.id.in_(
+    _UPLOADED.where(uploads.c.trial, uploads.c.id.not_in(select(choices.c.upload_id)))
+)
+"""Holds for a hosted team's trials, except those that the team has made its playing version."""
 _BRIEF = [column for column in submissions.c if column.name not in ("build_log", "steps")]
 
 
@@ -70,11 +77,10 @@ class Registry:
     def bots(self) -> list[RegisteredBot]:
         """In order of name, those with no good version included."""
         each = submissions.c
-        summary = select(
-            each.name, func.max(case((_GOOD, each.id))), func.max(each.id), func.count()
-        ).group_by(each.name)
         with self._store.reading() as connection:
-            rows = connection.execute(summary).all()
+            playing = func.max(case((_may_play(connection), each.id)))
+            summary = select(each.name, playing, func.max(each.id), func.count())
+            rows = connection.execute(summary.where(~_ONLY_TRIED).group_by(each.name)).all()
             wanted = {id for _, good, last, _ in rows for id in (good, last) if id}
             found = connection.execute(select(*_BRIEF).where(each.id.in_(wanted)))
             by_id = {row.id: _submission(row) for row in found}
@@ -83,25 +89,28 @@ class Registry:
         ]
         return sorted(bots, key=lambda bot: bot.name)
 
-    def history(self, name: str) -> list[Submission]:
+    def history(self, name: str, trials: bool = False) -> list[Submission]:
         """Newest first. Empty for an unknown bot."""
         with self._store.reading() as connection:
             its = submissions.c.name == _spelling(connection, clean_name(name))
-            query = select(submissions).where(its).order_by(submissions.c.id.desc())
+            query = select(submissions).where(its, *[~_ONLY_TRIED] * (not trials))
+            query = query.order_by(submissions.c.id.desc())
             return list(map(_submission, connection.execute(query)))
 
-    def known_history(self, name: str) -> list[Submission]:
-        if history := self.history(name):
+    def known_history(self, name: str, trials: bool = False) -> list[Submission]:
+        if history := self.history(name, trials):
             return history
         near = suggestion(name, [bot.name for bot in self.bots()])
         raise InputError(f'no bot called "{name}" has been submitted to {self._store.where}.{near}')
 
     def good(self, name: str, version: str | None = None) -> Submission:
-        """The latest good version, or the accepted one with that label or start."""
-        accepted = [each for each in self.known_history(name) if each.accepted]
+        """The version that plays, or the accepted one with that label or start."""
+        accepted = [each for each in self.known_history(name, trials=True) if each.accepted]
         if version is not None:
             return _one_version(accepted, f'"{name}" has no accepted version', version)
-        if good := next((each for each in accepted if not (each.withdrawn or each.snapshot)), None):
+        with self._store.reading() as connection:
+            ids = set(connection.scalars(select(submissions.c.id).where(_may_play(connection))))
+        if good := next((each for each in accepted if each.id in ids), None):
             return good
         if accepted and all(each.snapshot for each in accepted):
             raise InputError(f'"{name}" has only snapshots, such as @{accepted[0].snapshot}')
@@ -109,7 +118,9 @@ class Registry:
 
     def version(self, name: str, version: str) -> Submission:
         """The latest submission of the version with that label or start, accepted or not."""
-        return _one_version(self.known_history(name), f'"{name}" has no version', version)
+        return _one_version(
+            self.known_history(name, trials=True), f'"{name}" has no version', version
+        )
 
     def save(self, name: str, version: str | None, file: Path) -> str:
         """Writes a version, by default the good one, to a new file, and says which it was."""
@@ -148,6 +159,12 @@ class Registry:
                 f"{self._store.where}: a bot's stored files do not match their hash"
             )
         return content
+
+
+def _may_play(connection: Connection) -> ColumnElement[bool]:
+    """Holds for good submissions, but of a hosted team's only for its playing version."""
+    playing = _UPLOADED.where(uploads.c.id.in_(playing_uploads(connection)))
+    return _GOOD & (submissions.c.id.not_in(_UPLOADED) | submissions.c.id.in_(playing))
 
 
 def _submission(row: Row[Any]) -> Submission:

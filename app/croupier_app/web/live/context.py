@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from itertools import islice
 from urllib.parse import quote, unquote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response, StreamingResponse
 
 from croupier.errors import InputError
 from croupier_app.web.links import Links
@@ -67,7 +68,7 @@ class Context:
         return set_cookie(request, response, self.competition.sessions.begin(team).token)
 
     async def form_of(self, session: Session, request: Request, file_size: int = 0) -> Form:
-        """Its token is the session's, followed by a number that is new in each page served."""
+        """A form's token is the session's, followed by a number that is new in each page served."""
         form = await read_form(request, file_size)
         wanted = session.form_token.encode()
         if not hmac.compare_digest(form["token"].encode(errors="replace")[: len(wanted)], wanted):
@@ -77,8 +78,8 @@ class Context:
     def organiser_form(
         self, action: Action, file_size: int = 0, back: str = "/organiser"
     ) -> Endpoint:
-        """Unless the action gives a page, `back` follows, with any refusal on it. It may hold
-        the route's {id}."""
+        """Unless the action returns a page, the browser goes to `back`, which shows any refusal.
+        `back` may hold the route's {id}."""
 
         async def endpoint(request: Request) -> Response:
             session = await run_in_threadpool(self.organiser, request)
@@ -100,7 +101,7 @@ class Context:
             await run_in_threadpool(self.competition.sessions.set_notice, session, str(error))
 
     def take_notice(self, request: Request, session: Session) -> str:
-        """A page that is only refreshing itself leaves it for one that will show it."""
+        """Returns the session's notice, and clears it unless the page is only refreshing itself."""
         if session.notice and "live" not in request.query_params:
             self.competition.sessions.set_notice(session, "")
         return session.notice
@@ -123,7 +124,7 @@ class Context:
 
 
 def address(request: Request) -> str:
-    """The visitor's own, also behind a proxy that is believed."""
+    """The visitor's address, also behind a trusted proxy."""
     return request.client.host if request.client else ""
 
 
@@ -166,8 +167,14 @@ def saved_as(filename: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{filename}"'}
 
 
+def streamed_lines(lines: Iterator[str], filename: str) -> Response:
+    """A download of JSON Lines. Each piece costs a switch of threads, so it holds many lines."""
+    pieces = iter(lambda: "".join(islice(lines, 20)), "")
+    return StreamingResponse(pieces, 200, saved_as(filename), "application/jsonl")
+
+
 def set_cookie(request: Request, response: Response, token: str) -> Response:
-    """An empty token removes it."""
+    """An empty token removes the cookie."""
     seconds, secure = SESSION_SECONDS if token else 0, request.scope["scheme"] == "https"
     response.set_cookie(_cookie(request), token, seconds, secure=secure, httponly=True)
     return response

@@ -39,17 +39,16 @@ def finder_page(
     bot, opponent = names.get(asked["bot"], ""), names.get(asked["opponent"], "")
     versions = [entry for entry in reversed(entries) if entry.name == bot]
     if asked["version"] not in (EVERY_VERSION, *(entry.version for entry in versions)):
-        asked["version"] = ""  # it is left over from the bot that was chosen before
+        asked["version"] = ""  # The form still has a version of the bot that was chosen before.
     search = Search(
         bot,
         opponent if opponent != bot else "",
-        _one_of("result", asked["result"], RESULTS),
-        _one_of("fault", asked["fault"], ["any", *FAULT_KINDS]),
+        one_of("result", asked["result"], RESULTS),
+        one_of("fault", asked["fault"], ["any", *FAULT_KINDS]),
         asked["version"],
     )
-    if not ((written := query.get("page", "1")).isdecimal() and len(written) < 10 and int(written)):
-        raise InputError("A page's number is 1 or more.")
-    found = find(store, tournament, entries, search, int(written)) if bot else Found(0, [])
+    number = page_number(query)
+    found = find(store, tournament, entries, search, number) if bot else Found(0, [])
     listed = {entry.name for entry in entries if entry.current} | {bot, opponent} - {""}
     page = render(
         "finder",
@@ -60,7 +59,7 @@ def finder_page(
         kinds=FAULT_KINDS,
         search=search,
         found=found,
-        page=int(written),
+        page=number,
         pages=ceil(found.total / PAGE),
         query=urlencode({key: value for key, value in asked.items() if value}),
         game_id=game_id,
@@ -68,7 +67,13 @@ def finder_page(
     return HTMLResponse(page)
 
 
-def _one_of(key: str, word: str, known: Collection[str]) -> str:
+def page_number(query: Mapping[str, str]) -> int:
+    if not ((written := query.get("page", "1")).isdecimal() and len(written) < 10 and int(written)):
+        raise InputError("A page's number is 1 or more.")
+    return int(written)
+
+
+def one_of(key: str, word: str, known: Collection[str]) -> str:
     if word and word not in known:
         raise InputError(f"{key} {not_one_of(word, known)}")
     return word

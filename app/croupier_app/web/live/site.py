@@ -8,6 +8,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from croupier_app.web.live.api import Api
+from croupier_app.web.live.bouts import BoutPages
 from croupier_app.web.live.context import Context
 from croupier_app.web.live.controls import Controls
 from croupier_app.web.live.copies import CopiesPages
@@ -37,6 +38,7 @@ def site(competition: Competition, supervisor: Supervisor) -> ASGIApp:
         final,
         Entrance(context),
         TeamPages(context, ladder, final),
+        BoutPages(context),
         OrganiserPages(context),
         Controls(context),
         RosterPages(context),

@@ -94,7 +94,7 @@ class TeamPages:
             uploads=uploads,
             playing=next(iter(competition.uploads.chosen(team)), None),
             trials={b.upload_id: b for b in competition.bouts.of(team) if not b.milestone},
-            milestones=milestones.outcomes(competition, team),
+            milestones=milestones.results_of(competition, team),
             queue=[upload.id for upload in competition.uploads.waiting()],
             building=competition.jobs.running["build"],
             label_size=MAX_LABEL,
@@ -162,6 +162,7 @@ class TeamPages:
             upload=upload,
             showings=team_data.showings(competition, team, submission, final) if submission else [],
             bouts=[bout for bout in competition.bouts.of(team) if bout.upload_id == upload.id],
+            dice_hidden=milestones.dice_hidden,
             building=competition.jobs.running["build"],
             label_size=MAX_LABEL,
         )

@@ -1,0 +1,25 @@
+"""Which of a hosted team's uploads plays. The registry and the host both follow this rule."""
+
+from math import inf
+
+from sqlalchemy import Connection, select
+
+from croupier_tournaments.store.schema.competition import choices, teams, uploads
+from croupier_tournaments.store.schema.submissions import submissions
+
+
+def playing_uploads(
+    connection: Connection, team_id: int | None = None, at: float = inf
+) -> list[int]:
+    """For each team, or the one: the id of the accepted upload that it had last sent or chosen by
+    that time, in whatever order they were built. A trial plays only if it is chosen."""
+    good = select(uploads.c.id, uploads.c.team_id).select_from(
+        uploads.join(submissions).join(teams)
+    )
+    good = good.where(submissions.c.failed_step.is_(None), ~submissions.c.withdrawn)
+    good = good.where(teams.c.removed.is_(None), *[teams.c.id == team_id] * bool(team_id))
+    sent = good.add_columns(uploads.c.time).where(uploads.c.trial.is_not(True))
+    picked = good.add_columns(choices.c.time).join(choices, choices.c.upload_id == uploads.c.id)
+    events = connection.execute(sent.union_all(picked))
+    in_order = sorted((when, id, whose) for id, whose, when in events if when <= at)
+    return list({whose: id for _, id, whose in in_order}.values())
