@@ -35,19 +35,19 @@ class Phase(StrEnum):
     CLOSING = auto()
     """The deadline has passed, and the final waits: for extensions, builds or the organiser."""
     FINAL = auto()
-    """Until its results are public."""
+    """The final has begun, and its results are not yet public."""
     FINISHED = auto()
 
 
 class Competition:
-    """Any thread may use it. One process has it at a time, so its state is also kept in memory."""
+    """Any thread may use it. Only one process opens it at a time, so it caches its state."""
 
     def __init__(
         self, store: Store, file: CompetitionFile, folder: Path, note: Callable[[str], None]
     ) -> None:
         self.store, self.file = store, file
         self.baselines: dict[str, Program] = resolve_baselines(store, file, folder)
-        """By the name in the file."""
+        """Each baseline's program, by its name in the file."""
         self.ladder, self.final = found_or_resume(store, file, note)
         self.deadline, self.journal = Deadline(store, file, note), Journal(store)
         registered = [each.follows for each in file.baselines if each.follows]
@@ -67,7 +67,7 @@ class Competition:
         self._frozen: float | None = row.frozen
         self._finished: float | None = row.finished
         self._played_field: int | None = None
-        if self._finished:  # the host may have been killed as it finished
+        if self._finished:  # A kill may have come between finishing and revealing the secrets.
             self._reveal()
 
     @classmethod
@@ -135,7 +135,7 @@ class Competition:
         return self.teams.sign_up(name, form)
 
     def identify(self, secret: str, address: str) -> Team | None:
-        """None for the organiser. A secret cannot be guessed, so a right one meets no limit."""
+        """Returns the secret's team, or None for the organiser. Only wrong secrets are limited."""
         try:
             return self.teams.whose(secret)
         except NotAllowedError:
@@ -184,7 +184,7 @@ class Competition:
             self.field_changes += 1
 
     def apply_disqualifications(self) -> None:
-        """Call after entering bots: a team's first entry does not know of an earlier ruling."""
+        """Call this after entering bots, since a team's first entry starts as not disqualified."""
         with self._lock:
             barred = {team.name for team in self.teams.all() if team.disqualified}
             for tournament in self.ladder, self.final:
@@ -210,7 +210,7 @@ class Competition:
             return True
 
     def end_final(self, field_changes: int) -> None:
-        """All its games are stored, for the field as it was after so many changes."""
+        """Notes that all the final's games are stored, for the field as of `field_changes`."""
         with self._lock:
             self._played_field = field_changes
             self.result_changes += 1

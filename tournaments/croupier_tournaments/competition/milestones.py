@@ -61,7 +61,7 @@ def _results_stand(bouts: list[Bout]) -> bool:
 
 
 def freeze(competition: Competition, milestone: Milestone) -> bool:
-    """Queues its bouts, when its date has passed and all uploads from before are built.
+    """Queues the milestone's bouts, once its date has passed and all earlier uploads are built.
 
     Call it after each start of the host, until it returns True.
     """
@@ -81,8 +81,8 @@ def freeze(competition: Competition, milestone: Milestone) -> bool:
 def _reopen(competition: Competition, milestone: Milestone, name: str, bouts: list[Bout]) -> None:
     """Once every team has a result against a baseline, the results stand.
 
-    Until then, a bout that the baseline failed is tried again. If the baseline has been edited, so
-    is every other, since all teams must meet the same version.
+    Until then, a bout in which the baseline failed is played again. If the baseline has been
+    edited, all bouts against it are, since all teams must meet the same version.
     """
     if _results_stand(bouts):
         return

@@ -109,8 +109,8 @@ class Uploads:
     ) -> Received:
         """Once this returns, the upload is on disk and will be built, deadline or not.
 
-        `against` makes it a trial. If the team's last upload came with the same `form`, that one
-        is returned. The organiser is bound by no quota, and by no deadline before the final.
+        `against` makes it a trial. If the same `form` is sent twice, the first upload is
+        returned. The organiser is bound by no quota, and by no deadline before the final.
         """
         its = uploads.c.team_id == team.id
         last = select(uploads.c.id, uploads.c.form).where(its).order_by(uploads.c.id.desc())
@@ -136,7 +136,7 @@ class Uploads:
             return _received(connection, uploads.c.id == before.id)[0]
 
     def choose(self, team: Team, upload: Received, by_organiser: bool = False) -> None:
-        """Makes it play, until a later upload is accepted or another is chosen."""
+        """Makes the upload play, until a later upload is accepted or another is chosen."""
         with self._store.writing() as connection:
             self._require_open(connection, team, by_organiser)
             if upload.status != "accepted":

@@ -16,7 +16,7 @@ class FaultStore(GameStore):
         return self.games_of(match, _faulted(position))
 
     def forfeits(self, tournament: Tournament, stage: str) -> Iterator[Forfeits]:
-        """Of every bot that has faulted in a match that counts in the stage."""
+        """The forfeits of each bot that has faulted in a match that counts in the stage."""
         for match in self.matches(tournament):
             lineup = tuple((entry.name, entry.version) for entry in match.lineup)
             for position, kinds in enumerate(match.tally.fault_kinds):
@@ -28,7 +28,7 @@ class FaultStore(GameStore):
                     yield Forfeits(lineup, lineup[position], whole, kinds)
 
     def put_out(self, tournament: Tournament, bot: tuple[str, str], reason: str) -> bool:
-        """Whether it was still in. If so no stage is finished, since each may have had it."""
+        """Returns whether the bot was still in. If it was, every stage is marked unfinished."""
         its = entries.c.name == bot[0], entries.c.version == bot[1], entries.c.out == ""
         change = update(entries).where(entries.c.tournament_id == tournament.id, *its)
         with self.writing() as connection:
@@ -52,7 +52,7 @@ class FaultStore(GameStore):
         pardoned: Collection[Entry],
     ) -> list[Entry]:
         """Stores the current entries' conditions. Those who are pardoned come back in, and the
-        matches in which they faulted are set aside. Returns those for whom that was any change."""
+        matches in which they faulted are set aside. Returns the entries that this affected."""
         stale = [
             entry
             for entry, stored in self.conditions(tournament).items()

@@ -37,7 +37,7 @@ from croupier_tournaments.sums.spans import Spans
 from croupier_tournaments.sums.tally import Tally
 
 SET_ASIDE = "\n"
-"""With the match's id, it follows the stage of one that is set aside. No name has it."""
+"""A match is set aside by adding this and its id to its stage's name. No real name contains it."""
 
 _FIND = select(matches).where(
     *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))
@@ -45,7 +45,7 @@ _FIND = select(matches).where(
 _CHANGE = update(matches).where(matches.c.id == bindparam("match"))
 
 shared_tally = lru_cache(maxsize=4096)(Tally.from_columns)
-"""Not to be changed. A live site reads the same rows again and again."""
+"""Cached, since a live site reads the same rows often. Callers must not change the result."""
 
 
 class StoredMatch(NamedTuple):
@@ -125,7 +125,7 @@ class MatchStore(TournamentStore):
             }
 
     def matches(self, tournament: Tournament, bot: str | None = None) -> list[StoredMatch]:
-        """All, or those of any version of one bot. The order does not depend on that of play."""
+        """All matches, or those of one bot, in an order that does not depend on that of play."""
         with self.reading() as connection:
             entries = {str(entry.id): entry for entry in read_entries(connection, tournament)}
             stages = read_stages(connection, tournament)

@@ -13,7 +13,7 @@ from croupier_tournaments.sums.part import Forfeits, Part
 
 @dataclass
 class Recorder:
-    """Records one stage of a tournament. What comes twice is stored once."""
+    """Records one stage of a tournament. A deal that is added twice is stored once."""
 
     store: Store
     tournament: Tournament
@@ -38,7 +38,7 @@ class Recorder:
         return recorder
 
     def save_stage(self, **changes: object) -> None:
-        """Such as `finished=True`."""
+        """Stores the stage, with changes such as `finished=True`."""
         self.stage = replace(self.stage, **changes)  # type: ignore[arg-type]
         self.store.save_stage(self.tournament, self.stage)
 

@@ -89,7 +89,7 @@ class TournamentStore(Database):
         return _tournament(row) if row else None
 
     def tournament(self, name: str | None = None) -> Tournament:
-        """By a user's word: NAME, NAME@EDITION, or None for the latest."""
+        """The one that a user means by NAME or NAME@EDITION. None means the latest."""
         if not (every := self.tournaments()):
             raise InputError(f"{self.where} holds no tournament: `croupier run` plays one")
         if name is None:
@@ -119,7 +119,7 @@ class TournamentStore(Database):
             return _read(connection, new_id(connection.execute(values)))
 
     def begin_run(self, tournament: Tournament) -> Tournament:
-        """Makes it the latest, and counts the run."""
+        """Counts a run of the tournament, which makes it the latest."""
         return self._change(tournament, runs=tournaments.c.runs + 1, last_run=time.time())
 
     def set_scoring(
@@ -139,7 +139,7 @@ class TournamentStore(Database):
         return self._change(tournament, settings=settings | {"luck": luck, "rank_by": rank_by})
 
     def reveal(self, tournament: Tournament) -> Tournament:
-        """The caller holds its claim, so that no game is in play."""
+        """The caller must hold the tournament's claim, so that no game is in play."""
         self.refuse_open_competition(tournament)
         return self._change(tournament, revealed=True)
 
@@ -203,13 +203,13 @@ class TournamentStore(Database):
                 connection.execute(insert(entries), rows)
 
     def set_no_start(self, tournament: Tournament, name: str, reason: str) -> None:
-        """A bot with a reason is left out of the standings. An empty one lets it back in."""
+        """Records why the bot did not start, which bars it from the standings. "" undoes it."""
         which = entries.c.tournament_id == tournament.id, entries.c.name == name, entries.c.current
         with self.writing() as connection:
             connection.execute(update(entries).where(*which).values(no_start=reason))
 
     def disqualify(self, tournament: Tournament, name: str, disqualified: bool = True) -> None:
-        """Holds for every version of the bot, later ones too."""
+        """This applies to every version of the bot, including those that are entered later."""
         which = entries.c.tournament_id == tournament.id, entries.c.name == name
         with self.writing() as connection:
             connection.execute(update(entries).where(*which).values(disqualified=disqualified))

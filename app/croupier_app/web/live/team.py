@@ -81,7 +81,9 @@ class TeamPages:
         competition = self._competition
         uploads = competition.uploads.of(team)
         own = [career for (name, _), career in every.items() if name in team.names]
-        own.sort(key=lambda career: (career.games > 0, career.entry.id))  # the latest name wins
+        own.sort(
+            key=lambda career: (career.games > 0, career.entry.id)
+        )  # A renamed team's latest entry wins.
         return self._context.page(
             "team",
             session=session,
@@ -130,7 +132,7 @@ class TeamPages:
         raise InputError("No version plays for the team yet, so a trial has none to compare with.")
 
     def _posted(self, action: Callable[[Session, Team, Received, Form], None]) -> Endpoint:
-        """For a form about one upload, from its team or the organiser. The team's page follows."""
+        """Handles a team's or the organiser's form about an upload, then shows the team's page."""
 
         async def endpoint(request: Request) -> Response:
             session, team, upload = await run_in_threadpool(self._find, request)

@@ -28,7 +28,7 @@ competitions = Table(
     Column("frozen", Double),
     Column("finished", Double),
     Column("deadline", Double),  # the one in force
-    Column("file_deadline", Double),  # as the file last had it, to tell when that changes
+    Column("file_deadline", Double),  # the file's, at the last start, to detect an edit
 )
 
 teams = Table(
@@ -63,7 +63,7 @@ uploads = Table(
     Column("time", Double, nullable=False),
     Column("failures", Integer, nullable=False, default=0),  # unused; old SQLite cannot drop it
     Column("submission_id", ForeignKey(submissions.c.id)),  # null while it is in the queue
-    Column("data", LargeBinary),  # until the registry has it
+    Column("data", LargeBinary),  # the file, until it is built
     Column("label", Text),
     Column("trial", Boolean),
     Column("form", Text),  # identifies the web form, so one sent twice counts once
