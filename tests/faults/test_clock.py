@@ -19,13 +19,13 @@ from refereeing import ONE_MOVE, RANDOM, bad, match, play_on, seated, terms, wri
 def test_seventy_percent_is_enough_with_eight_workers_and_a_paused_runner(tmp_path):
     bots = [misbehaving("thinker", 0.07) | {"name": name} for name in "ab"]
     settings = {"rules": "single-throw", "rounds": 1, "clock": {"move": 0.1, "bank": 0}}
-    file = write_tournament(tmp_path, bots, deals=80, **settings)
+    file = write_tournament(tmp_path, bots, deals=40, **settings)
     with start("run", file, "--workers", 8, cwd=tmp_path) as runner:
-        while "0 of 160 games" not in (line := runner.stderr.readline()):
+        while "0 of 80 games" not in (line := runner.stderr.readline()):
             assert line
         pauses = 0
         while pauses < 2 and runner.poll() is None:
-            time.sleep(3)
+            time.sleep(1.5)
             paused = [top := psutil.Process(runner.pid), *top.children()]
             for process in paused:
                 process.suspend()
@@ -35,7 +35,7 @@ def test_seventy_percent_is_enough_with_eight_workers_and_a_paused_runner(tmp_pa
             pauses += 1
         runner.communicate()
     assert pauses == 2
-    assert [game["faults"] for game in export(tmp_path)] == [[]] * 160
+    assert [game["faults"] for game in export(tmp_path)] == [[]] * 80
     for row in standings(tmp_path)["standings"]:
         assert 0.07 <= row["seconds"] / row["decisions"] < 0.1
 

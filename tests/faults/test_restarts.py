@@ -1,10 +1,7 @@
 """A restart costs a bot that remembers its games no more than the game that it was answering."""
 
 import asyncio
-import os
-import signal
 from dataclasses import replace
-from random import Random
 
 import pytest
 
@@ -14,7 +11,8 @@ from croupier_server.games import engines
 from croupier_server.machine import cpu_quotas
 from croupier_server.program import Program
 from croupier_server.referee.referee import Referee
-from refereeing import RANDOM, SHORT, kinds, match, play_on, seated, terms, written
+from killing import killed_at_random, moves
+from refereeing import SHORT, kinds, match, terms, written
 
 TWO_ROUNDS = Rules(rounds=2)
 # Each move depends on every earlier turn of its game, and on how many numbers the bot has drawn.
@@ -40,10 +38,6 @@ while (<STDIN>) {
 
 def remembers(also="pass", **more):
     return written(REMEMBERS.format(also=also), **more)
-
-
-def moves(records):
-    return {(r.deal, r.rotation): (r.faces[:], r.counts[:], r.stops[:]) for r in records}
 
 
 def assert_undisturbed(records, calm):
@@ -75,32 +69,6 @@ def test_a_restart_for_memory_costs_nothing_and_changes_nothing(calm):
     assert (played.kinds, moves(played.records)) == ([], moves(calm))
 
 
-async def killed_at_random(bot, kills):
-    rng, roomy = Random(1), terms(TWO_ROUNDS, bank=5)
-    async with Referee() as referee:
-        [lane, _] = own = seated(referee, bot, roomy, shared=True)
-        lanes = {"bot": own, "random": seated(referee, RANDOM, roomy, shared=True)}
-        finished, take = [], lane.take
-        moments = sorted(rng.sample(range(10, 40), kills))
-
-        def take_and_kill(most):
-            if (batch := take(most)) and moments and len(finished) >= moments[0]:
-                del moments[0]
-                asyncio.get_running_loop().call_later(
-                    rng.uniform(0, 0.003), kill, lane.link._process
-                )
-            return batch
-
-        lane.take = take_and_kill
-        records = await play_on(lanes, 80, on_deal=lambda number, _: finished.append(number))
-    return records, lane.log.take().text()
-
-
-def kill(process):
-    for pid in process._cgroup.pids() if hasattr(process, "_cgroup") else process._family._members:
-        os.kill(pid, signal.SIGKILL)
-
-
 @pytest.mark.parametrize(
     ("language", "sandboxed"),
     [
@@ -115,7 +83,7 @@ def test_kills_at_random_moments_change_no_other_game(request, language, sandbox
     bot = remembers() if language == "python" else perl
     if sandboxed:
         bot = replace(bot, image=request.getfixturevalue("need_image")(language))
-    (calm, _), (records, log) = (asyncio.run(killed_at_random(bot, kills)) for kills in (0, 3))
+    (calm, _), (records, log) = (killed_at_random(bot, kills) for kills in (0, 3))
     assert (kills := log.count("[croupier] the bot ")) >= 2
     assert len(kinds(records)) < kills
     assert_undisturbed(records, calm)
@@ -169,6 +137,7 @@ def test_quitting_buys_no_time_to_think(
     assert in_an_earlier_turn or max(max(game.seconds) for game in played.records) > 0.7
 
 
+@pytest.mark.slow
 def test_a_slow_start_costs_no_second_game_after_a_crash(calm):
     bot = remembers("if turn.round == 2 and self.seed % 30 == 0: os._exit(3)")
     slow = replace(

@@ -34,6 +34,7 @@ from croupier_server.terms import Limits, Terms
 from croupier_tournaments.bots.version import with_params
 from croupier_tournaments.check.steps import check
 from croupier_tournaments.kits.files import LANGUAGES
+from killing import killed_at_random, moves
 from kit_layout import SEARCH_EXAMPLES
 from refereeing import ONE_MOVE, match, terms
 
@@ -139,6 +140,13 @@ def test_a_bot_can_spend_nine_tenths_of_its_time_left(probe):
         measured += sum(used for _, used in times) / 1000
         charged += record.seconds[record.seats[:].index(probe.name)]
     assert charged == pytest.approx(measured, rel=0.1)
+
+
+def test_a_bot_that_is_killed_gets_its_state_back(probe):
+    """A probe counts its turns in each game, and raises in the third turn of some."""
+    (calm, _), (records, log) = (killed_at_random(probe, kills) for kills in (0, 1))
+    assert "[croupier] the bot " in log
+    assert moves(records) == moves(calm)
 
 
 def test_a_note_stays_with_its_move(probe):

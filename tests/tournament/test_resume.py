@@ -173,7 +173,7 @@ def test_no_bot_or_child_of_one_outlives_the_runner(tmp_path, victims):
 
 def test_a_full_disk_is_named_and_leaves_the_database_intact(tmp_path):
     file = write_tournament(tmp_path, PAIR, deals=1500)
-    with start("run", file, cwd=tmp_path) as runner:
+    with start("run", file, "--workers", 1, cwd=tmp_path) as runner:
         resource.prlimit(runner.pid, resource.RLIMIT_FSIZE, (600_000, 600_000))
         _, log = runner.communicate()
     assert runner.returncode == 1
