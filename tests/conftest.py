@@ -3,8 +3,6 @@ import signal
 
 import pytest
 
-# The kits' builds are short, so these save more than they lose: half of Maven's time, for one.
-QUICK_BUILDS = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC", "CGO_ENABLED": "0"}
 SLOWEST_FIRST = ("toolchains", "docker", "browser", "slow")
 
 
@@ -15,7 +13,7 @@ def _own_surroundings(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ["CROUPIER_CACHE"] = str(shared / "cache")
-    os.environ.update(QUICK_BUILDS)
+    os.environ["MAVEN_OPTS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # halves a short build
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's is ignored
 
 
