@@ -47,7 +47,7 @@ SETTINGS = {
         {"name": "dice", "house": "random"},
         {"name": "teacher", "path": "teacher", "ladder": False, "final": True},
     ],
-    "milestones": [MILESTONE | {"date": in_seconds(3600)}],
+    "milestones": [MILESTONE | {"date": in_seconds(86_400)}],
 }
 
 

@@ -21,7 +21,7 @@ from croupier_tournaments.submissions.submission import Submission
 from croupier_tournaments.submissions.unpack.reading import Upload
 from hosting import in_seconds
 
-DEADLINE = in_seconds(3600)
+DEADLINE = in_seconds(86_400)
 
 
 @pytest.fixture
