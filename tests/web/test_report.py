@@ -104,7 +104,7 @@ def test_names_show_as_typed_and_no_page_overflows(site, new_page, width):
         assert page.evaluate("document.documentElement.scrollWidth") <= width, file
     page.goto((site / "index.html").as_uri())
     assert sorted(page.locator(".standings bdi").all_text_contents()) == sorted(NAMES)
-    persian = page.get_by_text(PERSIAN)
+    persian = page.locator("table").get_by_text(PERSIAN)
     direction = "element => getComputedStyle(element).direction"
     assert (persian.evaluate(direction), page.locator("table").evaluate(direction)) == (
         "rtl",

@@ -108,7 +108,8 @@ class Evidence:
 
     def _growth(self, gains: _Floats, worst_losses: _Floats) -> _Floats:
         """`[purse, deal]`: the logarithm of the factor by which the deal changes the purse."""
-        return np.log1p(np.minimum(self._stakes, _MOST_AT_RISK / worst_losses) * gains)
+        growth: _Floats = np.log1p(np.minimum(self._stakes, _MOST_AT_RISK / worst_losses) * gains)
+        return growth
 
 
 def _first_allowed(outside: float, inside: float, ruled_out: Callable[[float], bool]) -> float:

@@ -7,11 +7,13 @@ wins with the luck taken out. None of them needs a store.
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from croupier_tournaments.results.intervals import STANDARD_ERRORS
 from croupier_tournaments.results.ratings import Fit
 
+TOLERANCE = 5.0
+"""Bots whose ratings are closer than this may be ranked either way, and still count as right."""
 DRAWS = 4000
 """A chance that is counted over so many rankings has a standard error of 0.8% at most."""
 
@@ -27,7 +29,8 @@ def draw_ratings(fit: Fit, draws: int = DRAWS) -> NDArray[np.float32]:
     mended = fit.covariance + largest * (1 + 1e-12 * np.eye(len(fit.ratings)))
     factor = np.linalg.cholesky(mended).astype(np.float32)
     errors = _noise(draws // 2, len(factor)) @ factor.T
-    return fit.ratings.astype(np.float32) + np.concatenate([errors, -errors])
+    drawn: NDArray[np.float32] = fit.ratings.astype(np.float32) + np.concatenate([errors, -errors])
+    return drawn
 
 
 def top_chances(fit: Fit, places: int = 1, draws: int = DRAWS) -> NDArray[np.float64]:
@@ -39,7 +42,16 @@ def top_chances(fit: Fit, places: int = 1, draws: int = DRAWS) -> NDArray[np.flo
     places, drawn = min(places, bots), draw_ratings(fit, draws)
     order = drawn.argmax(1)[:, None] if places == 1 else (-drawn).argsort(1)[:, :places]
     counts = np.bincount((order * places + np.arange(places)).ravel(), minlength=bots * places)
-    return counts.reshape(bots, places).cumsum(1) / len(drawn)
+    chances: NDArray[np.float64] = counts.reshape(bots, places).cumsum(1) / len(drawn)
+    return chances
+
+
+def place_misses(truths: NDArray[np.floating], order: ArrayLike) -> NDArray[np.floating]:
+    """`[draw, place]`: how far the true rating of the bot in each place is from that of the bot
+    that deserves it. `order` has the bots in the first places, for all the draws or for each."""
+    placed = np.take_along_axis(truths, np.atleast_2d(order), 1)
+    misses: NDArray[np.floating] = abs(placed - np.sort(truths)[:, ::-1][:, : placed.shape[1]])
+    return misses
 
 
 def rank_ranges(fit: Fit) -> list[tuple[int, int]]:
