@@ -8,7 +8,6 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from cluster.test_cluster import cluster  # noqa: F401
 from croupier.errors import InputError
 from croupier_solver.evaluator.luck import game_luck
 from croupier_tournaments import load_results, run_tournament
@@ -21,6 +20,7 @@ from croupier_tournaments.runner.pool import LocalPool
 from croupier_tournaments.store import Store
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
 from croupier_tournaments.tournament.luck import add_luck
+from dask_cluster import dask  # noqa: F401
 from helpers import ROOT, by_name, croupier, house
 
 KEYS = ["adjusted_win_share", "adjusted_low", "adjusted_high"]
@@ -190,9 +190,10 @@ def test_luck_is_added_to_a_released_database(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_cluster_works_out_the_same_luck(played, cluster, tmp_path):  # noqa: F811
+def test_a_cluster_works_out_the_same_luck(played, dask, tmp_path):  # noqa: F811
     settings = SETTINGS | {"luck": True}
-    there = run_tournament(settings, db=tmp_path / "c.db", cluster=cluster[0], progress=False)
+    address = dask.with_only("one").address
+    there = run_tournament(settings, db=tmp_path / "c.db", cluster=address, progress=False)
     assert shares(there.to_json()) == pytest.approx(
         shares(load_results(played).to_json()), abs=1e-4
     )

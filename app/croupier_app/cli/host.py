@@ -1,21 +1,27 @@
 """`croupier host`."""
 
 import signal
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from croupier.errors import InputError
-from croupier_app.cli.options import DEFAULT_DB, Db, Insecure, Workers
+from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Insecure, Workers
+
+if TYPE_CHECKING:
+    from croupier_tournaments.competition.competition import Competition
+    from croupier_tournaments.competition.threads.supervisor import Supervisor
 
 
 def host(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A competition file.")],
     db: Db = DEFAULT_DB,
     workers: Workers = None,
+    cluster: Cluster = None,
     listen: Annotated[
         str, typer.Option(metavar="HOST:PORT", help="Where the site is served.")
     ] = "127.0.0.1:8000",
@@ -38,7 +44,6 @@ def host(
         from croupier_app.web.live.site import site
         from croupier_tournaments.competition.competition import Competition
         from croupier_tournaments.competition.file import CompetitionFile
-        from croupier_tournaments.competition.threads.supervisor import Supervisor
         from croupier_tournaments.config.validation import load
         from croupier_tournaments.store import Store
 
@@ -52,7 +57,28 @@ def host(
                 hand_over(competition.teams.reset_organiser())
             say(f"The deadline: {competition.closes.isoformat(sep=' ')}")
             say(f"The final's dice commitment: {competition.final.commitment}")
-            with Supervisor(competition, workers) as supervisor:
+            with _supervised(competition, workers, cluster) as supervisor:
                 app = site(competition, supervisor)
                 say(f'"{settings.name}" is at {listener.url}')
                 listener.serve(app)
+
+
+@contextmanager
+def _supervised(
+    competition: "Competition", workers: int | None, address: str | None
+) -> "Iterator[Supervisor]":
+    from croupier_tournaments.competition.threads.supervisor import Supervisor
+
+    if address is None:
+        with Supervisor(competition, workers) as supervisor:
+            yield supervisor
+        return
+    from croupier_tournaments.cluster import connection
+    from croupier_tournaments.competition.threads.cluster import ClusterLoop
+
+    with connection.Cluster(address, sandbox=True) as cluster:
+        loop = ClusterLoop(competition, cluster)
+        supervisor = Supervisor(competition, workers, loop.pool)
+        supervisor.loops.insert(0, loop)
+        with supervisor:
+            yield supervisor

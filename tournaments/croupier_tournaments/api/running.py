@@ -77,6 +77,6 @@ def pool_of(
         raise InputError(
             f"{option('workers')} is for this machine; a cluster has one for each Dask thread"
         )
-    from croupier_tournaments.runner.cluster import ClusterPool
+    from croupier_tournaments.cluster.pool import WholeClusterPool
 
-    return ClusterPool(cluster, max_processes)
+    return WholeClusterPool(cluster, max_processes)

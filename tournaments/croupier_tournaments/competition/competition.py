@@ -56,6 +56,8 @@ class Competition:
         self.jobs = JobQueue(store)
         self.sign_ins = Throttle(WRONG_SECRETS, WRONG_TRY_MINUTES, "failed sign-ins")
         self._sign_ups = Throttle(WRONG_INVITE_CODES, WRONG_TRY_MINUTES, "wrong invite codes")
+        self.cluster_lost = False
+        """Whether the games are played on a cluster, and none of its workers can play now."""
         self.field_changes = 0
         """Rises whenever the bots that are to play change."""
         self.result_changes = 0

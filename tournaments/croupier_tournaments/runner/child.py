@@ -16,10 +16,14 @@ from croupier_server.launchers.base import MachineError
 WORKER = "croupier_tournaments.runner.worker_main"
 
 
+class EndedError(MachineError):
+    """The process has ended, which shows nothing wrong with its machine."""
+
+
 class Child:
     """Runs a module, which gets the socket's number as its first argument.
 
-    Another thread passes each message to `hear`, and at last a MachineError to say that the process
+    Another thread passes each message to `hear`, and at last an EndedError to say that the process
     has ended. A message that is a Path names a folder to be removed then.
     """
 
@@ -67,4 +71,4 @@ class Child:
         with self._sending:
             self._connection.close()
             self._socket.close()
-        hear(MachineError(f"a worker process ended with status {status}"))
+        hear(EndedError(f"a worker process ended with status {status}"))

@@ -170,7 +170,7 @@ class PlayLoop:
                 spec.stage, spec.first_deal, spec.deals = self._stage, numbers.start, len(numbers)
         self._since = dict.fromkeys(chain(*deals), time.time()) | self._since
         self._running[worker] |= errands
-        bots = {*chain(*deals), *(errand.bot for errand in errands.values())}
+        bots = {*chain(*deals), *(e.bot for e in errands.values() if e.kind is not Kind.DISMISS)}
         programs = {bot: self._programs[bot] for bot in bots & self._programs.keys()}
         work, attempt = (programs, matches, errands), f"{self.run}.{self.pool.failures}"
         self.pool.send(

@@ -58,7 +58,7 @@ class Pool(ABC):
 
     @abstractmethod
     def workers(self) -> Sequence[str]:
-        """The names of those that can be given work now."""
+        """The names of those that can be given work now. There is always at least one."""
 
     @abstractmethod
     def _start(self, worker: str, hear: Hear) -> Channel:

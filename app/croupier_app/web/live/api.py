@@ -30,7 +30,10 @@ class Api:
     def _health(self, request: Request) -> Response:
         healthy, queued = self._context.supervisor.healthy, len(self._competition.uploads.waiting())
         stall = {"stalled": True} if self._context.supervisor.stalled else {}
-        return JSONResponse({"ok": healthy, "queued": queued} | stall, 200 if healthy else 503)
+        lost = {"cluster_lost": True} if self._competition.cluster_lost else {}
+        return JSONResponse(
+            {"ok": healthy, "queued": queued} | stall | lost, 200 if healthy else 503
+        )
 
     def _about(self, request: Request) -> Response:
         competition = self._competition

@@ -93,6 +93,7 @@ class Board:
         return (
             competition.phase,
             competition.paused,
+            competition.cluster_lost,
             competition.closes,
             competition.final_played,
             news,

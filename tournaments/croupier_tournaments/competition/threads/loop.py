@@ -29,6 +29,8 @@ class Loop(ABC):
         self.name, self.competition, self.activity = name, competition, "Starting"
         self.problem = ""
         """What is wrong, in words that only the organiser may see. Empty while all is well."""
+        self.warnings: list[str] = []
+        """What else the organiser should know, though the work goes on."""
         self.wait: Wait | None = None
         self.last_progress: float | None = None
         self.stopping = threading.Event()

@@ -1,0 +1,74 @@
+"""What a bot needs on a worker's machine. These methods run there, and block."""
+
+import platform
+import tarfile
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO
+
+from docker.errors import NotFound
+
+from croupier_server.launchers.base import MachineError
+from croupier_server.launchers.docker.engine import engine, engine_errors
+from croupier_tournaments.submissions.build.cache import evict_unused, locked, remove, slot_for
+from croupier_tournaments.submissions.images.probe import probe
+
+_REPOSITORY = "croupier-shipped"
+
+
+@dataclass(frozen=True)
+class Files:
+    """A bot's files. They are kept with the machine's builds, and evicted as those are."""
+
+    hash: str
+
+    def find(self) -> str | None:
+        """The folder that stands for the root of the runner's disk."""
+        with locked(slot := slot_for("shipped", self.hash)):
+            slot.mkdir(exist_ok=True)
+            return str(slot / "root") if (slot / "log").exists() else None
+
+    def install(self, archive: IO[bytes]) -> None:
+        evict_unused()
+        with locked(slot := slot_for("shipped", self.hash)):
+            if not (slot / "log").exists():  # as in a build, the log marks a whole folder
+                remove(slot)
+                with tarfile.open(fileobj=archive) as tar:
+                    tar.extraction_filter = lambda member, _: member  # the runner made it
+                    tar.extractall(slot / "root")
+                (slot / "log").touch()
+
+
+@dataclass(frozen=True)
+class Image:
+    """An image of the runner's engine. Another engine may give it another id, so there it is tagged
+    with this one."""
+
+    id: str
+    processor: str
+
+    def find(self) -> str | None:
+        """Its id in this machine's engine, once a real container has shown that the sandbox works.
+        Otherwise the machine's failure would look like a bot's crash."""
+        if (own := platform.machine()) != self.processor:
+            raise MachineError(f"its processor is {own}, and the images are for {self.processor}")
+        for name in self.id, f"{_REPOSITORY}:{self._tag}":
+            with engine_errors("look up an image"), suppress(NotFound):
+                probe(found := str(engine().inspect_image(name)["Id"]))
+                return found
+        return None
+
+    def install(self, archive: IO[bytes]) -> None:
+        with engine_errors("load an image"):
+            *_, last = engine().load_image(archive)
+            if "error" in last:
+                raise MachineError(f"the Docker engine failed to load an image: {last['error']}")
+            loaded = last["stream"].split()[-1]  # from "Loaded image ID: sha256:..."
+            engine().tag(loaded, _REPOSITORY, self._tag)
+
+    @property
+    def _tag(self) -> str:
+        return self.id.removeprefix("sha256:")
+
+
+Cargo = Files | Image
