@@ -57,7 +57,6 @@ class BoutsLoop(JobLoop):
         seed = milestones.seed_of(competition, bout)
         recorder = competition.bouts.recorder(bout, terms, seed, programs)
         tournament, stage, table = recorder.tournament, recorder.stage.name, tuple(sorted(programs))
-        end = time.monotonic() + (MILESTONE_SECONDS if bout.milestone else TRIAL_SECONDS)
         # The pool is new, because no bot's process may see a deal twice.
         with self._pools(1, background=False) as pool:
             loop = PlayLoop(pool, terms, tournament.secret, seed)
@@ -73,6 +72,7 @@ class BoutsLoop(JobLoop):
                 played = competition.store.played(tournament, stage).get(table, ())
                 gaps = missing(played, range(bout.deals))
                 loop.demand(programs, stage, [Demand(table, gap) for gap in gaps]).review(recorder)
+            end = time.monotonic() + (MILESTONE_SECONDS if bout.milestone else TRIAL_SECONDS)
             for _ in loop.play(recorder):
                 self.checkpoint()
                 if time.monotonic() > end:
