@@ -2,6 +2,7 @@
 
 import io
 import os
+import platform
 import re
 import secrets
 import shutil
@@ -9,6 +10,7 @@ import signal
 import subprocess
 import tarfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import docker
@@ -22,6 +24,7 @@ from croupier_server.launchers.base import MachineError
 from croupier_server.launchers.docker.engine import engine
 from croupier_server.program import Program, house_program
 from croupier_tournaments.cluster import relay
+from croupier_tournaments.cluster.cargo import Image
 from croupier_tournaments.cluster.connection import Cluster
 from croupier_tournaments.cluster.pool import ClusterPool
 from croupier_tournaments.cluster.shipping import PIECE_BYTES, Depot
@@ -123,7 +126,7 @@ def ready(cluster, usable, unfit=0):
     return cluster
 
 
-def play(pool, programs, deals):
+def play(pool, programs, deals, after_a_game=lambda: None):
     """Every worker is given something. Each deal must come back once, and with no fault."""
     loop, games = PlayLoop(pool, terms(Rules(rounds=1), move=5), b"secret"), []
     each_worker = [next(iter(programs.values()))] * ERRANDS_AT_ONCE * len(pool.workers())
@@ -131,9 +134,11 @@ def play(pool, programs, deals):
     loop.demand(programs, "", [Demand(tuple(programs), range(deals))])
     for report in loop.play():
         games += (GameRow._make(game) for part in report.parts for game in part.games)
+        assert not any(game.faulted for game in games)
+        if games:
+            after_a_game()
     loop.finish()
     assert sorted(game.number for game in games) == sorted([*range(deals)] * 2)
-    assert not any(game.faulted for game in games)
 
 
 def fault_of(dask, cluster, name):
@@ -200,18 +205,19 @@ def tiny_image():
         for file in "/bin/sh", *re.findall(r"/\S+", libraries.stdout):
             tar.add(file)
     engine().import_image_from_data(data.getvalue(), name := f"tiny-{secrets.token_hex(4)}")
-    yield engine().inspect_image(name)["Id"]
-    engine().remove_image(name)
+    yield (id := engine().inspect_image(name)["Id"])
+    engine().remove_image(id, force=True)
 
 
 @pytest.fixture
 def second_engine(tmp_path_factory):
     script, folder = ROOT / ".ci" / "docker", tmp_path_factory.mktemp("engine")
+    stop = partial(subprocess.run, [script, "stop", folder], check=True)
     try:
         subprocess.run([script, "start-empty", folder], check=True)
-        yield f"unix://{folder}/socket"
+        yield f"unix://{folder}/socket", stop
     finally:
-        subprocess.run([script, "stop", folder], check=True)
+        stop()
 
 
 @pytest.mark.docker
@@ -226,10 +232,11 @@ def test_an_image_and_files_go_once_to_a_machine_that_has_an_engine(
     programs, sent, pieces = {name: replace(bot, name=name) for name in "ab"}, [], Depot.pieces
     monkeypatch.setattr(Depot, "pieces", lambda *args: sent.append(args[1]) or pieces(*args))
     dask.with_only()
+    address, stop_engine = second_engine
     dask.start_worker("bare", DOCKER_HOST=f"unix://{tmp_path}/no-engine")
     for name in "far", "beside":
-        dask.start_worker(name, DOCKER_HOST=second_engine, CROUPIER_CACHE=dask.folder / "far")
-    theirs = docker.APIClient(second_engine)
+        dask.start_worker(name, DOCKER_HOST=address, CROUPIER_CACHE=dask.folder / "far")
+    theirs = docker.APIClient(address)
     assert theirs.images() == []
 
     for _ in range(2):
@@ -242,3 +249,21 @@ def test_an_image_and_files_go_once_to_a_machine_that_has_an_engine(
     [root] = dask.shipped_to("far")
     assert Path(f"{root}{folder}/weights").read_bytes() == weights
     assert theirs.containers(all=True) == []
+    assert "Run " not in (dask.folder / "bare.log").read_text()
+
+    with (
+        Cluster(dask.address, sandbox=True) as cluster,
+        ClusterPool(ready(cluster, 2, unfit=1)) as pool,
+        pytest.raises(MachineError, match=r"(?s)no workers that can play(.*Docker engine){3}"),
+    ):
+        play(pool, programs, 1_000_000, after_a_game=stop_engine)
+
+
+@pytest.mark.docker
+def test_an_image_is_found_under_another_id_but_not_for_another_processor(tiny_image):
+    image = Image(f"sha256:{secrets.token_hex(32)}", platform.machine())
+    assert image.find() is None
+    image.install(io.BytesIO(b"".join(engine().get_image(tiny_image))))
+    assert image.find() == tiny_image
+    with pytest.raises(MachineError, match="the images are for vax"):
+        Image(tiny_image, "vax").find()

@@ -27,8 +27,9 @@ _PLAYING_PACKAGES = (
     *(f"croupier_tournaments.{each}" for each in ("cluster", "runner", "sums")),
 )
 
-# Dask would log each of these calls, and there are several in a second.
-logging.getLogger("distributed.worker").addFilter(lambda note: "out-of-band" not in str(note.msg))
+# Dask would log every call, and the arguments of one that fails. Those can hold a seed or a bot's
+# code, and Dask's dashboard shows the log to anyone.
+logging.getLogger("distributed.worker").addFilter(lambda note: not str(note.msg).startswith("Run "))
 
 
 def installed_version() -> str:
@@ -43,12 +44,15 @@ def installed_version() -> str:
 
 class _Relay:
     def __init__(self, id: str, background: bool) -> None:
-        loop, flags = asyncio.get_running_loop(), ["--background"] * background
+        loop = asyncio.get_running_loop()
+
+        def hear(news: Report | CroupierError) -> None:
+            with suppress(RuntimeError):  # The Dask worker has shut down.
+                loop.call_soon_threadsafe(self.news.put_nowait, news)
+
         self.news: asyncio.Queue[Report | CroupierError] = asyncio.Queue()
         self.fetched, self.archive = asyncio.Event(), scratch_file()
-        self.child = Child(
-            WORKER, lambda news: loop.call_soon_threadsafe(self.news.put_nowait, news), *flags
-        )
+        self.child = Child(WORKER, hear, *["--background"] * background)
         self._watch = asyncio.create_task(self._stop_when_forgotten(id))
 
     async def _stop_when_forgotten(self, id: str) -> None:
