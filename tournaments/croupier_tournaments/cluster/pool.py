@@ -38,7 +38,7 @@ class ClusterPool(Pool):
             for thread in range(node.threads)
         }
         load = {name: len(node.channels) / node.threads for name, node in offered.items()}
-        chosen = sorted(offered, key=lambda name: (name not in self._nodes, load[name]))
+        chosen = sorted(offered, key=lambda name: (name not in self.at_work, load[name]))
         self._nodes = {name: offered[name] for name in sorted(chosen[: self._most])}
         self._share(usable)
         return list(self._nodes)
