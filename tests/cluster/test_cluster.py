@@ -1,5 +1,6 @@
 """Commands and pools, against one real Dask scheduler whose workers come and go."""
 
+import asyncio
 import io
 import os
 import platform
@@ -9,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import tarfile
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,8 +23,11 @@ from authoring.test_tune import write
 from croupier import Rules
 from croupier.errors import InputError
 from croupier_server.launchers.base import MachineError
+from croupier_server.launchers.docker.confinement import Box
+from croupier_server.launchers.docker.container import start_container
 from croupier_server.launchers.docker.engine import engine
 from croupier_server.program import Program, house_program
+from croupier_server.terms import Limits
 from croupier_tournaments.cluster import relay
 from croupier_tournaments.cluster.cargo import Image
 from croupier_tournaments.cluster.connection import Cluster
@@ -267,3 +272,23 @@ def test_an_image_is_found_under_another_id_but_not_for_another_processor(tiny_i
     assert image.find() == tiny_image
     with pytest.raises(MachineError, match="the images are for vax"):
         Image(tiny_image, "vax").find()
+
+
+@pytest.mark.docker
+def test_a_bot_is_not_blamed_when_its_engine_shuts_down(tiny_image, second_engine, monkeypatch):
+    archive, (address, stop_engine) = b"".join(engine().get_image(tiny_image)), second_engine
+    box = Box(tiny_image, ("/bin/sh", "-c", "read line"), Limits(), stdin=True)
+
+    async def outlive_the_engine():
+        container = await start_container(box, print, print)
+        stopping = asyncio.create_task(asyncio.to_thread(stop_engine))
+        with pytest.raises(MachineError):
+            await container.wait()
+        await stopping
+        with suppress(MachineError):
+            await container.kill()
+
+    with monkeypatch.context() as patch:
+        patch.setenv("DOCKER_HOST", address)
+        list(engine().load_image(archive))
+        asyncio.run(outlive_the_engine())

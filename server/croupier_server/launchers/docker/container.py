@@ -18,7 +18,12 @@ from croupier_server.launchers.base import Exit, MachineError, Process, Sink
 from croupier_server.launchers.docker.cgroup import Cgroup
 from croupier_server.launchers.docker.cleanup import owner
 from croupier_server.launchers.docker.confinement import Box
-from croupier_server.launchers.docker.engine import CALLS_AT_ONCE, engine, engine_errors
+from croupier_server.launchers.docker.engine import (
+    CALLS_AT_ONCE,
+    engine,
+    engine_errors,
+    ping_afresh,
+)
 from croupier_server.launchers.local import exit_of
 from croupier_server.launchers.usage import any_runnable
 
@@ -167,6 +172,8 @@ class _Container:
             if state["ExitCode"] == 128 + signal.SIGKILL and not state["OOMKilled"]:
                 await asyncio.sleep(0.25)  # word of a lack of memory can come after the exit
                 state = await self._state()
+            if state["ExitCode"] - 128 in (signal.SIGTERM, signal.SIGKILL):
+                await _call("keep running", ping_afresh)  # If it is stopping, it sent the signal.
             self._exit = self._exit or self._explained(state)
         return self._exit
 

@@ -62,6 +62,12 @@ def engine_address() -> str:
     return address
 
 
+def ping_afresh() -> None:
+    """An engine that is shutting down still answers on old connections, but takes no new one."""
+    with docker.APIClient(engine_address(), engine().api_version, timeout=10) as api:
+        api.ping()
+
+
 @cache
 def is_podman(api: Engine) -> bool:
     return any("Podman" in part["Name"] for part in api.version().get("Components") or ())
