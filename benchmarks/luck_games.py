@@ -23,12 +23,12 @@ from croupier_solver.evaluator.positions import Positions
 from croupier_solver.evaluator.search import evaluator, merit
 
 
-def slipping(strong: type[Bot]) -> type[Bot]:
+def slipping(strong: type[Bot], share: float = 0.05) -> type[Bot]:
     class Slipping(strong):
-        """One move in twenty is `blocker`'s."""
+        """A share of its moves are `blocker`'s."""
 
         def act(self, turn: Turn) -> Move:
-            slips = self.rng.random() < 0.05
+            slips = self.rng.random() < share
             return spiteful(turn.rules).choose(turn) if slips else super().act(turn)
 
     return Slipping

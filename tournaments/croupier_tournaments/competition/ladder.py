@@ -1,24 +1,26 @@
 """The ladder: the teams' latest good versions play each other until the deadline."""
 
+import time
 from collections.abc import Callable, Iterator
-from math import ceil
 
 from croupier_server.program import Program
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import baseline_programs, field_of, house_programs
+from croupier_tournaments.results.ratings import Fit
 from croupier_tournaments.runner.loop import PlayLoop
 from croupier_tournaments.runner.orders import bot_of
 from croupier_tournaments.runner.pool import Pool
-from croupier_tournaments.schedule.ladder import next_tables
+from croupier_tournaments.schedule.ladder import next_heat
 from croupier_tournaments.store import Stage
 from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.spans import Demand
 from croupier_tournaments.tournament.conditions import reconsider
+from croupier_tournaments.tournament.interim import Interim
 from croupier_tournaments.tournament.luck import add_luck
 
 STAGE = "ladder"
-_DEALS = 50  # the most that one table is asked for at a time
+_FITTING = 0.05  # the most of its time that the host spends on fitting ratings for the pairing
 
 
 class Ladder:
@@ -31,6 +33,8 @@ class Ladder:
         self.loop.luck = ladder.luck
         self._recorder = Recorder(self._store, ladder, Stage(STAGE, 0, "balanced"))
         self._programs: dict[str, Program] = {}
+        self._fits: dict[tuple[str, ...], Fit] = {}
+        self._fit_due = 0.0
         self.field_changes: int | None = None
         """The competition's count of changes, as of the field that is playing."""
         self.problems: list[str] = []
@@ -70,6 +74,7 @@ class Ladder:
             if playing.get(name) != program:
                 self.loop.dismiss(bot_of(program))
         self._programs, self.problems = playing, field.problems
+        self._fits.clear()
         self.loop.demand(playing, STAGE, [])
         competition.result_changes += 1
 
@@ -87,11 +92,18 @@ class Ladder:
         deals = {table: sum(map(len, had)) for table, had in played.items()}
         deals |= {table: deals.get(table, 0) + more for table, more in pending.items()}
         seats, enough = ladder.rules.seats, self._competition.file.ladder.games_per_bot
-        more = min(_DEALS, ceil(enough / seats / max(1, len(bots) - 1)))
+        names = tuple(sorted(bots))
+        heat = next_heat(names, seats, deals, enough, lambda: self._fit(names), busy)
         demands = [
             Demand(table, gap)
-            for table in next_tables(bots, seats, deals, enough, busy)
+            for table, more in heat.items()
             if table not in pending
             for gap in spans.missing(played.get(table, ()), range(deals.get(table, 0) + more))
         ]
         loop.demand(self._programs, STAGE, demands)
+
+    def _fit(self, names: tuple[str, ...]) -> Fit:
+        if (began := time.monotonic()) > self._fit_due or names not in self._fits:
+            self._fits = {names: Interim(self._store, self._competition.ladder, STAGE).fit(names)}
+            self._fit_due = began + (time.monotonic() - began) / _FITTING
+        return self._fits[names]

@@ -117,6 +117,8 @@ class AdaptiveTables(StageTables):
     def _lacking(self, even: list[Heat]) -> Floats:
         """The deals that each bot is short of the field's, if it has not even half of them. It
         came late, or its opponents were put out."""
+        if all(heat["entrants"] == self.names for heat in self.heats):
+            return np.zeros(len(self.names))
         fair = sum(_deals([heat]) * self.seats / len(heat["entrants"]) for heat in even)
         had: Counter[str] = Counter()
         for table, deals in self._targets({}):

@@ -2,46 +2,59 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Collection, Mapping
-from itertools import permutations
+from collections.abc import Callable, Collection, Mapping, Sequence
 from math import ceil
 
+import numpy as np
+from numpy.random import RandomState
+
+from croupier_tournaments.results.ratings import Fit
 from croupier_tournaments.schedule.balanced import balanced
-from croupier_tournaments.schedule.tables import Table
+from croupier_tournaments.schedule.pairing import doubts, pair
+from croupier_tournaments.schedule.tables import Table, as_table
 
-_GROUP = 8  # bots in a round: few, since a container takes longer to start than a game to play
+_GROUP = 8  # bots in a heat: few, since a container takes longer to start than a game to play
+_DEALS = 25  # the most that a table gets each time that it is drawn
 
 
-def next_tables(
-    names: Collection[str],
+def next_heat(
+    names: Sequence[str],
     seats: int,
     deals: Mapping[Table, int],
     enough: int,
+    fit_so_far: Callable[[], Fit],
     busy: Collection[str] = (),
-) -> list[Table]:
-    """A round for the bot with the fewest games and those that it has met least, its tables first.
+) -> dict[Table, int]:
+    """More deals for the bot with the fewest games and a group around it, its own tables first.
 
-    `deals` is what each table has played. Empty once every bot has `enough` games, apart from
-    those that are `busy`, which sit this round out.
+    As in an adaptive stage, half of the play is even and half goes where ranks are in doubt.
+    `deals` is what each table has had. Empty once every bot has `enough` games, apart from those
+    that are `busy`, which sit this heat out.
     """
-    games: Counter[str] = Counter()
-    met: Counter[tuple[str, ...]] = Counter()
+    games: Counter[str] = Counter(dict.fromkeys(names, 0))
     for table, played in deals.items():
-        if all(name in names for name in table):
+        if all(name in games for name in table):
             games.update(dict.fromkeys(table, played * seats))
-            met.update(dict.fromkeys(permutations(table, 2), played))
-    names = [name for name in names if name not in busy]
-    if len(names) < seats or min(games[name] for name in names) >= enough:
-        return []
-    lots = {name: secrets.token_bytes(4) for name in names}
-    group = [first := min(names, key=lambda name: (games[name], lots[name]))]
+    rng = RandomState(list(key := secrets.token_bytes(16)))
+    free = [bot for bot in rng.permutation(len(names)).tolist() if names[bot] not in busy]
+    first = min(free, key=lambda bot: games[names[bot]], default=0)
+    if len(free) < seats or games[names[first]] >= enough:
+        return {}
 
-    def familiarity(name: str) -> tuple[int, int, int, bytes]:
-        return met[first, name], sum(met[each, name] for each in group), games[name], lots[name]
+    fit, others = fit_so_far(), [bot for bot in free if bot != first]
+    doubt = doubts(fit, len(names))
+    rivalry = doubt[others] @ doubt[first] + 1e-9  # how far their ranks depend on each other
+    chances = (rivalry / rivalry.sum() + 1 / len(others)) / 2
+    group = [first, *rng.choice(others, min(_GROUP - 1, len(others)), replace=False, p=chances)]
 
-    while len(group) < min(_GROUP, len(names)):
-        group.append(min((name for name in names if name not in group), key=familiarity))
     each = ceil((len(group) - 1) / (seats - 1))
-    tables = set(balanced(group, seats, each, secrets.token_bytes(16)))
-    needed = [table for table in tables if any(games[name] < enough for name in table)]
-    return sorted(needed, key=lambda table: (first not in table, sorted(games[n] for n in table)))
+    tables = Counter(balanced([names[bot] for bot in group], seats, each, key))
+    close = pair(fit, np.isin(range(len(names)), group).astype(float), seats, tables.total(), rng)
+    tables.update(as_table(seated, names) for seated in close.elements())
+
+    # A heat at most doubles the first bot's games, so that the next is drawn from more results.
+    had = games[names[first]]
+    more = min(_DEALS, ceil(max(1, min(had, enough - had)) / (2 * each * seats)))
+    lacking = {table: ceil((enough - min(games[n] for n in table)) / seats) for table in tables}
+    order = sorted(tables, key=lambda table: (names[first] not in table, -lacking[table]))
+    return {t: min(tables[t] * more, lacking[t]) for t in order if lacking[t] > 0}

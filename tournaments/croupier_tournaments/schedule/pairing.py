@@ -6,17 +6,19 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
 
-from croupier_tournaments.results.ranks import draw_ratings, top_chances
+from croupier_tournaments.results.ranks import DRAWS, draw_ratings, top_chances
 from croupier_tournaments.results.ratings import Fit
 from croupier_tournaments.schedule.tables import Group
 
 Floats = NDArray[np.float64]
 
+_LEAN = 2  # how much a close rating counts for an opponent, against the seats that it is owed
+
 
 def doubts(fit: Fit, places: int) -> Floats:
     """`[bot, k]`: how unsure it is whether the bot is one of the best `k + 1`, from 0 to 1."""
     chances = top_chances(fit, places)
-    return 2 * np.sqrt(chances * (1 - chances))
+    return 4 * chances * (1 - chances)
 
 
 def pair(fit: Fit, weights: Floats, seats: int, tables: int, rng: RandomState) -> Counter[Group]:
@@ -26,14 +28,13 @@ def pair(fit: Fit, weights: Floats, seats: int, tables: int, rng: RandomState) -
     neighbours in a drawn ranking, since a close game tells the most.
     """
     bots, shares = len(weights), _shares(weights, seats)
-    drawn = draw_ratings(fit)
-    standing = drawn[rng.randint(len(drawn), size=tables)].argsort(1).argsort(1) / bots
+    drawn = draw_ratings(fit)[rng.randint(DRAWS, size=tables)]
     owed, groups = np.zeros(bots), Counter[Group]()
-    for heights, lots in zip(standing, rng.random_sample(standing.shape), strict=True):
+    for ratings, lots in zip(drawn, rng.random_sample(drawn.shape), strict=True):
         owed += shares
-        claims = owed + lots
-        claims -= seats * abs(heights - heights[claims.argmax()])
-        seated = np.where(shares > 0, -claims, np.inf).argsort()[:seats]
+        claims = np.where(shares > 0, owed + lots, -np.inf)
+        claims -= _LEAN * np.log1p(abs(ratings - ratings[claims.argmax()]))
+        seated = (-claims).argsort()[:seats]
         owed[seated] -= 1
         groups[tuple(sorted(seated.tolist()))] += 1
     return groups
