@@ -78,7 +78,11 @@ GOOD = "deadline = 2030-03-01T18:00:00Z\n"
         (GOOD + BASELINE + MILESTONE + 'baselines = ["easy"]\npass_mark = 60', "less than 1"),
         (GOOD + "seed = 7", "seed"),
         (GOOD + 'sandbox = "none"', "sandbox"),
-        (GOOD + "seats = 5", "final.format.*balanced"),
+        (GOOD + "seats = 5\n[final]\ndeals = 1", "final.format.*balanced"),
+        (GOOD + "[final]\ngames = 10", "final.games: must be 200 or more.*max_teams"),
+        (GOOD + "[final]\ngames = 1000\nhours = 1", "final.hours: .*one budget"),
+        (GOOD + "[final]\nformat = 3", "final.format"),
+        (GOOD + "final = 3", "final: must be a section"),
         (GOOD + '[ladder]\nhouse_bots = ["gredy"]', 'Did you mean "greedy"'),
     ],
 )

@@ -341,8 +341,9 @@ def grade(course):
     ]
     final = {row["name"]: row for row in course.host.json("/final/standings.json")["standings"]}
     for row in rows:
-        for key in "rank", "best_rank", "worst_rank", "rating_low", "rating_high":
+        for key in "rank", "best_rank", "worst_rank", "rating_low", "rating_high", "chance_first":
             assert row[f"final {key}"] == str(final.get(row["croupier team"], {}).get(key, ""))
+        assert row["final ranked_by"] == ("win_share" if row["final rank"] else "")
 
     code = zipfile.ZipFile(io.BytesIO(teacher.request.get("/organiser/moss.zip").body()))
     assert {name.split("/")[0] for name in code.namelist()} == {

@@ -1,17 +1,24 @@
 """The podium: who is on it, how sure it is, and what its page and the standings say of that."""
 
+import json
 import re
 from types import SimpleNamespace
 
 import pytest
 
+from croupier import Rules
+from croupier.clock import Clock
+from croupier_app.terminal.standings import show_standings
 from croupier_app.web.links import Links
 from croupier_app.web.live.leaderboard import podium_page
 from croupier_app.web.results import ResultPages
 from croupier_tournaments.results.cycles import Step
 from croupier_tournaments.results.podium import podium
 from croupier_tournaments.results.ratings import DealResults, fit
-from croupier_tournaments.results.standings import Cycle, Standing
+from croupier_tournaments.results.standings import Cycle, Standing, standings
+from croupier_tournaments.store import Entry, Stage, Tournament
+from croupier_tournaments.store.matches import Sums
+from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN
 
 
 def standing(rank, name, **figures):
@@ -30,11 +37,11 @@ def table(rows, wins, **more):
     return SimpleNamespace(rows=rows, rated=rated, fit=fit(len(rows), results), **more)
 
 
-def page_of(standings):
+def page_of(found):
     live = SimpleNamespace(file=SimpleNamespace(name="Cup"), final_played=True, results_held=False)
     surroundings = {"live": live, "links": Links(), "policy": ""}
-    published = SimpleNamespace(standings=standings)
-    return podium_page(ResultPages(published, surroundings, podium(standings, bool))).decode()
+    published = SimpleNamespace(standings=found)
+    return podium_page(ResultPages(published, surroundings, podium(found, bool))).decode()
 
 
 ROWS = [
@@ -65,6 +72,22 @@ def test_a_cycle_is_named_beside_the_podium():
     page = page_of(table(ROWS, [], ranked_by="rating", cycles=[Cycle("final", steps)]))
     said = "&lt;Bats&gt; beats Owls, yet Owls is rated above &lt;Bats&gt;."
     assert said in re.sub("<.*?>", "", page)
+
+
+def test_the_json_and_the_terminal_name_a_cycle(capsys):
+    """At each table, the first bot swept 300 deals and the second 100."""
+    entries = [Entry(id, name, "", True, False, "", "") for id, name in enumerate("abc")]
+    scores = dict.fromkeys(SUMS, (0, 0)) | {"wins": [600 * WHOLE_WIN, 200 * WHOLE_WIN]}
+    played = 400, json.dumps(scores), "1 1 300 2 2 100"
+    stages = [Stage("main", 0, "round-robin")]
+    sums = Sums(entries, stages, [("main", ids, *played) for ids in ("0 1", "1 2", "2 0")])
+    store = SimpleNamespace(sums=lambda _: sums, stages=lambda _: stages)
+    found = standings(store, Tournament(0, "cup", 1, Rules(), Clock(), None, b"", "", False, 1, 0))
+    steps = [{"ahead": a, "behind": b, "by": "head_to_head"} for a, b in ("ca", "ab", "bc")]
+    assert found.to_json()["cycles"] == [{"stage": "main", "steps": steps}]
+    assert [row["chance_first"] for row in found.records()] == pytest.approx([1 / 3] * 3, abs=0.02)
+    show_standings(store, found)
+    assert '"c" beats "a"; "a" beats "b"; "b" beats "c".' in capsys.readouterr().out
 
 
 WINS = [[0, 900, 900, 900], [100, 0, 500, 900], [100, 500, 0, 900], [100, 100, 100, 0]]

@@ -35,7 +35,9 @@ def show_standings(store: Store, standings: Standings) -> None:
         _show_rows(section, last=section.stages == standings.stages[-1:])
     say("\nFirst: the chance that the bot truly is the strongest.")
     if standings.adjusted:
-        basis = "it" if standings.ranked_by.startswith("adjusted") else "the real wins"
+        basis = (
+            "the adjusted wins" if standings.ranked_by.startswith("adjusted") else "the real wins"
+        )
         say("Adjusted: the share of wins with the dice's luck taken out.")
         say(f"Ratings, ranks and chances come from {basis}.")
     if standings.cycles:

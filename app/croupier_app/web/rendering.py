@@ -12,6 +12,8 @@ from markupsafe import Markup
 
 from croupier_app.terminal.words import chance, counted, is_ahead, rules_in_words
 from croupier_app.web.links import slug
+from croupier_tournaments.api.progress import duration
+from croupier_tournaments.results.ranks import TOLERANCE
 
 STATIC = Path(__file__).with_name("static")
 
@@ -63,6 +65,7 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals["nonce"] = lambda: secrets.token_hex(16)
+    environment.globals["tolerance"] = TOLERANCE
     environment.filters |= {
         "markdown": _markdown,
         "slug": slug,
@@ -73,6 +76,8 @@ def _environment() -> Environment:
         "is_ahead": is_ahead,
         "in_words": rules_in_words,
         "number": "{:,.0f}".format,
+        "duration": duration,
+        "roughly": lambda number: f"{float(f'{number:.2g}'):,.10g}",
         "money": "${:,.0f}".format,
         "percent": "{:.1%}".format,
         "whole": "{:.0f}".format,

@@ -12,6 +12,7 @@ from typing import Self
 
 from sqlalchemy import func, select, update
 
+from croupier_server.machine import cores
 from croupier_server.program import Program
 from croupier_tournaments.competition.accounts.sessions import Sessions
 from croupier_tournaments.competition.accounts.teams import Team, Teams, likeness
@@ -48,7 +49,7 @@ class Competition:
         self.store, self.file = store, file
         self.baselines: dict[str, Program] = resolve_baselines(store, file, folder)
         """Each baseline's program, by its name in the file."""
-        self.ladder, self.final = found_or_resume(store, file, note)
+        self.ladder, self.final, self.final_schedule = found_or_resume(store, file, note)
         self.deadline, self.journal = Deadline(store, file, note), Journal(store)
         registered = [each.follows for each in file.baselines if each.follows]
         self.teams, self.sessions = Teams(store, file.max_teams, registered), Sessions(store)
@@ -56,6 +57,8 @@ class Competition:
         self.jobs = JobQueue(store)
         self.sign_ins = Throttle(WRONG_SECRETS, WRONG_TRY_MINUTES, "failed sign-ins")
         self._sign_ups = Throttle(WRONG_INVITE_CODES, WRONG_TRY_MINUTES, "wrong invite codes")
+        self.cores = cores()
+        """Those that can play its games, here or on a cluster."""
         self.cluster_lost = False
         """Whether the games are played on a cluster, and none of its workers can play now."""
         self.field_changes = 0

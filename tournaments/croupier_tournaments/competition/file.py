@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from croupier.errors import InputError, SettingError
 from croupier.rules import MAX_SEATS
-from croupier.text import MAX_NAME, not_one_of
+from croupier.text import MAX_NAME, keyword, not_one_of
 from croupier_server.program import HOUSE_BOTS
 from croupier_tournaments.competition.times import moment, placed, zone_named, zone_spelling
 from croupier_tournaments.config.bot import BotSection
@@ -24,6 +24,7 @@ from croupier_tournaments.submissions.unpack.members import MAX_ARCHIVE
 
 _MAX_NAME = MAX_NAME - len(" ladder")
 BASELINE_MARK = "(baseline)"
+FINAL_HOURS = 8.0
 _MAX_BASELINES, _MAX_MILESTONES, _MAX_BOUT_DEALS = 20, 20, 10_000
 
 _Moment = Annotated[datetime, BeforeValidator(moment)]
@@ -94,6 +95,19 @@ class Milestone(Settings):
     deals: Annotated[int, Field(ge=1, le=_MAX_BOUT_DEALS)] = 500
 
 
+class FinalSection(Schedule):
+    @model_validator(mode="before")
+    @classmethod
+    def _adaptive_unless_sized(cls, keys: object) -> object:
+        """`deals` alone asks for a round-robin, as in a tournament file."""
+        if not isinstance(keys, dict):
+            return keys
+        format = keys.get("format", "round-robin" if "deals" in keys else "adaptive")
+        adaptive = isinstance(format, str) and keyword(format) == "adaptive"
+        budget = {"hours": FINAL_HOURS} if adaptive and "games" not in keys else {}
+        return budget | keys | {"format": format}
+
+
 class CompetitionFile(Scoring, GameSettings):
     name: Name
     about: Annotated[str, Field(max_length=10_000)] = ""
@@ -107,7 +121,7 @@ class CompetitionFile(Scoring, GameSettings):
     uploads: UploadsSection = UploadsSection()
     trials: TrialsSection = TrialsSection()
     ladder: LadderSection = LadderSection()
-    final: Schedule = Schedule()
+    final: FinalSection = FinalSection()
     baselines: list[Baseline] = Field(default=[], max_length=_MAX_BASELINES)
     milestones: list[Milestone] = Field(default=[], max_length=_MAX_MILESTONES)
 
@@ -120,6 +134,14 @@ class CompetitionFile(Scoring, GameSettings):
     def closes(self) -> datetime:
         """The file's deadline. The one in force is `Competition.closes`."""
         return placed(self.deadline, self.zone)
+
+    def final_terms(self, begun_as: str | None) -> tuple[Schedule, bool | None]:
+        """The final's schedule and its `luck`. `begun_as` is its format, once it has begun."""
+        if begun_as is None and self.luck is None:
+            return self.final, self.final.format == "adaptive" and self.rank_by != "real"
+        if begun_as == "round-robin" and self.final == FinalSection():
+            return Schedule(), self.luck
+        return self.final, self.luck
 
     @model_validator(mode="after")
     def _times_are_clear(self) -> Self:
@@ -159,5 +181,7 @@ class CompetitionFile(Scoring, GameSettings):
             bots = self.max_teams + sum(each.final for each in self.baselines)
             check_size(self.final, max(bots, self.seats), self.seats)
         except SettingError as error:
-            raise SettingError("final.format", f"{error.problem} Or lower max_teams.") from None
+            raise SettingError(
+                f"final.{error.key}", f"{error.problem} Or lower max_teams."
+            ) from None
         return self

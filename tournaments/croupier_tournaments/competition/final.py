@@ -4,6 +4,7 @@ from croupier.errors import CroupierError
 from croupier_server.program import HOUSE_BOTS
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import baseline_programs, field_of, house_programs
+from croupier_tournaments.config.tournament import MAX_BOTS, Schedule, Scoring
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.tournament.observer import Observer
 from croupier_tournaments.tournament.plan import Plan, StagePlan
@@ -20,6 +21,7 @@ def play_final(competition: Competition, pool: Pool, observer: Observer) -> None
         raise CroupierError(f"the final waits, since {field.problems[0]}")
     if (newest := store.find_tournament(final.name)) is None or newest.id != final.id:
         raise CroupierError(f'another tournament has taken the name "{final.name}"')
+    scoring = Scoring(luck=final.luck, rank_by=final.rank_by)
     entered, failed = field.programs | baseline_programs(competition, "final"), None
     while failed != (failed := _failed(competition)):  # one that drops out may leave a seat empty
         empty_seats = file.seats - len(entered.keys() - field.barred - failed)
@@ -27,10 +29,19 @@ def play_final(competition: Competition, pool: Pool, observer: Observer) -> None
         programs = entered | house_programs(house[: max(0, empty_seats)])
         store.enter(final, {name: program.version for name, program in programs.items()})
         competition.apply_disqualifications()
-        plan = Plan(
-            final.name, file.terms(), programs, [StagePlan(STAGE, file.final)], scoring=file
+        stages = [StagePlan(STAGE, _with_room_for_baselines(competition))]
+        run(
+            Plan(final.name, file.terms(), programs, stages, scoring=scoring), store, pool, observer
         )
-        run(plan, store, pool, observer)
+
+
+def _with_room_for_baselines(competition: Competition) -> Schedule:
+    """The `places` are for teams, and a baseline may take a rank ahead of any of them."""
+    schedule = competition.final_schedule
+    if schedule.format != "adaptive" or schedule.places == "all":
+        return schedule
+    places = schedule.places_among(MAX_BOTS) + len(baseline_programs(competition, "final"))
+    return schedule.model_copy(update={"places": places})
 
 
 def _failed(competition: Competition) -> set[str]:

@@ -24,6 +24,8 @@ class Grade(NamedTuple):
     note: str
     milestones: list[MilestoneResult]
     final: Standing | None
+    ranked_by: str
+    """As in the standings. Empty if the team has no rank."""
 
 
 def grades(competition: Competition) -> Iterator[Grade]:
@@ -45,7 +47,8 @@ def grades(competition: Competition) -> Iterator[Grade]:
             status, note = "refused", upload.submission.result
         else:
             status, note = "no upload", ""
-        yield Grade(team, status, note, results_of(competition, team), row)
+        by = table.ranked_by if table and row else ""
+        yield Grade(team, status, note, results_of(competition, team), row, by)
 
 
 def grades_csv(competition: Competition) -> str:
@@ -57,8 +60,8 @@ def grades_csv(competition: Competition) -> str:
         baselines = dict.fromkeys(milestone.baselines)
         each = [f"{what} {name}" for what in ("against", "version of") for name in baselines]
         ours += [milestone.name, *(f"{milestone.name} {c}" for c in ["certainty", *each, "note"])]
-    figures = [*_FINAL, *_ADJUSTED * competition.final.luck]
-    ours += [f"final {column}" for column in figures]
+    figures = [*_FINAL, *_ADJUSTED * competition.final.luck, "chance_first", "games"]
+    ours += [f"final {column}" for column in [*figures, "ranked_by"]]
     rows: list[list[_Cell]] = [[*theirs, *_distinct(ours, theirs)]]
     for grade in grades(competition):
         cells = [
@@ -67,6 +70,7 @@ def grades_csv(competition: Competition) -> str:
             grade.note,
             *_milestones(grade),
             *_final(grade.final, figures),
+            grade.ranked_by,
         ]
         for member in members.get(grade.team.id) or [{}]:
             rows.append([*(member.get(heading) for heading in theirs), *cells])

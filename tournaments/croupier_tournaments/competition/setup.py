@@ -10,6 +10,7 @@ from croupier.errors import InputError, option
 from croupier_server.program import Program
 from croupier_tournaments.bots.resolve import Resolver
 from croupier_tournaments.competition.file import CompetitionFile
+from croupier_tournaments.config.tournament import Schedule
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.store.schema.competition import competitions
 from croupier_tournaments.store.schema.results import tournaments
@@ -28,11 +29,13 @@ def resolve_baselines(store: Store, file: CompetitionFile, folder: Path) -> dict
 
 def found_or_resume(
     store: Store, file: CompetitionFile, note: Callable[[str], None]
-) -> tuple[Tournament, Tournament]:
-    """The ladder and the final. The final's secret is drawn now, so its commitment can be shown."""
+) -> tuple[Tournament, Tournament, Schedule]:
+    """The ladder, the final and the final's schedule. The final's secret is drawn now, so that
+    its commitment can be shown."""
     ladder, final = _tournaments(store, file, note)
-    scoring = file.luck, file.rank_by
-    return store.set_scoring(ladder, *scoring), store.set_scoring(final, *scoring)
+    schedule, luck = file.final_terms(next((stage.format for stage in store.stages(final)), None))
+    ladder = store.set_scoring(ladder, file.luck, file.rank_by)
+    return ladder, store.set_scoring(final, luck, file.rank_by), schedule
 
 
 def _tournaments(

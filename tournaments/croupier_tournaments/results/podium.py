@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from croupier_tournaments.results.ranks import draw_ratings
+from croupier_tournaments.config.tournament import PODIUM
+from croupier_tournaments.results.ranks import TOLERANCE, draw_ratings, place_misses
 from croupier_tournaments.results.standings import Standing, Standings
-
-PLACES = 3
 
 
 class Place(NamedTuple):
@@ -24,24 +23,27 @@ class Podium(NamedTuple):
     places: list[Place]
     chance: float
     """That every place is right."""
+    nearly: float
+    """That every place is right to within TOLERANCE, which is what an adaptive stage plays for."""
     others: bool
     """Whether any bot in the stage is not eligible."""
 
 
 def podium(standings: Standings, eligible: Callable[[str], bool]) -> Podium:
-    """Among the eligible bots of the last stage, by name."""
-    columns = {name: at for at, name in enumerate(standings.rated) if eligible(name)}
-    drawn = draw_ratings(standings.fit)
-    rivals, all_right = drawn[:, list(columns.values())], np.ones(len(drawn), bool)
-    rows = [row for row in standings.rows if row.games and row.name in columns]
-    places, taken = [], 0
+    """Among the bots of the last stage whose names are eligible."""
+    names = list(filter(eligible, standings.rated))
+    drawn = draw_ratings(standings.fit)[:, np.isin(standings.rated, names)]
+    rows = [row for row in standings.rows if row.games and row.name in names]
+    places, order, all_right = [], list[int](), np.ones(len(drawn), bool)
     for _, group in groupby(rows, key=lambda row: row.rank):
-        if taken >= PLACES:
+        if (taken := len(order)) >= PODIUM:
             break
         equals = list(group)
-        above = np.array([(rivals > drawn[:, [columns[row.name]]]).sum(1) for row in equals])
-        right = ((taken <= above) & (above < taken + len(equals))).all(0)
+        order += [names.index(row.name) for row in equals]
+        above = np.array([(drawn > drawn[:, [bot]]).sum(1) for bot in order[taken:]])
+        right = ((taken <= above) & (above < len(order))).all(0)
         places.append(Place(taken + 1, equals, float(right.mean())))
         all_right &= right
-        taken += len(equals)
-    return Podium(places, float(all_right.mean()), len(columns) < len(standings.rated))
+    nearly = all_right | (place_misses(drawn, np.array(order, int)) <= TOLERANCE).all(1)
+    others = len(names) < len(standings.rated)
+    return Podium(places, float(all_right.mean()), float(nearly.mean()), others)

@@ -4,7 +4,7 @@ import time
 import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Connection, CursorResult, Row, func, insert, select, update
 
@@ -34,8 +34,7 @@ class Tournament:
     last_run: float
     luck: bool = False
     """Whether its standings have adjusted results too."""
-    rank_by: str = "real"
-    """Or "adjusted"."""
+    rank_by: Literal["real", "adjusted"] = "real"
     private: bool = False
     """It holds one team's games, so it is never listed or taken as the latest."""
 

@@ -94,6 +94,7 @@ class Board:
             competition.phase,
             competition.paused,
             competition.cluster_lost,
+            competition.cores,
             competition.closes,
             competition.final_played,
             news,

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 from functools import partial
 from tempfile import TemporaryFile
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from croupier_app.web.live.context import Context, saved_as
+from croupier_app.web.live.forecast import forecast_card
+from croupier_app.web.live.leaderboard import Board
 from croupier_app.web.rendering import for_spreadsheets
+from croupier_tournaments.competition.accounts.sessions import Session
 from croupier_tournaments.competition.grades import grades, grades_csv
 from croupier_tournaments.competition.journal import MAX_ANNOUNCEMENT
 from croupier_tournaments.competition.team_data import write_all_code
 
 
 class OrganiserPages:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, ladder: Board) -> None:
+        self._ladder = ladder
         self._context, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
@@ -29,9 +34,13 @@ class OrganiserPages:
             Route("/organiser/moss.zip", partial(self._code, "moss.zip", True)),
         ]
 
-    def _overview(self, request: Request) -> Response:
-        context, competition = self._context, self._competition
-        session, uploads = context.organiser(request), competition.uploads
+    async def _overview(self, request: Request) -> Response:
+        session = await run_in_threadpool(self._context.organiser, request)
+        forecast = await forecast_card(self._competition, self._ladder)
+        return await run_in_threadpool(self._overview_page, request, session, forecast)
+
+    def _overview_page(self, request: Request, session: Session, forecast: str) -> Response:
+        context, competition, uploads = self._context, self._competition, self._competition.uploads
         tournament = competition.final if competition.frozen else competition.ladder
         return context.page(
             "organiser",
@@ -43,6 +52,7 @@ class OrganiserPages:
             playing=uploads.playing(),
             latest=uploads.latest(),
             entries={e.name: e for e in competition.store.entries(tournament) if e.current},
+            forecast=forecast,
             announcement_size=MAX_ANNOUNCEMENT,
         )
 

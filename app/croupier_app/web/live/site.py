@@ -39,7 +39,7 @@ def site(competition: Competition, supervisor: Supervisor) -> ASGIApp:
         Entrance(context),
         TeamPages(context, ladder, final),
         BoutPages(context),
-        OrganiserPages(context),
+        OrganiserPages(context, ladder),
         Controls(context),
         RosterPages(context),
         CopiesPages(context),

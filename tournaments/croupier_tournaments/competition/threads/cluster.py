@@ -20,5 +20,7 @@ class ClusterLoop(Loop):
         while not self.stopping.wait(POLL_SECONDS):
             nodes, self.problem = self._cluster.nodes, self._cluster.outage
             self.competition.cluster_lost = bool(self.problem)
+            if threads := sum(node.threads for node in nodes if node.usable):
+                self.competition.cores = threads
             self.activity = f"Workers that can play: {sum(n.usable for n in nodes)} of {len(nodes)}"
             self.warnings = self._cluster.faults

@@ -19,8 +19,9 @@ class GamesLoop(Loop, Observer):
     def __init__(self, competition: Competition, pools: PoolFactory, workers: int) -> None:
         super().__init__("Games", competition)
         self._pools, self._workers, self._field_changes = pools, workers, 0
-        self.final_progress: tuple[int, int] | None = None
-        """How many of the final's games are played, and how many it has in all."""
+        self.final_progress: tuple[int, int, float | None] | None = None
+        """The final's games so far and in all, and the seconds left if its budget is in hours."""
+        self._seconds_left: float | None = None
 
     def hold(self) -> str:
         competition = self.competition
@@ -65,10 +66,13 @@ class GamesLoop(Loop, Observer):
     def note(self, text: str) -> None:
         log.warning("%s", printable(text))
 
+    def time_left(self, seconds: float | None) -> None:
+        self._seconds_left = seconds
+
     def progress(self, stage: str, done: int, total: int) -> None:
         if self.final_progress and done > self.final_progress[0]:
             self.progressed()
-        self.final_progress = done, total
+        self.final_progress = done, total, self._seconds_left
         self.competition.result_changes += 1
 
     def waiting(self, wait: Wait | None) -> None:
