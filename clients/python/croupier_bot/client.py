@@ -95,7 +95,7 @@ class _Player:
         if self._answer is None:
             rules, clock = rules_from_proto(welcome.rules), clock_from_proto(welcome.clock)
             current.start(by_wall=bool(welcome.resume or welcome.concurrency))
-            finished(self._bot_class.setup(rules, clock))  # type: ignore[func-returns-value]
+            finished(self._bot_class.setup(rules, clock))
             terms = self._bot_class, rules, clock, self._reply
             if self._batched:
                 from croupier_bot.batch_games import BatchGames

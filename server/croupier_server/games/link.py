@@ -41,7 +41,7 @@ class Link:
         self.on_failure: Callable[[Offence], None] | None = None
         self._time, self._turnstile = time, turnstile or Turnstile()
         self._quick = False
-        self._resting = False  # it has answered all, and waits for the referee
+        self._resting = False  # the bot has answered every turn, and waits for the referee
         self._process: Process | None = None
         self._meter = WallMeter(time)
         self._games = lane.games  # where the open turns come from
@@ -84,7 +84,6 @@ class Link:
     async def next_batch(self) -> Batch | None:
         """None when the stream is to end."""
         lane, self._resting = self.lane, True
-        # A reply that is held waits no longer than the next tick.
         if len(lane.queue) < self.max_batch and not self._turnstile.holds_reply():
             await asyncio.sleep(0)  # other lanes' replies may be in, to be judged with ours
             lane.games.settle()
@@ -148,6 +147,8 @@ class Link:
         that the bot has used since its last reply."""
         self._judge(may_wait=False)
         self.lane.games.settle()
+        if self._resting:
+            self._meter.begin_waiting()  # on a wall clock, waiting for a batch is free
         self.lane.window.spent += (seconds := self._meter.read())
         real = self._batch if self._games is self.lane.games else ()
         return [id for id in real if id in self.open], seconds
@@ -192,29 +193,32 @@ class Link:
                 games.play(moves, share)
 
     def tick(self) -> None:
-        if self.failure.done() or not (self._process or self.lane.remote):  # still being launched
-            return
-        self.lane.games.settle()
-        clock = self.lane.terms.clock
-        if not self.ready:
-            if self._overdue(clock.startup):
-                missing = "Ready" if self.greeted else "Hello"
-                if self.lane.stdio:
-                    missing = "an answer to the practice turn (is its output flushed?)"
-                message = f"did not send {missing} within {clock.startup:g} s of starting"
-                self.fail(Offence(FAULT_KIND_NO_START, message))
-        elif self.open or (self.lane.has_turns and not self._resting):
-            if self._overdue(clock.silence):
-                message = f"was silent for more than move + bank = {clock.silence:g} s"
-                self.fail(Offence(FAULT_KIND_TIMEOUT, message))
-        elif not self.lane.closing:
-            self._meter.begin_waiting()
+        """In a large field most links are resting, so that case comes first and is cheap."""
+        if self._resting:
             self._idle_ticks += 1
             if self._idle_ticks % _IDLE_TICKS == 0 and self._within_limits():
                 self._look_while_idle()
+            return
+        if self.failure.done() or not (self._process or self.lane.remote):  # still being launched
+            return
+        clock = self.lane.terms.clock
+        if self.ready:
+            if not (self.open or self.lane.has_turns):  # it is being sent results alone
+                self._meter.begin_waiting()
+            elif self._overdue(clock.silence):
+                message = f"was silent for more than move + bank = {clock.silence:g} s"
+                self.fail(Offence(FAULT_KIND_TIMEOUT, message))
+        elif self._overdue(clock.startup):
+            missing = "Ready" if self.greeted else "Hello"
+            if self.lane.stdio:
+                missing = "an answer to the practice turn (is its output flushed?)"
+            message = f"did not send {missing} within {clock.startup:g} s of starting"
+            self.fail(Offence(FAULT_KIND_NO_START, message))
 
     def _look_while_idle(self) -> None:
-        lane = self.lane
+        if (lane := self.lane).closing:
+            return
+        self._meter.begin_waiting()
         self._meter.excuse_upkeep(_IDLE_TICKS * TICK)
         if (used := self._meter.read()) > lane.terms.clock.silence:
             message = f"used {used:.1f} s of CPU time with no turn open, more than move + bank"

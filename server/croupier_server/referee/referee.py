@@ -89,8 +89,12 @@ class Referee:
             await asyncio.sleep(min(max(TICK, 9 * took), 3 * TICK))
             await self._time.measure_lag()
             began = thread_time()
-            for lane in list(self._lanes):
+            lanes = list(self._lanes)
+            settlers = set({lane.games: lane for lane in lanes}.values())  # one for each engine
+            for lane in lanes:
                 try:
+                    if lane in settlers:
+                        lane.games.settle()  # so that no reply is held for longer than a tick
                     lane.tick()
                 except Exception as error:
                     lane.abort(error)
