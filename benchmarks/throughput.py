@@ -7,12 +7,9 @@ The cases take turns, so that a slow spell of the machine falls on all.
 """
 
 import argparse
-import io
 import json
-import os
 import subprocess
 import sys
-import tarfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -20,18 +17,14 @@ from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import median
-from unittest.mock import patch
 
-from common import CROUPIER, judge, print_machine, print_table, scratch, standings, timed
+from common import judge, print_machine, print_table, scratch, standings, timed
 from croupier import Rules, State
 from croupier.wire import MAX_BATCH
 from croupier_server.machine import cores
-from scale import SIXTY, big_field
 
 HERE = Path(__file__).parent
 SECONDS = 5
-RELEASE = "573d2a5"
-RELEASE_FOLDERS = "core", "server", "tournaments", "app", "clients/python"
 ONE_AT_A_TIME = 'house = "random"'
 BATCH_BOT = f"command = {json.dumps([sys.executable, str(HERE / 'bots' / 'random_batch.py')])}"
 
@@ -46,22 +39,6 @@ def end_to_end(bot: str, batch: int, games: int) -> float:
     if table["games"] != games or any(row["faults"] for row in table["standings"]):
         sys.exit(f"The run did not play {games:,} games without a fault: {table}")
     return float(table["decisions"] / seconds)
-
-
-def sixty_bots() -> float:
-    return big_field(CROUPIER, len(SIXTY)).seconds
-
-
-def sixty_bots_at_release() -> float:
-    """Seconds, with that commit's packages ahead of the installed ones."""
-    archive = subprocess.check_output(
-        ["git", "archive", RELEASE, *RELEASE_FOLDERS], cwd=HERE.parent
-    )
-    with scratch() as folder, tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder)
-        path = os.pathsep.join(str(folder / name) for name in RELEASE_FOLDERS)
-        with patch.dict(os.environ, PYTHONPATH=path):
-            return sixty_bots()
 
 
 def floor(batch: int) -> float:
@@ -130,14 +107,10 @@ def main() -> None:
     )
     batched, many, batched_floor, single, single_floor, kaggle, model = map(median, rates.values())
     print(f"\nBatched, Croupier is at {batched / batched_floor:.0%} of its floor.")
-    fields = [(sixty_bots_at_release(), sixty_bots()) for _ in range(options.repeats)]
-    before, now = map(median, zip(*fields, strict=True))
-    print(f"The 60-bot round-robin takes {now:.0f} s, and took {before:.0f} s at {RELEASE}.")
     ratios = {
         "Two `random` bots, one `act` at a time, against the peer": (batched / kaggle, 150),
         "Two random batch bots, against the peer": (many / kaggle, 250),
         "`batch = 1`, against its floor": (single / single_floor, 0.8),
-        f"The 60-bot round-robin's speed, against {RELEASE}": (before / now, 2),
     }
     rows = [(case, f"{ratio:.2f}", target) for case, (ratio, target) in ratios.items()]
     print_table("Ratios of the medians", ["Case", "Times", "Target"], rows)

@@ -2,19 +2,24 @@
 
 import re
 import time
-from itertools import islice
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from croupier.errors import InputError
 from croupier.record import to_json
 from croupier_app.web.links import slug
 from croupier_app.web.live.caching import Cache, Maker, RenderedPages
-from croupier_app.web.live.context import Context, Endpoint, address, saved_as, site_url
+from croupier_app.web.live.context import (
+    Context,
+    Endpoint,
+    address,
+    site_url,
+    streamed_lines,
+)
 from croupier_app.web.live.finder import finder_page
 from croupier_app.web.rendering import render
 from croupier_app.web.results import ResultPages, as_json
@@ -29,7 +34,6 @@ from croupier_tournaments.store import Tournament
 
 HTML, JSON, CSV = "text/html", "application/json", "text/csv"
 _REPLAYS, _REPLAYS_OF_A_BOT = 60, 30
-_LINES_AT_ONCE = 20
 
 
 class Board:
@@ -176,8 +180,7 @@ class Board:
                 raise NotAllowedError("All games can be downloaded once the final is over.")
             self._exports.count(address(request))
         lines = export(self._context.competition.store, tournament)
-        pieces = iter(lambda: "".join(islice(lines, _LINES_AT_ONCE)), "")
-        return StreamingResponse(pieces, 200, saved_as(f"{self._part}.jsonl"), "application/jsonl")
+        return streamed_lines(lines, f"{self._part}.jsonl")
 
 
 def _replays(pages: ResultPages) -> bytes:
