@@ -119,7 +119,8 @@ def _pace(plan: Plan, pool: Pool) -> tuple[float, float]:
         for _ in loop.demand(sample, "", [Demand(tuple(sample), deals)]).play():
             pass
         a_game = (time.monotonic() - began) / (len(deals) * seats)
-        deals = range(1, 1 + min(loop.credit.of(bot_of(bot)) for bot in sample.values()) // 4)
+        quick = min(loop.credit.of(bot_of(bot)) for bot in sample.values()) // 4
+        deals = range(1, 1 + max(quick, luck))  # the first deal's luck loads the evaluator
         if not deals:
             break
     thinking = sum(loop.credit.seconds_a_game(bot_of(bot)) for bot in sample.values())

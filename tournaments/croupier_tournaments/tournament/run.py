@@ -173,8 +173,9 @@ class _Run:
             self._saved = now
 
     def _show(self, stage: str, draw: StageTables, done: int, total: int) -> None:
-        self._observer.time_left(draw.seconds_left)
-        self._observer.progress(stage, done, max(done, draw.outlook(done, total)))
+        if total:
+            self._observer.time_left(draw.seconds_left)
+            self._observer.progress(stage, done, max(done, draw.outlook(done, total)))
 
     def _play_heats(self, recorder: Recorder, draw: StageTables, review: bool) -> bool:
         """Plays the tables that have been drawn. Returns whether every bot is still in."""
