@@ -34,9 +34,9 @@ class Countdown:
     """
 
     def __init__(self) -> None:
-        self._marks: deque[tuple[float, int]] = deque()  # times, with the games played by then
+        self._marks: deque[tuple[float, float]] = deque()  # times, with the games played by then
 
-    def seconds_left(self, now: float, played: int, to_play: int) -> float | None:
+    def seconds_left(self, now: float, played: float, to_play: float) -> float | None:
         """`played` counts from 0. None until there is a basis for an estimate."""
         marks = self._marks
         if played and (not marks or played > marks[-1][1] * 1.01):
@@ -65,7 +65,7 @@ class ProgressBar(Observer):
         )
         self._stage: str | None = None
         self._began = self._due = self._next_look = 0.0
-        self._done_before = 0
+        self._done_before, self._under_way = 0, 0.0
         self._time_left: float | None = None
 
     def __enter__(self) -> Self:
@@ -78,17 +78,18 @@ class ProgressBar(Observer):
     def note(self, text: str) -> None:
         self._bar.console.print(printable(text), soft_wrap=True, emoji=False)
 
-    def time_left(self, seconds: float | None) -> None:
-        self._time_left = seconds
+    def timing(self, under_way: float, seconds_left: float | None) -> None:
+        self._under_way, self._time_left = under_way, seconds_left
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self._begin(stage, done)
         line, taken = f"{printable(stage)}: {done:,} of {total:,} games", self._seconds()
+        work = done + self._under_way
         if self._time_left and done < total:
             line = f"{printable(stage)}: {done:,} games, at most {duration(self._time_left)} left"
         elif done >= total:
             line, self._due = f"{line} in {duration(taken)}", 0.0
-        elif left := self._countdown.seconds_left(taken, done - self._done_before, total - done):
+        elif left := self._countdown.seconds_left(taken, work - self._done_before, total - work):
             line += f", {duration(left)} left"
         self._show(line, done, total)
 

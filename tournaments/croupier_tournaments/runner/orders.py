@@ -90,6 +90,7 @@ class Report:
     def merge(self, later: "Report") -> None:
         """Takes over what the play loop's callers read."""
         self.parts += later.parts
+        self.uses += later.uses
         self.no_starts |= later.no_starts
         self.out |= later.out
         self.adjusted_wins |= later.adjusted_wins

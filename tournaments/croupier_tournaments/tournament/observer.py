@@ -1,6 +1,27 @@
 """How a run reports to whoever started it."""
 
-from croupier_tournaments.runner.loop import Wait
+from croupier_tournaments.runner.loop import PlayLoop, Wait
+from croupier_tournaments.runner.orders import Report
+
+
+class UnderWay:
+    """Measures the work that is done on unfinished games, by the bots' thinking time. Many games
+    are in play at once, so early in a run most of the work is in games that have not ended."""
+
+    def __init__(self, loop: PlayLoop) -> None:
+        self._loop, self._games = loop, 0
+        self._all_seconds = self._finished_seconds = 0.0
+
+    def add(self, report: Report) -> None:
+        self._games += report.new_games
+        self._all_seconds += sum(use.seconds for use in report.uses)
+        self._finished_seconds += sum(sum(p.tally.sums["microseconds"]) for p in report.parts) / 1e6
+
+    def games(self) -> float:
+        hands, seats = self._loop.backlog.hands.values(), self._loop.terms.rules.seats
+        in_play = seats * sum(len(numbers) for hand in hands for numbers in hand.deals.values())
+        unfinished = max(0, self._all_seconds - self._finished_seconds)
+        return min(in_play, self._games * unfinished / max(self._finished_seconds, 1e-6))
 
 
 class Observer:
@@ -12,8 +33,9 @@ class Observer:
     def progress(self, stage: str, done: int, total: int) -> None:
         """In games. An adaptive stage's total is what its budget is likely to buy at most."""
 
-    def time_left(self, seconds: float | None) -> None:
-        """Comes before each `progress`. None unless the stage has a budget of time."""
+    def timing(self, under_way: float, seconds_left: float | None) -> None:
+        """Comes before each `progress` of a stage, with the work that is done on unfinished games,
+        in games, and what is left of the stage's `hours`, if it has any."""
 
     def waiting(self, wait: Wait | None) -> None:
         """About once a second during play, whether or not games are stored."""

@@ -26,7 +26,7 @@ from croupier_tournaments.tournament import resume
 from croupier_tournaments.tournament.conditions import reconsider
 from croupier_tournaments.tournament.interim import Interim
 from croupier_tournaments.tournament.luck import add_luck
-from croupier_tournaments.tournament.observer import Observer
+from croupier_tournaments.tournament.observer import Observer, UnderWay
 from croupier_tournaments.tournament.plan import Plan, StagePlan
 
 _TAIL = 8  # where heats overlap, the next is drawn when one such part of the last is left
@@ -172,9 +172,11 @@ class _Run:
             recorder.save_stage(heats=draw.heats, finished=False)
             self._saved = now
 
-    def _show(self, stage: str, draw: StageTables, done: int, total: int) -> None:
+    def _show(
+        self, stage: str, draw: StageTables, done: int, total: int, under_way: float = 0
+    ) -> None:
         if total:
-            self._observer.time_left(draw.seconds_left)
+            self._observer.timing(under_way, draw.seconds_left)
             self._observer.progress(stage, done, max(done, draw.outlook(done, total)))
 
     def _play_heats(self, recorder: Recorder, draw: StageTables, review: bool) -> bool:
@@ -188,7 +190,9 @@ class _Run:
             loop.demand(programs, name, demands)
             if review:
                 loop.review(recorder)
+            under_way = UnderWay(loop)
             for report in chain([Report()], loop.play(recorder)):
+                under_way.add(report)
                 self._count_time(recorder, draw)
                 done += report.new_games
                 still_in = [each for each in draw.names if bot_of(programs[each]) not in loop.out]
@@ -199,7 +203,7 @@ class _Run:
                         loop.backlog.waiting.clear()
                 if report.new_games:
                     self._played_any = True
-                    self._show(name, draw, done, total)
+                    self._show(name, draw, done, total, under_way.games())
                 if done < total and draw.seconds_left == 0:
                     self._cut_short(loop, recorder)
                     total = done
