@@ -12,9 +12,10 @@ from croupier.clock import Clock
 from croupier_solver.evaluator import VERSION
 from croupier_tournaments.config.tournament import Schedule
 from croupier_tournaments.results.adjusted import Adjusted
+from croupier_tournaments.results.ranks import TOLERANCE, place_misses
 from croupier_tournaments.results.ratings import ELO, Fit
 from croupier_tournaments.results.standings import Standing, standings
-from croupier_tournaments.schedule.adaptive import TOLERANCE, stage_tables
+from croupier_tournaments.schedule.adaptive import stage_tables
 from croupier_tournaments.schedule.balanced import balanced
 from croupier_tournaments.store import Entry, Stage, Tournament
 from croupier_tournaments.store.matches import Sums
@@ -96,8 +97,7 @@ def by_rating(truth: np.ndarray, rng: np.random.Generator) -> Source:
 
 
 def podium_is_right(rows: Sequence[Standing], truth: np.ndarray) -> bool:
-    placed = truth[[int(row.name) for row in rows[:3]]]
-    return bool((abs(placed - np.sort(truth)[::-1][:3]) <= TOLERANCE).all())
+    return bool((place_misses(truth[None], [int(row.name) for row in rows[:3]]) <= TOLERANCE).all())
 
 
 class Outcome(NamedTuple):

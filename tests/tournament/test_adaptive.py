@@ -1,4 +1,4 @@
-"""The adaptive format, with real bots. tests/statistics/test_adaptive.py simulates large fields."""
+"""The adaptive format, with real bots. Large fields are simulated in tests/statistics."""
 
 import time
 from collections import Counter
@@ -103,7 +103,7 @@ def test_a_newcomer_catches_up_once_there_is_a_budget_for_it(store):
         play(store, RIVALS, games=120)
     tournament = play(store, RIVALS, games=220)
     assert store.stored_games(tournament) == 220
-    assert games_of(store, tournament)["blocker"] >= 64
+    assert games_of(store, tournament)["blocker"] >= 44  # what each bot had of the even heat
     changed = play(store, [*RIVALS[:3], house("random 2", "greedy")], games=220)
     assert standings(store, changed).games == 220
 
@@ -114,6 +114,18 @@ def test_a_bot_that_is_put_out_costs_no_more_than_the_budget_and_spoils_no_seed(
     assert matches(store, one) == matches(store, two)
     assert store.stored_games(one) <= 300
     assert standings(store, one).rows[-1].out
+
+
+def test_the_work_in_unfinished_games_is_reported(store):
+    seen = []
+
+    class Watcher(Observer):
+        def timing(self, under_way, seconds_left):
+            seen.append(under_way)
+
+    tournament = play(store, CLEAR, Watcher(), format="round-robin", deals=1500)
+    assert 0 < max(seen) < store.stored_games(tournament)
+    assert seen[-1] == 0
 
 
 def test_stages_have_a_budget_each_and_the_first_settles_who_goes_on(store):

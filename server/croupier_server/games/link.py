@@ -125,6 +125,7 @@ class Link:
         slept = lane.sleep.used
         seconds = self._meter.take()
         lane.window.spent += seconds + lane.sleep.used - slept
+        lane.window.moves += len(ids)
         if lane.blame.owed and self._games is lane.games and not lane.blame.suspects:
             lane.log.note(f"this move also pays for the {lane.blame.owed:.2f} s of that failure")
             self._seconds += lane.blame.collect()

@@ -27,6 +27,7 @@ class Window:
         self._growth = GROWTH
         self.memory = 0
         """The most bytes that its process was seen to use."""
+        self.moves = 0
         self.spent = 0.0
         """Seconds that the bot has computed or slept. Waiting for a core is not among them."""
         self._widest = GROWTH * terms.batch  # more games would only wait, and take up memory

@@ -69,6 +69,8 @@ class Use(NamedTuple):
     """The most bytes of any one of its processes."""
     awaited: bool
     """Whether a game is waiting for it now."""
+    moves: int = 0
+    """Those of unfinished games too."""
 
 
 @dataclass

@@ -22,6 +22,7 @@ class Resident:
     games: int = 0
     """Finished, and not yet reported."""
     _reported_seconds: float = 0.0
+    _reported_moves: int = 0
 
     async def failure_to_start(self) -> str:
         offence = await (lane := self.lanes[0]).started()
@@ -31,7 +32,9 @@ class Resident:
         lanes, games, before = set(self.lanes), self.games, self._reported_seconds
         self._reported_seconds, self.games = sum(lane.window.spent for lane in lanes), 0
         memory, awaited = max(each.window.memory for each in lanes), any(e.awaited for e in lanes)
-        return Use(self.bot, self._reported_seconds - before, games, memory, awaited)
+        moves = sum(lane.window.moves for lane in lanes) - self._reported_moves
+        self._reported_moves += moves
+        return Use(self.bot, self._reported_seconds - before, games, memory, awaited, moves)
 
 
 class Residents:

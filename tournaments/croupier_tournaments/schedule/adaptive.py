@@ -16,7 +16,7 @@ from numpy.random import RandomState
 
 from croupier.dice import keyed
 from croupier_tournaments.config.tournament import MAX_DEALS, Schedule
-from croupier_tournaments.results.ranks import draw_ratings
+from croupier_tournaments.results.ranks import TOLERANCE, draw_ratings, place_misses
 from croupier_tournaments.results.ratings import Fit
 from croupier_tournaments.schedule.balanced import balanced
 from croupier_tournaments.schedule.pairing import Floats, doubts, pair
@@ -24,7 +24,6 @@ from croupier_tournaments.schedule.stage import Heat, StageResults, StageTables
 from croupier_tournaments.schedule.tables import Table, as_table
 from croupier_tournaments.sums.spans import Demand, Spans
 
-TOLERANCE = 5.0  # Elo: bots that are closer than this may be ranked either way
 SETTLED = 0.99  # the chance that the places are right, at which play stops
 
 _CHOICES = 16  # a heat for the places spends at most one such part of the budget
@@ -35,10 +34,8 @@ _TABLES_EACH = 20  # the most that a heat has for each bot
 
 def chance_right(fit: Fit, places: int) -> float:
     """The chance that each of the first places has a bot within TOLERANCE of its true holder."""
-    drawn = draw_ratings(fit)
-    holders = np.sort(drawn)[:, ::-1][:, :places]
-    placed = drawn[:, np.argsort(-fit.ratings, kind="stable")[:places]]
-    return float((abs(placed - holders) <= TOLERANCE).all(1).mean())
+    misses = place_misses(draw_ratings(fit), np.argsort(-fit.ratings, kind="stable")[:places])
+    return float((misses <= TOLERANCE).all(1).mean())
 
 
 @dataclass

@@ -5,23 +5,23 @@ from croupier_tournaments.runner.orders import Report
 
 
 class UnderWay:
-    """Measures the work that is done on unfinished games, by the bots' thinking time. Many games
+    """Measures the work that is done on unfinished games, by the moves made in them. Many games
     are in play at once, so early in a run most of the work is in games that have not ended."""
 
     def __init__(self, loop: PlayLoop) -> None:
         self._loop, self._games = loop, 0
-        self._all_seconds = self._finished_seconds = 0.0
+        self._all_moves = self._finished_moves = 0
 
     def add(self, report: Report) -> None:
         self._games += report.new_games
-        self._all_seconds += sum(use.seconds for use in report.uses)
-        self._finished_seconds += sum(sum(p.tally.sums["microseconds"]) for p in report.parts) / 1e6
+        self._all_moves += sum(use.moves for use in report.uses)
+        self._finished_moves += sum(sum(part.tally.sums["decisions"]) for part in report.parts)
 
     def games(self) -> float:
         hands, seats = self._loop.backlog.hands.values(), self._loop.terms.rules.seats
         in_play = seats * sum(len(numbers) for hand in hands for numbers in hand.deals.values())
-        unfinished = max(0, self._all_seconds - self._finished_seconds)
-        return min(in_play, self._games * unfinished / max(self._finished_seconds, 1e-6))
+        unfinished = max(0, self._all_moves - self._finished_moves)
+        return min(in_play, self._games * unfinished / max(self._finished_moves, 1))
 
 
 class Observer:
