@@ -135,10 +135,19 @@ def test_a_yardstick_that_fails_gives_no_verdict(tmp_path, in_field):
     bots = ("greedy", "--field", tmp_path / "broken.py") if in_field else (broken,)
     result = compare("random", *bots, status=1)
     who = "broken (field)" if in_field else "the old bot"
-    assert result["reason"] == f"{who} faulted in 50 of 50 deals (exception)"
-    assert (result["verdict"], result["elo"], result["deals_spoiled"]) == ("no verdict", 0, 50)
+    assert (
+        result["reason"] == f"{who} is out: it faulted in more than 10 games in a row (exception)"
+    )
+    assert (result["verdict"], result["elo"]) == ("no verdict", 0)
+    assert result["deals_spoiled"] == result["deals"] > 0
     shown = croupier("compare", "random", *bots, "--max-deals", 2, status=1).stdout
     assert f"Verdict: no verdict, because {who} faulted in 2 of 2" in shown and "Elo" not in shown
+
+
+@pytest.mark.slow
+def test_a_new_bot_that_is_put_out_is_not_stronger(tmp_path):
+    result = compare(write_bot(tmp_path, "broken", "raise KeyError"), "random", status=NOT_STRONGER)
+    assert result["verdict"] == "not stronger" and result["faults"][0]["kind"] == "exception"
 
 
 @pytest.mark.slow

@@ -89,11 +89,13 @@ class Comparison:
     def failure(self) -> str:
         """Why there can be no verdict, if the yardstick has failed."""
         faults = [each for each in self.faults.values() if each.bot != NEW]
-        who = {"the old bot" if each.bot == OLD else each.bot for each in faults}
+        who = {_called(each.bot) for each in faults}
         kinds = (each.kind for each in faults)
         failure = yardstick_failure(" and ".join(sorted(who)), self.spoiled, self.played, kinds)
-        out = (f"{role} is out: it {why}" for role, why in self._out.items() if role != NEW)
-        return failure or next(out, "")
+        out = (
+            f"{_called(role)} is out: it {why}" for role, why in self._out.items() if role != NEW
+        )
+        return next(out, failure)
 
     @property
     def settled(self) -> bool:
@@ -255,6 +257,10 @@ class _Finished:
         """The deal as each of those tables played it, or nothing until they all have."""
         keys = [(lineup, number) for lineup in lineups]
         return list(map(self._deals.pop, keys)) if self._deals.keys() >= set(keys) else []
+
+
+def _called(role: str) -> str:
+    return "the old bot" if role == OLD else role
 
 
 def _role(side: Side, name: str) -> str:
