@@ -28,7 +28,7 @@ from helpers import export, house, play
     ids=lambda rules: f"{rules.name}-{rules.seats}",
 )
 def test_a_turn_arrives_as_the_rules_show_it(rules):
-    game, packer, rng = Game(rules, Deal(b"key")), packing.Packer(rules), Random(1)
+    game, packer, rng = Game(rules, Deal(b"key")), packing.TurnWriter(rules), Random(1)
     while not (state := game.state).over:
         of_seat = packing.seat_piece(2**31 - 1, state.seat, 2**32 - 1)
         of_seat += packing.time_piece(0.25)

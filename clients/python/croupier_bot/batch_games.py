@@ -31,7 +31,7 @@ class BatchGames:
     """
 
     def __init__(
-        self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply, concurrency: int
+        self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply, concurrency: int = 0
     ) -> None:
         self._rules = rules
         self._clock = clock

@@ -18,7 +18,7 @@ from croupier_tournaments.results.ranks import rank_ranges, top_chances
 from croupier_tournaments.results.ratings import Fit, Rating, fit_deals
 from croupier_tournaments.results.stage_sums import StageSums
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
-from croupier_tournaments.store.matches import Sums, counted_in
+from croupier_tournaments.store.matches import SET_ASIDE, Sums, counted_in
 from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN
 
 _Floats = NDArray[np.float64]
@@ -178,7 +178,13 @@ def _rows(
     results: StageSums, fit: Fit, stage: Stage, entrants: Sequence[Entry]
 ) -> Iterator[Standing]:
     shares, totals = results.shares(), results.totals()
-    ratings, ranks, chances = fit.intervals(), rank_ranges(fit), top_chances(fit)
+    ranks, chances = rank_ranges(fit), top_chances(fit)
+    if stage.format == "adaptive" and entrants:
+        # Contenders are chosen partly for their luck against the field, and their games against
+        # each other do not correct that. So they keep a part of the field's typical variance.
+        own = fit.covariance.diagonal()
+        fit = fit._replace(covariance=fit.covariance + np.diag((np.median(own) - own).clip(0) / 4))
+    ratings = fit.intervals()
     for at, entry in enumerate(entrants):
         row = _standing(entry, stage.name, totals[at], ratings[at], ranks[at])
         row = replace(row, chance_first=round(float(chances[at, 0]), 3))
@@ -196,7 +202,8 @@ def _out_rows(
         total: Counter[str] = Counter()
         reached, id = names[:1], str(entry.id)
         for stage, lineup, deals, scores, _ in sums.matches:
-            if (overall or stage in names) and id in (ids := lineup.split()):
+            wanted = stage in names or (overall and SET_ASIDE not in stage)
+            if wanted and id in (ids := lineup.split()):
                 position, table = ids.index(id), json.loads(scores)
                 total.update({name: table[name][position] for name in SUMS}, games=deals * seats)
                 reached += [stage] * (stage in names)

@@ -1,7 +1,6 @@
 """Runs a tournament: plays whatever its plan has and the store lacks, stage by stage."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
@@ -9,22 +8,19 @@ from itertools import chain
 from croupier.dice import keyed
 from croupier.errors import InputError
 from croupier_server.transport.listen import Endpoint
-from croupier_tournaments.check.advice import explained
 from croupier_tournaments.results.standings import standings
 from croupier_tournaments.runner.loop import PlayLoop
 from croupier_tournaments.runner.orders import Report, bot_of
 from croupier_tournaments.runner.pool import Pool
-from croupier_tournaments.runner.remote_pool import RemotePool
 from croupier_tournaments.schedule.adaptive import stage_tables
 from croupier_tournaments.schedule.stage import StageTables
-from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage, Store, Tournament
 from croupier_tournaments.store.matches import counted_in
 from croupier_tournaments.store.recorder import Recorder
-from croupier_tournaments.sums.spans import Demand, Spans
 from croupier_tournaments.tournament import resume
 from croupier_tournaments.tournament.conditions import reconsider
 from croupier_tournaments.tournament.interim import Interim
+from croupier_tournaments.tournament.loops import Loops
 from croupier_tournaments.tournament.luck import add_luck
 from croupier_tournaments.tournament.observer import Observer, UnderWay
 from croupier_tournaments.tournament.plan import Plan, StagePlan
@@ -60,7 +56,8 @@ def run(
             observer.note(change)
         for done, total in add_luck(store, tournament, pool) if tournament.luck else ():
             observer.progress("luck", done, total)
-        _Run(plan, store, tournament, pool, observer, stack, endpoint or Endpoint()).play(began)
+        loops = Loops(plan, store, tournament, pool, observer.note, stack, endpoint or Endpoint())
+        _Run(plan, store, tournament, observer, loops).play(began)
         return tournament
 
 
@@ -70,17 +67,11 @@ class _Run:
         plan: Plan,
         store: Store,
         tournament: Tournament,
-        pool: Pool,
         observer: Observer,
-        stack: ExitStack,
-        endpoint: Endpoint,
+        loops: Loops,
     ) -> None:
         self._plan, self._store, self._tournament = plan, store, tournament
-        self._observer, self._stack, self._endpoint = observer, stack, endpoint
-        secret, runs, luck = tournament.secret, tournament.runs, tournament.luck
-        self._local = PlayLoop(pool, plan.terms, secret, plan.seed, runs, observer.note, luck)
-        self._remote: PlayLoop | None = None
-        self._tried: set[str] = set()
+        self._observer, self._loops = observer, loops
         self._played_any = False
 
     def play(self, began: float) -> None:
@@ -89,7 +80,7 @@ class _Run:
         while not self._play_stages():
             pass
         self._store.count_only_stages(self._tournament, [each.name for each in self._plan.stages])
-        for loop in filter(None, (self._remote, self._local)):
+        for loop in filter(None, (self._loops.remote, self._loops.local)):
             self._store.add_logs(self._tournament, loop.finish().logs)
         if not self._played_any:
             self._observer.note("The tournament is finished: there is nothing left to play.")
@@ -115,7 +106,7 @@ class _Run:
         drawn_with_one = any(out.intersection(heat["entrants"]) for heat in stage.heats)
         if drawn_with_one and self._redraws(stage) and not (stage.finished or tournament.revealed):
             self._observer.note(f'"{stage.name}" is drawn and played again, as its seed demands.')
-            store.add_logs(tournament, self._local.finish().logs)  # its bots saw those dice
+            store.add_logs(tournament, self._loops.local.finish().logs)  # its bots saw those dice
             store.undo_draw(tournament, stage.name)
             return replace(stage, heats=[])
         return stage
@@ -186,7 +177,7 @@ class _Run:
         done, total = draw.games(played)
         self._show(name, draw, done, total)
         programs, tail = self._plan.programs, (total - done) // _TAIL
-        for loop, demands in self._shares(draw, played):
+        for loop, demands in self._loops.shares(draw, played):
             loop.demand(programs, name, demands)
             if review:
                 loop.review(recorder)
@@ -217,7 +208,7 @@ class _Run:
     def _cut_short(self, loop: PlayLoop, recorder: Recorder) -> None:
         """Drops the games in play. Remote bots finish theirs, as they could not dial in again."""
         loop.backlog.waiting.clear()
-        if loop is self._local:
+        if loop is self._loops.local:
             self._store.add_logs(self._tournament, loop.finish().logs)
             loop.review(recorder)  # so that the fitness tests that are due still run
 
@@ -225,7 +216,7 @@ class _Run:
         """Whether a heat may be drawn before the last has ended. That keeps the workers busy, but
         makes the draw depend on timing."""
         fixed = self._repeatable and not draw.schedule.hours
-        return draw.schedule.format == "adaptive" and not (fixed or self._remote)
+        return draw.schedule.format == "adaptive" and not (fixed or self._loops.remote)
 
     def _draw_early(self, recorder: Recorder, draw: StageTables) -> int:
         """Adds the next heat to the games in play, and returns how many it has."""
@@ -233,7 +224,7 @@ class _Run:
         drawn = {tuple(table): (numbers,) for table, numbers in draw.demands({})}
         draw.next_heat(Interim(self._store, self._tournament, name))
         self._count_time(recorder, draw, save=True)
-        self._local.demand(self._plan.programs, name, demands := list(draw.demands(drawn)))
+        self._loops.local.demand(self._plan.programs, name, demands := list(draw.demands(drawn)))
         return draw.seats * sum(len(each.numbers) for each in demands)
 
     def _draw(self, planned: StagePlan, stage: Stage) -> StageTables | None:
@@ -243,7 +234,7 @@ class _Run:
         while True:
             entries = [e for e in store.entries(tournament) if e.current and not e.disqualified]
             failed = {e.name for e in entries if e.no_start}
-            if not tournament.revealed and self._try_start(failed - self._tried):
+            if not tournament.revealed and self._loops.try_start(failed):
                 continue
             names = sorted(e.name for e in counted_in(stage, entries))
             if len(names) < seats:
@@ -259,45 +250,5 @@ class _Run:
                 draw.next_heat(Interim(store, tournament, stage.name))
             tables = (each.table for each in draw.demands(played))
             needed = set(names if draw.goes_on else chain(*tables))
-            if tournament.revealed or not self._try_start(needed - self._tried):
+            if tournament.revealed or not self._loops.try_start(needed):
                 return draw
-
-    def _try_start(self, names: set[str]) -> bool:
-        """Returns whether that changed who can play."""
-        self._tried |= names
-        store, tournament = self._store, self._tournament
-        programs = [self._plan.programs[name] for name in sorted(names)]
-        report = self._local.start(each for each in programs if each.folder or each.image)
-        store.add_logs(tournament, report.logs)
-        no_starts = {name: reason for (name, _), reason in report.no_starts.items()}
-        before = {e.name for e in store.entries(tournament) if e.current and e.no_start} & names
-        for name in sorted(before | no_starts.keys()):
-            store.set_no_start(tournament, name, no_starts.get(name, "").partition("\n")[0])
-            if name in no_starts:
-                message, _, log = no_starts[name].partition("\n")
-                why = explained(f"It {message}\n{log}".strip(), log, self._plan.programs[name])
-                self._observer.note(f'"{name}" is left out (no_start): {why}')
-        return before != no_starts.keys()
-
-    def _shares(
-        self, draw: StageTables, played: Mapping[Table, Spans]
-    ) -> Iterator[tuple[PlayLoop, Iterable[Demand]]]:
-        """The tables with a remote bot, and then the others."""
-        remote = {name for name in draw.names if self._plan.programs[name].remote}
-        theirs = [d for d in draw.demands(played) if remote.intersection(d.table)] if remote else []
-        if expected := remote.intersection(chain(*(demand.table for demand in theirs))):
-            yield self._with_remote(sorted(expected)), theirs
-        yield self._local, (each for each in draw.demands(played) if remote.isdisjoint(each.table))
-
-    def _with_remote(self, names: Sequence[str]) -> PlayLoop:
-        """Returns when those bots have dialled in."""
-        if not self._remote:
-            opened = RemotePool(self._endpoint, self._plan.terms, self._local.pool)
-            self._remote = replace(self._local, pool=self._stack.enter_context(opened))
-        pool = self._remote.pool
-        assert isinstance(pool, RemotePool)
-        for name, token in pool.invite(self._plan.programs[name] for name in names).items():
-            settings = f"CROUPIER_ADDRESS={pool.address} CROUPIER_TOKEN={token}"
-            self._observer.note(f'Waiting for "{name}": {settings}')
-        pool.wait_for_all()
-        return self._remote
