@@ -43,7 +43,7 @@ def answer(address: str) -> None:
 
 def packed_batch(size: int) -> bytes:
     state = Game(Rules(), Deal(new_secret(1))).state
-    packer = packing.Packer(state.rules)
+    packer = packing.TurnWriter(state.rules)
     of_round = packer.round_piece(state)
     of_seats = (packing.seat_piece(game, 0, 1 << 31) for game in range(size))
     return packing.batch_response(packer.turn_entry(state, each, of_round) for each in of_seats)

@@ -204,10 +204,8 @@ def test_luck_is_retried_when_a_worker_dies(tmp_path):
     bots = [house("greedy"), house("random")]
     run_tournament({"bots": bots, "deals": 5}, db=tmp_path / "c.db", workers=1, progress=False)
     with Store.open(tmp_path / "c.db") as store, LocalPool(1) as pool:
-        for done, _ in add_luck(store, store.tournament(), pool):
-            if not (done or pool.failures):
-                for worker in pool.at_work.values():
-                    worker.hang_up()
-                pool.warm_up()
+        pool.warm_up()
+        pool.at_work["0"].hang_up()  # the loop finds out only after it has sent the deals
+        *_, (done, _) = add_luck(store, store.tournament(), pool)
         [match] = store.matches(store.tournament())
     assert (pool.failures, done) == (1, 10) and match.tally.luck_of(5)
