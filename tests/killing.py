@@ -24,7 +24,7 @@ async def _play(bot, kills):
     rng, roomy = Random(1), terms(Rules(rounds=2), bank=10)
     async with Referee() as referee:
         [lane, _] = own = seated(referee, bot, roomy, shared=True)
-        lanes = {"bot": own, "random": seated(referee, RANDOM, roomy, shared=True)}
+        lanes = {bot.name: own, "random": seated(referee, RANDOM, roomy, shared=True)}
         finished, take = [], lane.take
         moments = sorted(rng.sample(range(10, 40), kills))
 

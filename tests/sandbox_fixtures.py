@@ -50,4 +50,4 @@ def make_image(tmp_path, python_image):
 
     yield make
     for tag in tags:
-        engine().remove_image(tag)
+        engine().remove_image(tag, force=True)  # another test's host may be listing its contents
