@@ -3,7 +3,7 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from croupier_app.web.live.access import Route, Who, session_of
+from croupier_app.web.live.access import Route, Who
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.context import Context, number_in
 from croupier_tournaments.competition import challenges
@@ -24,13 +24,11 @@ class ChallengePages:
         ]
 
     def _page(self, request: Request) -> Response:
-        competition, session = self._competition, session_of(request)
-        team = self._context.own_team_in(request)
-        return self._context.page(
+        competition, team = self._competition, self._context.own_team_in(request)
+        return self._context.signed_page(
+            request,
             "challenges",
-            session=session,
             team=team,
-            notice=self._context.take_notice(request, session),
             obstacle=challenges.obstacle(competition, team),
             left=challenges.left_today(competition, team),
             versions=challenges.versions_of(competition, team),

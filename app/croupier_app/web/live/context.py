@@ -48,6 +48,14 @@ class Context:
     def page(self, template: str, status: int = 200, **context: object) -> Response:
         return HTMLResponse(render(template, **self.surroundings(), **context), status)
 
+    def signed_page(self, request: Request, template: str, **context: object) -> Response:
+        """A page that gets the reader's `session`, and shows its `notice`. The notice is then
+        cleared, unless the page is only refreshing itself."""
+        session = session_of(request)
+        if session.notice and "live" not in request.query_params:
+            self.competition.sessions.set_notice(session, "")
+        return self.page(template, 200, session=session, notice=session.notice, **context)
+
     def sign_in(self, request: Request, actor: Actor, response: Response) -> Response:
         if old := find_session(request):
             self.competition.sessions.end(old)
@@ -88,12 +96,6 @@ class Context:
             yield
         except InputError as error:
             await run_in_threadpool(self.competition.sessions.set_notice, session, str(error))
-
-    def take_notice(self, request: Request, session: Session) -> str:
-        """Returns the session's notice, and clears it unless the page is only refreshing itself."""
-        if session.notice and "live" not in request.query_params:
-            self.competition.sessions.set_notice(session, "")
-        return session.notice
 
     def team_in(self, request: Request) -> Team:
         if team := self.competition.teams.get(id_in(request)):

@@ -55,12 +55,11 @@ class GradePages:
         return self._context.page("own_grade", session=session, sheet=sheet, grade=grade)
 
     def _sheet(self, request: Request) -> Response:
-        session, name = session_of(request), self._title
+        name = self._title
         rows = (sheet := GradeSheet(self._competition, for_staff=True)).rows()
-        return self._context.page(
+        return self._context.signed_page(
+            request,
             "grades",
-            session=session,
-            notice=self._context.take_notice(request, session),
             sheet=sheet,
             rows=rows,
             graded=graded_items(rows),

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from croupier.errors import InputError
-from croupier_app.web.live.access import Route, Who, session_of
+from croupier_app.web.live.access import Route, Who
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.context import Context, go_to, id_in
 from croupier_tournaments.competition.accounts.members import Member
@@ -50,11 +50,8 @@ class ClassPages:
         return self._page("student", request, student=self._student_in(request))
 
     def _page(self, template: str, request: Request, **more: object) -> Response:
-        session, teams = session_of(request), {t.id: t for t in self._competition.teams.all()}
-        notice = self._context.take_notice(request, session)
-        return self._context.page(
-            template, 200, session=session, notice=notice, teams=teams, **more
-        )
+        teams = {team.id: team for team in self._competition.teams.all()}
+        return self._context.signed_page(request, template, teams=teams, **more)
 
     def _add(self, request: Request, form: Form) -> None:
         self._members.add(form["identity"], form["name"], self._team_in(form))

@@ -16,7 +16,6 @@ from croupier_app.web.live.access import (
 from croupier_app.web.live.context import Context, saved_as
 from croupier_app.web.live.forecast import forecast_card
 from croupier_app.web.live.leaderboard import Board
-from croupier_tournaments.competition.accounts.sessions import Session
 from croupier_tournaments.competition.journal import MAX_ANNOUNCEMENT
 from croupier_tournaments.competition.remote_bots import RemoteBots
 from croupier_tournaments.competition.team_data import write_all_code
@@ -36,17 +35,15 @@ class OrganiserPages:
         ]
 
     async def _overview(self, request: Request) -> Response:
-        session = session_of(request)
         forecast = await forecast_card(self._competition, self._ladder)
-        return await run_in_threadpool(self._overview_page, request, session, forecast)
+        return await run_in_threadpool(self._overview_page, request, forecast)
 
-    def _overview_page(self, request: Request, session: Session, forecast: str) -> Response:
+    def _overview_page(self, request: Request, forecast: str) -> Response:
         context, competition, uploads = self._context, self._competition, self._competition.uploads
         tournament = competition.final if competition.frozen else competition.ladder
-        return context.page(
+        return context.signed_page(
+            request,
             "organiser",
-            session=session,
-            notice=context.take_notice(request, session),
             supervisor=context.supervisor,
             queue=uploads.waiting(),
             teams=competition.teams.all(),

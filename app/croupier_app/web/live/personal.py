@@ -124,6 +124,5 @@ class PersonalPages:
         )
 
     def _page(self, request: Request, template: str, **more: object) -> Response:
-        session, held = session_of(request), self._competition.credentials.held()
-        notice = self._context.take_notice(request, session)
-        return self._context.page(template, 200, session=session, notice=notice, held=held, **more)
+        held = self._competition.credentials.held()
+        return self._context.signed_page(request, template, held=held, **more)

@@ -42,24 +42,19 @@ class RemotePages:
         return self._context.organiser_form(action, back=_PAGE)
 
     def _page(self, request: Request) -> Response:
-        competition, store, session = (
-            self._competition,
-            self._competition.store,
-            session_of(request),
-        )
+        competition, store = self._competition, self._competition.store
         team, door = self._context.own_team_in(request), self._door
         bot, parts = self._bots.of(team), {"final": competition.final, "ladder": competition.ladder}
-        if session.team and competition.results_held:
+        if session_of(request).team and competition.results_held:
             del parts["final"]
         entries = {
             part: [e for e in store.entries(each) if e.name in team.names and is_remote(e.version)]
             for part, each in parts.items()
         }
-        return self._context.page(
+        return self._context.signed_page(
+            request,
             "remote",
-            session=session,
             team=team,
-            notice=self._context.take_notice(request, session),
             bot=bot,
             leaving=team.name in door.leaving,
             address=self._address(request),

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 
 from croupier.errors import InputError
 from croupier.rules import MAX_ROUNDS, MAX_SEATS, MIN_SEATS, RULE_SETS
-from croupier_app.web.live.access import Route, Who, session_of
+from croupier_app.web.live.access import Route, Who
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.context import Context, go_to, id_in, saved_as
 from croupier_app.web.live.controls import deadline_in
@@ -82,12 +82,11 @@ class SeasonPages:
         return JSONResponse({"seasons": [s.to_json() for s in self._competition.past_seasons]})
 
     def _for_staff(self, request: Request) -> Response:
-        session, competition = session_of(request), self._competition
+        competition = self._competition
         closes = competition.written.closes
-        return self._context.page(
+        return self._context.signed_page(
+            request,
             "next_season",
-            session=session,
-            notice=self._context.take_notice(request, session),
             obstacle=obstacle(competition),
             offered=for_open_season(competition.written, competition.chosen, time.time()),
             deadline=closes if closes and closes.timestamp() > time.time() else None,

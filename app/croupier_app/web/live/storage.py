@@ -3,7 +3,7 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from croupier_app.web.live.access import Route, Who, session_of
+from croupier_app.web.live.access import Route, Who
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.context import Context, id_in
 from croupier_tournaments.competition.storage import DROP, ask_to_drop, storage
@@ -21,11 +21,9 @@ class StoragePages:
         ]
 
     def _page(self, request: Request) -> Response:
-        session = session_of(request)
-        return self._context.page(
+        return self._context.signed_page(
+            request,
             "storage",
-            session=session,
-            notice=self._context.take_notice(request, session),
             dropping={job.subject for job in self._competition.jobs.waiting(DROP)},
             storage=storage(self._competition),
         )

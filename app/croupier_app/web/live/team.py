@@ -80,12 +80,11 @@ class TeamPages:
         board = await (self._final if final else self._ladder).cache.current()
         figures = board.pages.published, await self._careers.current()
         part = "final" if final else "ladder"
-        return await run_in_threadpool(self._render, request, session, team, part, *figures)
+        return await run_in_threadpool(self._render, request, team, part, *figures)
 
     def _render(
         self,
         request: Request,
-        session: Session,
         team: Team,
         part: str,
         results: PublicResults,
@@ -101,11 +100,10 @@ class TeamPages:
         numbers = {
             each.submission.version: f"v{each.number}" for each in uploads if each.submission
         }
-        return self._context.page(
+        return self._context.signed_page(
+            request,
             "team",
-            session=session,
             team=team,
-            notice=self._context.take_notice(request, session),
             part=part,
             remote=team.name in RemoteBots(competition).seated("ladder"),
             results=results,
