@@ -1,4 +1,4 @@
-"""docs/python-api.md, as a script with no __main__ guard and in a real Jupyter kernel."""
+"""The Python examples of docs/running.md, as a script with no __main__ guard and in Jupyter."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 
 from helpers import ROOT
 
-PAGE = (ROOT / "docs" / "python-api.md").read_text()
+PAGE = (ROOT / "docs" / "running.md").read_text()
 CODE, SHOWN = (
     re.findall(rf"^```{kind}\n(.*?)^```", PAGE, re.S | re.M) for kind in ("python", "text")
 )

@@ -113,7 +113,7 @@ def test_a_forecast_turns_hours_into_games_and_games_into_hours(ladder):
 )
 @pytest.mark.slow
 def test_the_forecast_chances_come_true_on_the_real_schedule(monkeypatch, seats, size):
-    """With `-s`, it prints the figures of docs/hosting.md."""
+    """With `-s`, it prints the figures of docs/ratings.md."""
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     drawn, rng, said, seen = __import__("drawn_stage"), np.random.default_rng(1), [], []
     terms = Rules(seats=seats), Clock(), None, b"", "", False, 1, 0.0, True, "adjusted"

@@ -1,4 +1,4 @@
-"""Run tournaments, compare bots and read results: see docs/python-api.md.
+"""Run tournaments, compare bots and read results: see docs/running.md.
 
 The names listed here are the public API; the modules behind them are internal. Each is loaded when
 it is first used, since every worker imports this package.

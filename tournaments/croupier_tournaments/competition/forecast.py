@@ -1,4 +1,4 @@
-"""What the final is likely to take and to decide, judged from the ladder. See docs/hosting.md."""
+"""What the final is likely to take and to decide, judged from the ladder. See docs/ratings.md."""
 
 from typing import NamedTuple
 

@@ -31,7 +31,7 @@ from croupier_tournaments.submissions.unpack.content import Content
 from croupier_tournaments.submissions.unpack.reading import read_bot
 
 _RECIPES = Path(__file__).with_name("recipes")
-# Where each script runs. docs/submissions.md says until when each of these is maintained.
+# Where each script runs. docs/sandbox.md says until when each of these is maintained.
 _TOOLS = {
     "python": "python:3.11-slim-bookworm",
     "typescript": "node:24-bookworm-slim",
