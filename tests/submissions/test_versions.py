@@ -94,6 +94,8 @@ READS = {
     "a suffix": ("Path(__file__).with_suffix('.pt').read_bytes()", "bot.pt"),
     "a default": ("def load(file='w.pt'): pass", "w.pt"),
     "trained in place": ("W = 'w.pt'\nif TRAIN: torch.save(net, W)\ntorch.load(W)", "w.pt"),
+    "a variable": ("load(os.environ['NET']); load(os.getenv('NET', 'b.pt'))", "a.pt b.pt"),
+    "a variable's folder": ("load(Path(environ.get('NETS')) / 'a.bin')", "nets/a.bin"),
     "its own database": ("sqlite3.connect('book.db')", "book.db"),
 }
 WRITES = """
@@ -106,6 +108,7 @@ logging.basicConfig(filename="events.txt")
 with DEBUG.open("a") as log, open(f"{SCRATCH}/{os.getpid()}.txt", mode="wb"):
     Path("last.txt").write_text(str(os.listdir(".think")))
 trace("moves.log")
+open(os.environ["TRACE"], "w")
 """
 NOT_ITS_OWN = """
     debug.txt scratch/1.txt events.txt last.txt .think/1.ask moves.log
@@ -114,7 +117,9 @@ NOT_ITS_OWN = """
 
 
 @pytest.mark.parametrize("how", READS)
-def test_a_version_follows_what_a_bot_reads_and_not_what_it_writes(tmp_path, how):
+def test_a_version_follows_what_a_bot_reads_and_not_what_it_writes(tmp_path, monkeypatch, how):
+    for variable, value in {"NET": "a.pt", "NETS": "nets", "TRACE": "debug.txt"}.items():
+        monkeypatch.setenv(variable, value)
     code, data = READS[how]
     data = data.split()
     write_folder(tmp_path, dict.fromkeys([*data, *NOT_ITS_OWN.split()], b""))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from croupier_tournaments.bots.imports import imported_files, python_nodes
+from croupier_tournaments.bots.imports import Parse, imported_files
 from croupier_tournaments.bots.mentions import names_in, python_mentions, words_in
 from croupier_tournaments.bots.source import is_file
 from croupier_tournaments.submissions.unpack.litter import ALWAYS_BUILT, is_litter
@@ -33,8 +33,8 @@ def files_under(folder: Path, counts: Callable[[Path], bool]) -> Iterator[Path]:
 class DataSearch:
     """Finds what a bot's files mention, and what that mentions in turn. `wanted` may veto any."""
 
-    def __init__(self, folder: Path, wanted: Callable[[Path], bool]) -> None:
-        self._folder, self._wanted = folder, wanted
+    def __init__(self, folder: Path, wanted: Callable[[Path], bool], parse: Parse) -> None:
+        self._folder, self._wanted, self._parse = folder, wanted, parse
         self._found: set[Path] = set()
         self._taken: set[tuple[str, Path]] = set()
 
@@ -46,7 +46,7 @@ class DataSearch:
         searched: set[Path] = set()
         while new := pending - searched:
             if scripts := [str(file.absolute()) for file in sorted(new - code)]:
-                code = code | imported_files(scripts, self._folder)
+                code = code | imported_files(scripts, self._folder, self._parse)
             pending = {path for file in new - code for path in self._in_other(file, file in named)}
             if not code <= searched:
                 pending.update(self._in_python(sorted(code)))
@@ -54,7 +54,7 @@ class DataSearch:
         return self._found | code
 
     def _in_python(self, files: list[Path]) -> Iterator[Path]:
-        modules = (python_nodes(_content(file, _MAX_PROGRAM)) for file in files)
+        modules = [self._parse(_content(file, _MAX_PROGRAM)) for file in files]
         for index, text in set(python_mentions(modules)):
             home = files[index].parent
             text = re.sub(r"^(\*/)+", "", text)  # a computed folder is most likely one of these

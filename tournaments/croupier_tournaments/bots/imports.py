@@ -4,7 +4,7 @@ import ast
 import os
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from itertools import pairwise
@@ -15,9 +15,32 @@ _IMPORTERS = ("import_module", "__import__")
 _ENDINGS = (".py", "/__init__.py", *EXTENSION_SUFFIXES)
 
 
-def imported_files(command: Sequence[str], folder: Path) -> set[Path]:
+Tree = dict[ast.AST, ast.AST]
+"""The nodes of a module, each with its parent."""
+Parse = Callable[[bytes], Tree]
+
+
+def python_tree(source: bytes) -> Tree:
+    """A file that Python could not run gives an empty tree."""
+    tree: Tree = {}
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for node in (nodes := list[ast.AST]([ast.parse(source)])):
+            for child in ast.iter_child_nodes(node):
+                if child._fields:  # A third of all nodes are operators and the like, with none.
+                    tree[child] = node
+                    nodes.append(child)
+    return tree
+
+
+def name_of(node: ast.AST) -> str:
+    """The name of a variable or an attribute, and "" for any other node."""
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
+def imported_files(command: Sequence[str], folder: Path, parse: Parse = python_tree) -> set[Path]:
     """The command's scripts, and all that they import from beside them, directly or not."""
-    search = _Search()
+    search = _Search(parse)
     python = any(_PYTHON.fullmatch(Path(word).name) for word in command)
     for before, word in pairwise(["", *command]):
         if word.startswith("PYTHONPATH="):
@@ -48,7 +71,8 @@ def _script(path: Path, python: bool) -> Path | None:
 class _Search:
     """It errs towards too many files, which costs a replay, where too few would hide an edit."""
 
-    def __init__(self) -> None:
+    def __init__(self, parse: Parse) -> None:
+        self._parse = parse
         self.roots: list[Path] = []
         self.pending: list[Path] = []
 
@@ -64,7 +88,7 @@ class _Search:
         return set(found.values())
 
     def read(self, source: bytes, folder: Path) -> None:
-        nodes = python_nodes(source) if b"import" in source else []
+        nodes = self._parse(source) if b"import" in source else {}
         for node in nodes:
             if isinstance(node, ast.Call) and _is_path_change(node.func):
                 self.roots += _folders_in(node, [folder, *self.roots[:1]])
@@ -76,7 +100,7 @@ class _Search:
                 package = [folder, *folder.parents][node.level - 1 : node.level]
                 for alias in node.names:
                     self.find(f"{node.module or ''}.{alias.name}", package or self.roots)
-            elif isinstance(node, ast.Call) and _called(node.func) in _IMPORTERS:
+            elif isinstance(node, ast.Call) and name_of(node.func) in _IMPORTERS:
                 for name in _texts(node):
                     self.find(name, [folder] if name.startswith(".") else self.roots)
 
@@ -90,18 +114,6 @@ class _Search:
                     files = (place / f"{part}{ending}" for ending in _ENDINGS)
                     self.pending += filter(os.path.isfile, files)
                 place /= part
-
-
-def python_nodes(source: bytes) -> list[ast.AST]:
-    """Nothing for a file that Python could not run either."""
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return list(ast.walk(ast.parse(source)))
-    return []
-
-
-def _called(function: ast.expr) -> str:
-    return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
 def _is_path_change(function: ast.expr) -> bool:

@@ -8,7 +8,9 @@ import ast
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from croupier_tournaments.bots.imports import Tree, name_of
 
 _JOINERS = ("Path", "PurePath", "join", "joinpath")
 _PATH_MAKERS = (*_JOINERS, "str", "format", "with_name", "with_suffix", "resolve", "abspath")
@@ -24,15 +26,19 @@ _WRITTEN = re.compile(
 )
 
 
-def python_mentions(modules: Iterable[list[ast.AST]]) -> Iterator[tuple[int, str]]:
-    """Each text that may be a path to read, after the index of its module. A * stands for any part
-    that is computed. The modules are read together, since one may use another's constant."""
-    nodes = [(index, node) for index, module in enumerate(modules) for node in module]
-    uses = _Uses([node for _, node in nodes])
-    for index, node in nodes:
-        is_whole = _pieces(node) or isinstance(node, ast.Constant)
-        if is_whole and node not in uses.pieces and uses.may_be_read(node):
-            yield index, _PLACEHOLDER.sub("*", _text(node))
+def python_mentions(modules: Sequence[Tree]) -> Iterator[tuple[int, str]]:
+    """Each text that may be a path to read, after the index of its module.
+
+    A * stands for a part that is computed. A part from an environment variable is given both as a *
+    and as its value. The modules are read together, since one may use another's constant.
+    """
+    uses = _Uses({node: parent for module in modules for node, parent in module.items()})
+    for index, module in enumerate(modules):
+        for node in module:
+            is_path = isinstance(node, ast.Constant) or _pieces(node) or _variable(node)
+            if is_path and node not in uses.pieces and uses.may_be_read(node):
+                for environment in dict[str, str](), os.environ:
+                    yield index, _PLACEHOLDER.sub("*", _text(node, environment))
 
 
 def words_in(command: Sequence[str]) -> list[str]:
@@ -56,13 +62,13 @@ def names_in(content: bytes, names: Iterable[str]) -> list[str]:
 class _Uses:
     """Follows a path from where it is spelled out, through variables, to the calls that get it."""
 
-    def __init__(self, nodes: list[ast.AST]) -> None:
+    def __init__(self, nodes: Tree) -> None:
         self.pieces = {piece for node in nodes for piece in _pieces(node)}
-        self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+        self._parents = nodes
         self._loads: defaultdict[str, list[ast.AST]] = defaultdict(list)
         for node in nodes:
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-                self._loads[_name(node)].append(node)
+                self._loads[name_of(node)].append(node)
 
     def may_be_read(self, path: ast.AST) -> bool:
         pending, followed = [path], set[str]()
@@ -70,7 +76,7 @@ class _Uses:
             user = self._user(pending.pop())
             if isinstance(user, ast.Assign | ast.AnnAssign):
                 targets = user.targets if isinstance(user, ast.Assign) else [user.target]
-                for name in set(map(_name, targets)) - followed:
+                for name in set(map(name_of, targets)) - followed:
                     if not self._loads[name]:
                         return True
                     followed.add(name)
@@ -88,19 +94,26 @@ class _Uses:
         return node
 
 
-def _name(node: ast.AST) -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", "")
+def _variable(node: ast.AST) -> str:
+    """The name of the environment variable that the node looks up, or else ""."""
+    match node:
+        case ast.Subscript(lookup, ast.Constant(str(name))) | ast.Call(
+            lookup, [ast.Constant(str(name)), *_]
+        ):
+            if {name_of(lookup), name_of(getattr(lookup, "value", lookup))} & {"environ", "getenv"}:
+                return name
+    return ""
 
 
 def _is_call(node: ast.AST, names: tuple[str, ...]) -> bool:
-    return isinstance(node, ast.Call) and _name(node.func) in names
+    return isinstance(node, ast.Call) and name_of(node.func) in names
 
 
 def _does_not_read(call: ast.Call) -> bool:
-    if _name(call.func) != "open":
-        return bool(_NOT_READERS.fullmatch(_name(call.func)))
+    if name_of(call.func) != "open":
+        return bool(_NOT_READERS.fullmatch(name_of(call.func)))
     words = [*call.args, *(each.value for each in call.keywords)]
-    return any(isinstance(w, ast.Constant) and _WRITE_MODE.fullmatch(_text(w)) for w in words)
+    return any(isinstance(w, ast.Constant) and _WRITE_MODE.fullmatch(str(w.value)) for w in words)
 
 
 def _pieces(node: ast.AST) -> list[ast.expr]:
@@ -112,7 +125,7 @@ def _pieces(node: ast.AST) -> list[ast.expr]:
     return node.args if isinstance(node, ast.Call) and _is_call(node, _JOINERS) else []
 
 
-def _text(path: ast.AST) -> str:
+def _text(path: ast.AST, environment: Mapping[str, str]) -> str:
     text = ""
     pending: list[ast.AST] = [path]
     while pending:
@@ -121,7 +134,8 @@ def _text(path: ast.AST) -> str:
         if pieces := _pieces(node):
             between = ast.Constant("" if glued else "/")
             pending += [each for piece in reversed(pieces) for each in (between, piece)][1:]
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            text += node.value
         else:
-            value = node.value if isinstance(node, ast.Constant) else None
-            text += value if isinstance(value, str) else "*"
+            text += environment.get(_variable(node), "*")
     return text

@@ -19,7 +19,7 @@ from typing import Any
 from croupier.errors import InputError, SettingError
 from croupier_server.program import Program
 from croupier_tournaments.bots.data import DataSearch, files_under, is_hidden_or_litter
-from croupier_tournaments.bots.imports import imported_files
+from croupier_tournaments.bots.imports import imported_files, python_tree
 from croupier_tournaments.bots.source import is_file, located
 from croupier_tournaments.config.bot import BotSection, params_json
 from croupier_tournaments.submissions.unpack.content import VERSION_DIGITS
@@ -49,7 +49,8 @@ class CommandFiles:
     import, the data that any of those mention, and the entry's `files`."""
 
     def __init__(self, entry: BotSection, folder: Path) -> None:
-        self._entry, self._folder, self._hash = entry, folder, cache(_file_hash)
+        self._entry, self._folder = entry, folder
+        self._hash, self._parse = cache(_file_hash), cache(python_tree)
         self._command = command = entry.command or ()
         self._named = set(_named_files(command, folder))
         listed: set[str] = set()
@@ -63,19 +64,19 @@ class CommandFiles:
                 raise SettingError("files", f"there is no {path}")
         self._listed = listed
         self._unwanted = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
-        self._code = imported_files(command, folder)
+        self._code = imported_files(command, folder, self._parse)
         self._matched = self._matching([each for each in patterns if not each.startswith("!")])
 
     def program(self) -> Program:
         folder, entry = self._folder, self._entry
         named = {name for name in self._named if self._may_be_data(folder / name)}
         programs = [folder / name for name in named if is_file(folder / name)]
-        found = DataSearch(folder, self._may_be_data).run(self._command, programs, self._code)
+        search = DataSearch(folder, self._may_be_data, self._parse)
+        found = search.run(self._command, programs, self._code)
         matched = self._matched
         if not (named or found or entry.files) and is_file(folder / MANIFEST):
-            matched = self._matching(
-                ["*"], ALWAYS_BUILT
-            )  # such as `cargo run`, which names nothing
+            # A command such as `cargo run` names no file, so its whole folder counts.
+            matched = self._matching(["*"], ALWAYS_BUILT)
         found.update(path for path in matched if not self._is_output(path))
         named |= self._listed
         hashed = [
