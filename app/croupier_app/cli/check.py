@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db
+from croupier_app.cli.options import DEFAULT_DB, Db, with_flags
 
 
-@game_options.with_flags
+@with_flags
 def check(
     *,
     bot: Annotated[

@@ -8,7 +8,16 @@ import typer
 
 from croupier.errors import InputError
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Format, NoLuck, TextOrJson, Workers
+from croupier_app.cli.options import (
+    DEFAULT_DB,
+    Cluster,
+    Db,
+    Format,
+    NoLuck,
+    TextOrJson,
+    Workers,
+    with_flags,
+)
 
 _EXIT_STATUS = {"stronger": 0, "not stronger": 3, "undecided": 4, "no verdict": 1}
 _INTERRUPTED = 130
@@ -16,7 +25,7 @@ _TRUTHS = ("true", "false")
 _BOT = "A house bot, folder, archive, Python file, registered NAME@VERSION or command."
 
 
-@game_options.with_flags
+@with_flags
 def compare(
     *,
     new: Annotated[str, typer.Argument(metavar="NEW", help=_BOT)],

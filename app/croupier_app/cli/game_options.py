@@ -1,8 +1,7 @@
 """The options that choose a game and its bots, for the commands of a bot's author."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, is_dataclass
-from inspect import Parameter, Signature, signature
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -90,37 +89,6 @@ class GameFlags:
             return choose_game(
                 Resolver(store, sandbox).manifests(*bots), self.file, **self.settings()
             )
-
-
-def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command one option for each field of its parameters that are dataclasses.
-
-    Typer reads a command's options from its signature, so the wrapper shows it those fields. The
-    command itself is called with the dataclasses.
-    """
-    declared = signature(command).parameters
-    groups: dict[str, Any] = {
-        name: each.annotation for name, each in declared.items() if is_dataclass(each.annotation)
-    }
-    flat = [
-        field.replace(kind=Parameter.KEYWORD_ONLY)
-        for name, parameter in declared.items()
-        for field in (
-            signature(groups[name]).parameters.values() if name in groups else [parameter]
-        )
-    ]
-
-    def wrapper(**given: Any) -> None:
-        filled = {
-            name: group(**{key: given.pop(key) for key in signature(group).parameters})
-            for name, group in groups.items()
-        }
-        command(**given, **filled)
-
-    wrapper.__name__, wrapper.__doc__ = command.__name__, command.__doc__
-    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    wrapper.__signature__ = Signature(flat)  # type: ignore[attr-defined]
-    return wrapper
 
 
 def programs_of(bots: Iterable[str], sandbox: Sandbox | None, db: str) -> list["Program"]:

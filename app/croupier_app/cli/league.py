@@ -1,16 +1,15 @@
 """`croupier league`: rate all the versions of your bot together."""
 
-import signal
 from typing import Annotated
 
 import typer
 
 from croupier.errors import InputError
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Workers
+from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Workers, stoppable, with_flags
 
 
-@game_options.with_flags
+@with_flags
 def league(
     *,
     bot: Annotated[str, typer.Argument(metavar="BOT", help="Your bot's folder, or its name.")],
@@ -46,19 +45,17 @@ def league(
     from croupier_tournaments.tournament.league import latest_of, league_plan
     from croupier_tournaments.tournament.run import run
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not Store.exists(db):
         raise InputError("there is no database here, so no snapshot: croupier snapshot takes one")
-    try:
-        with Store.open(db) as store:
-            manifests = Resolver(lambda: store, sandbox).manifests(latest_of(bot, store))
-            game = choose_game(manifests, flags.file, **flags.settings())
-            note(game.announcement())
-            plan = league_plan(bot, against or [], game.terms, deals, store, sandbox, seed)
-            with pool_of(workers, cluster=cluster) as pool, ProgressBar() as bar:
-                tournament = run(plan, store, pool, bar, fresh=fresh)
-            show_standings(store, found := standings(store, tournament))
-            show_faults(store, found)
-    except KeyboardInterrupt:
-        typer.echo("\nStopped. Finished deals are stored, and the next call goes on.", err=True)
-        raise typer.Exit(130) from None
+    with (
+        stoppable("Finished deals are stored, and the next call goes on."),
+        Store.open(db) as store,
+    ):
+        manifests = Resolver(lambda: store, sandbox).manifests(latest_of(bot, store))
+        game = choose_game(manifests, flags.file, **flags.settings())
+        note(game.announcement())
+        plan = league_plan(bot, against or [], game.terms, deals, store, sandbox, seed)
+        with pool_of(workers, cluster=cluster) as pool, ProgressBar() as bar:
+            tournament = run(plan, store, pool, bar, fresh=fresh)
+        show_standings(store, found := standings(store, tournament))
+        show_faults(store, found)

@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from croupier_app.cli import game_options
+from croupier_app.cli.options import with_flags
 
 
-@game_options.with_flags
+@with_flags
 def new(
     *,
     folder: Annotated[

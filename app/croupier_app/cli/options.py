@@ -1,6 +1,11 @@
-"""Options that several commands share."""
+"""Options and behaviour that several commands share."""
 
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import is_dataclass
 from enum import StrEnum, auto
+from inspect import Parameter, Signature, signature
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any
@@ -77,3 +82,45 @@ NoLuck = Annotated[bool, typer.Option("--no-luck", help="Use the real results, e
 TlsCert = Annotated[Path | None, typer.Option(metavar="PEM", help="The server's certificate.")]
 TlsKey = Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate's key.")]
 Insecure = Annotated[bool, typer.Option("--insecure", help="Allow plain text beyond loopback.")]
+
+
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command one option for each field of its parameters that are dataclasses.
+
+    Typer reads a command's options from its signature, so the wrapper shows it those fields. The
+    command itself is called with the dataclasses.
+    """
+    declared = signature(command).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in declared.items() if is_dataclass(each.annotation)
+    }
+    flat = [
+        field.replace(kind=Parameter.KEYWORD_ONLY)
+        for name, parameter in declared.items()
+        for field in (
+            signature(groups[name]).parameters.values() if name in groups else [parameter]
+        )
+    ]
+
+    def wrapper(**given: Any) -> None:
+        filled = {
+            name: group(**{key: given.pop(key) for key in signature(group).parameters})
+            for name, group in groups.items()
+        }
+        command(**given, **filled)
+
+    wrapper.__name__, wrapper.__doc__ = command.__name__, command.__doc__
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    wrapper.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    return wrapper
+
+
+@contextmanager
+def stoppable(advice: str) -> Iterator[None]:
+    """After Ctrl-C or SIGTERM, prints the advice on how to go on, and exits with 130."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        typer.echo(f"\nStopped. {advice}", err=True)
+        raise typer.Exit(130) from None

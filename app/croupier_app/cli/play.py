@@ -6,10 +6,10 @@ import typer
 
 from croupier.errors import InputError
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Db
+from croupier_app.cli.options import DEFAULT_DB, Db, with_flags
 
 
-@game_options.with_flags
+@with_flags
 def play(
     *,
     bots: Annotated[

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,7 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from croupier.text import printable
-from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Insecure, TlsCert, TlsKey, Workers
+from croupier_app.cli.options import (
+    DEFAULT_DB,
+    Cluster,
+    Db,
+    Insecure,
+    TlsCert,
+    TlsKey,
+    Workers,
+    stoppable,
+)
 
 if TYPE_CHECKING:
     from croupier_tournaments.runner.pool import Pool
@@ -44,8 +52,8 @@ def run(
     insecure: Insecure = False,
 ) -> None:
     """Play a tournament, or go on with one, and show the standings."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    again = shlex.join(["croupier", *(_shown(w) for w in sys.argv[1:] if w != "--fresh")])
+    with stoppable(f"Finished deals are stored. To go on: {again}"):
         from croupier_tournaments.api.running import plan_of, pool_of, run_tournament
 
         if dry_run:
@@ -72,10 +80,6 @@ def run(
         with Store.open(db) as store:
             show_standings(store, standings_of(results))
             show_faults(store, standings_of(results))
-    except KeyboardInterrupt:
-        again = shlex.join(["croupier", *(_shown(w) for w in sys.argv[1:] if w != "--fresh")])
-        typer.echo(f"\nStopped. Finished deals are stored. To go on: {again}", err=True)
-        raise typer.Exit(130) from None
 
 
 def _shown(word: str) -> str:

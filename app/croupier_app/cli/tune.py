@@ -1,16 +1,25 @@
 """`croupier tune`: search for a bot's best parameters."""
 
-import signal
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from croupier_app.cli import game_options
-from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Format, NoLuck, TextOrJson, Workers
+from croupier_app.cli.options import (
+    DEFAULT_DB,
+    Cluster,
+    Db,
+    Format,
+    NoLuck,
+    TextOrJson,
+    Workers,
+    stoppable,
+    with_flags,
+)
 
 
-@game_options.with_flags
+@with_flags
 def tune(
     *,
     bot: Annotated[
@@ -33,8 +42,7 @@ def tune(
     db: Db = DEFAULT_DB,
 ) -> None:
     """Search the ranges in bot.toml, and test the best values against the present ones."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    with stoppable("Run the same command again to go on."):
         from croupier_app.terminal.comparing import show_faults, show_tuned
         from croupier_app.terminal.output import note, print_json
         from croupier_tournaments.api.progress import ProgressBar
@@ -48,9 +56,6 @@ def tune(
         tuning = Tuning(program, space, field, game.terms, games, seed, not no_luck)
         with pool_of(workers, cluster=cluster) as pool, ProgressBar() as bar:
             tuned = tuning.run(pool, bar)
-    except KeyboardInterrupt:
-        typer.echo("\nStopped. Run the same command again to go on.", err=True)
-        raise typer.Exit(130) from None
     if format is Format.JSON:
         print_json(tuned.to_json())
     else:

@@ -29,11 +29,11 @@ def show_event(event: WatchMatchResponse) -> None:
     print(json.dumps(line, separators=(",", ":")), flush=True)
 
 
-def _list_as_json(matches: Iterable[Match]) -> None:
+def list_as_json(matches: Iterable[Match]) -> None:
     print_json(list(map(_as_json, matches)))
 
 
-def _list_as_grid(matches: Iterable[Match]) -> None:
+def list_as_grid(matches: Iterable[Match]) -> None:
     rows = [
         (
             match.id,
@@ -45,6 +45,3 @@ def _list_as_grid(matches: Iterable[Match]) -> None:
         for match in matches
     ]
     print_grid(["Match", "State", "Rules", ">Games", "Wins"], rows)
-
-
-LISTINGS = {"table": _list_as_grid, "json": _list_as_json}
