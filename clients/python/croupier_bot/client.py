@@ -37,7 +37,7 @@ def run(bot_class: type[Bot]) -> None:
             "name it in a tournament file, or try `croupier check`."
         )
     Bot.params = _params()
-    player = _Player(bot_class, token.strip(), address.strip().startswith("unix:"))
+    player = _Player(bot_class, token.strip())
     while True:
         try:
             with closing(dial(address.strip())) as stream:
@@ -73,12 +73,11 @@ def _params() -> dict[str, Any]:
 class _Player:
     """Holds what outlives a connection: the open games, and the token for dialling again."""
 
-    def __init__(self, bot_class: type[Bot], token: str, launched: bool) -> None:
+    def __init__(self, bot_class: type[Bot], token: str) -> None:
         self._bot_class = bot_class
         self._token = token
         self._welcome = Welcome()
         self._batched = hasattr(bot_class, "act_many")
-        self._columns = self._batched and launched  # `Repeats` reads turns, not columns.
         self._reply = Reply()
         self._answer: Answer | None = None
         self._lost_at: float | None = None
@@ -89,7 +88,8 @@ class _Player:
 
     def play(self, stream: Stream) -> None:
         hello = Hello(token=self._token, protocol=PROTOCOL, resume=self._welcome.resume)
-        hello.columns = self._columns
+        # A remote bot needs `Repeats`, which cannot read columns.
+        hello.columns = self._batched and not stream.remote
         stream.send(PlayRequest(hello=hello).SerializeToString())
         while (message := stream.receive()) is not None:
             response = read_response(message)

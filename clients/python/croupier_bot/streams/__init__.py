@@ -11,6 +11,9 @@ class StreamError(Exception):
 
 
 class Stream(Protocol):
+    remote: bool
+    """Whether the bot was started by its author, and not by Croupier."""
+
     def send(self, message: bytes) -> None:
         """Does nothing if the stream has ended: `receive` says why."""
 

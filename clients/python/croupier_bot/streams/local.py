@@ -31,6 +31,8 @@ _REQUEST = [
 
 
 class LocalStream:
+    remote = False
+
     def __init__(self, path: str) -> None:
         self._socket, self._http = socket.socket(socket.AF_UNIX), H2Connection()
         self._received = bytearray()

@@ -23,6 +23,8 @@ _OPTIONS = [
 
 
 class NetworkStream:
+    remote = True
+
     def __init__(self, address: str) -> None:
         self._channel = _channel(address)
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
