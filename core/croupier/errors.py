@@ -42,6 +42,15 @@ class SettingError(InputError):
         return f"{self.key}: {self.problem}"
 
 
+@contextmanager
+def errors_in(place: object) -> Iterator[None]:
+    """Puts the place, such as a file's name, before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
 class BotStartError(CroupierError):
     """A bot without which there is nothing to play did not start."""
 

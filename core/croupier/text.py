@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 
 from croupier.errors import InputError
 
@@ -12,6 +13,15 @@ MAX_NAME = 64
 # Controls, line and paragraph separators, lone surrogates, and the marks that reorder what follows.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")  # pasted unawares, and not to be typed again
+
+
+def read_up_to(path: Path, limit: int) -> bytes:
+    """Reads one byte more than the limit, if there is one, so the caller can refuse the file."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InputError(error.strerror) from None
 
 
 def decode(data: bytes) -> str:

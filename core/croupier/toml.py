@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from croupier.errors import InputError
-from croupier.text import decode
+from croupier.errors import InputError, errors_in
+from croupier.text import decode, read_up_to
 from croupier.units import not_a_number_of, unit_of
 
 MAX_BYTES = 1 << 20
@@ -31,13 +31,8 @@ _HINTS = (
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's content, with every key in lower case and with underscores."""
-    try:
-        with path.open("rb") as file:
-            return parse_toml(file.read(MAX_BYTES + 1))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with errors_in(path):
+        return parse_toml(read_up_to(path, MAX_BYTES))
 
 
 def parse_toml(data: bytes) -> dict[str, Any]:

@@ -2,48 +2,18 @@
 
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from croupier.clock import Clock
 from croupier.moves import THROWN, Legal
 from croupier.rules import Rules
 from croupier.throws import NO_DICE, Roll
 
+if TYPE_CHECKING:
+    from croupier.v1 import play_pb2
+
 FULL_TIME = Clock().silence
 """The `time_left` of a turn that no clock runs for: a move and a full bank, by default."""
-
-
-class TurnFields(Protocol):
-    """The flat fields of the protocol's Turn message."""
-
-    @property
-    def seat(self) -> int: ...
-    @property
-    def round(self) -> int: ...
-    @property
-    def roll(self) -> Sequence[int]: ...
-    @property
-    def neutral_roll(self) -> Sequence[int]: ...
-    @property
-    def held(self) -> Sequence[int]: ...
-    @property
-    def neutral_held(self) -> Sequence[int]: ...
-    @property
-    def board(self) -> Sequence[int]: ...
-    @property
-    def prizes(self) -> Sequence[int]: ...
-    @property
-    def prize_counts(self) -> Sequence[int]: ...
-    @property
-    def money(self) -> Sequence[int]: ...
-    @property
-    def cards_won(self) -> Sequence[int]: ...
-    @property
-    def unseen(self) -> Sequence[int]: ...
-    @property
-    def returned(self) -> Sequence[int]: ...
-    @property
-    def time_left(self) -> float: ...
 
 
 def grouped(items: Sequence[int], sizes: Sequence[int]) -> tuple[tuple[int, ...], ...]:
@@ -64,7 +34,8 @@ class Turn:
     legal: Legal
     """The legal moves, sorted."""
 
-    def __init__(self, rules: Rules, fields: TurnFields) -> None:
+    def __init__(self, rules: Rules, fields: "play_pb2.Turn | SimpleNamespace") -> None:
+        """`fields` is the protocol's Turn message, or has the same flat fields."""
         self._fields = fields
         self.rules = rules
         self.roll, self.legal = THROWN[rules.name][bytes(fields.roll)]

@@ -16,6 +16,7 @@ import pytest
 from croupier.errors import InputError
 from croupier_tournaments.bots.resolve import program_at
 from croupier_tournaments.submissions.unpack import members
+from croupier_tournaments.submissions.unpack.content import Content
 from croupier_tournaments.submissions.unpack.reading import Upload, read_bot
 from entries import Link, manifest, python_bot, under, write_folder, write_tar, write_zip
 
@@ -316,3 +317,15 @@ def test_damage_anywhere_is_a_refusal_or_harmless(archive):
         except InputError:
             refused += 1
     assert refused > 100
+
+
+def test_any_damage_to_a_stored_archive_is_named():
+    content = Content({"bot.py": b"print(1)\n" * 20})
+    packed = content.packed()
+    for at in range(len(packed)):
+        try:
+            Content.unpacked(packed[:at] + bytes([packed[at] ^ 0xFF]) + packed[at + 1 :])
+        except InputError:
+            continue
+    with pytest.raises(InputError, match="its stored files are damaged"):
+        Content.unpacked(packed[:36] + b"\xff" + packed[37:])

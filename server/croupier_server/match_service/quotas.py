@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from croupier.errors import CroupierError, SettingError
+from croupier.errors import CroupierError, SettingError, option
 from croupier_server.terms import Limits
 from croupier_server.transport.listen import HELLO_SECONDS, MAX_STREAMS
 
@@ -38,5 +38,4 @@ class Quotas:
     def __post_init__(self) -> None:
         for key, (least, most) in _RANGES.items():
             if not least <= (value := getattr(self, key)) <= most:
-                option = "--" + key.replace("_", "-")
-                raise SettingError(option, f"must be {least} to {most:,}, not {value}")
+                raise SettingError(option(key), f"must be {least} to {most:,}, not {value}")

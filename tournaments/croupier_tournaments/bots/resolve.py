@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from croupier.errors import InputError, option
+from croupier.errors import InputError, errors_in, option
 from croupier.text import clean_name
 from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program, house_program, remote_program
@@ -131,13 +131,11 @@ class Resolver:
 
     def _submitted(self, submission: "Submission", sandbox: str | None) -> Program:
         """By default, only a snapshot that this user vouches for runs outside the sandbox."""
-        try:
+        with errors_in(f'the registered bot "{submission.name}"'):
             bot = self._registry().frozen(submission)
             if submission.snapshot and sandbox is None:
                 return self._snapshot(bot)
             return built(bot, sandbox != "none").program
-        except InputError as error:
-            raise InputError(f'the registered bot "{submission.name}": {error}') from None
 
     def _snapshot(self, bot: Frozen) -> Program:
         """Its command is taken from the files that were hashed, and not from the store's copy."""
@@ -178,10 +176,8 @@ def registered_name(text: str) -> str:
 
 
 def _manifest_at(path: Path) -> tuple[str, Manifest]:
-    try:
+    with errors_in(path):
         manifest = read_bot(path).manifest
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     if is_manifest(file := path / MANIFEST if path.is_dir() else path):
         return str(file), manifest
     return f"the {MANIFEST} in {path}", manifest
@@ -195,11 +191,9 @@ def program_at(path: Path, name: str | None = None, sandbox: bool | None = None)
     archive = not (path.is_dir() or path.suffix.lower() == ".py" or is_manifest(path))
     name = None if name is None else clean_name(name)
     place = (path.parent if is_manifest(path) else path).resolve()
-    try:
+    with errors_in(path):
         bot = frozen(read_bot(path), name, str(place))
         program = built(bot, archive if sandbox is None else sandbox).program
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return program if archive else replace(program, copy_of=f"{place}{'/' * place.is_dir()}")
 
 

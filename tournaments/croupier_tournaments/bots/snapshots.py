@@ -3,7 +3,7 @@
 from itertools import count
 from pathlib import Path
 
-from croupier.errors import InputError
+from croupier.errors import InputError, errors_in
 from croupier.text import clean_name
 from croupier_tournaments.bots.imports import imported_files
 from croupier_tournaments.bots.trust import trust
@@ -23,7 +23,7 @@ MAX_LABEL = 32
 
 def own_bot(path: Path) -> Content:
     """No archive: a snapshot runs outside the sandbox, and an archive may be a stranger's."""
-    try:
+    with errors_in(path):
         if path.is_file() and not is_manifest(path):
             if manifest_running(path):
                 return read_bot(path.parent)
@@ -32,8 +32,6 @@ def own_bot(path: Path) -> Content:
             if others := imported_files([path.name], path.parent) - {path}:
                 raise InputError(f"imports {min(others)}: give its folder, with a bot.toml")
         return read_bot(path)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def snapshots_of(store: Database, name: str) -> list[Submission]:

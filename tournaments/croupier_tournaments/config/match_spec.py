@@ -8,8 +8,8 @@ from typing import Any
 from google.protobuf import json_format, text_format
 from google.protobuf.descriptor import Descriptor
 
-from croupier.errors import InputError, SettingError
-from croupier.text import decode, suggestion
+from croupier.errors import InputError, SettingError, errors_in
+from croupier.text import decode, read_up_to, suggestion
 from croupier.toml import MAX_BYTES
 from croupier.units import not_a_number_of
 from croupier.v1.match_pb2 import MatchSpec
@@ -25,21 +25,16 @@ _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
 
 def read_spec(path: Path) -> MatchSpec:
     """Whether its values are allowed is the server's to say."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
+    with errors_in(path):
+        if len(data := read_up_to(path, MAX_BYTES)) > MAX_BYTES:
             raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MiB")
         text, suffix = re.sub(r"\r+\n|\r", "\n", decode(data)), path.suffix.lower()
         braced = _blanked(_NOT_JSON, text).lstrip().startswith("{")
         is_json = suffix == ".json" or (braced and suffix not in _TEXTPROTO)
-        return _from_json(text) if is_json else _from_textproto(text)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except RecursionError:
-        raise InputError(f"{path}: is nested too deeply") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        try:
+            return _from_json(text) if is_json else _from_textproto(text)
+        except RecursionError:
+            raise InputError("is nested too deeply") from None
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:

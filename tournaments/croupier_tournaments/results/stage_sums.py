@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +38,7 @@ class StageSums:
             name: np.array([each[name] for each in scores], np.float64).reshape(-1, seats)
             for name in SUMS
         }
-        self._outcomes = _numbers(outcomes, np.int64).reshape(-1, seats + 1)
+        self._outcomes = np.fromstring(" ".join(outcomes), np.int64, sep=" ").reshape(-1, seats + 1)
         counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
         self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
         lucks = [Luck(**each["luck"]) for each in scores if tournament.luck and "luck" in each]
@@ -93,10 +92,6 @@ class StageSums:
             for weights in (np.repeat(self._games, seats * seats), wins)
         )
         return met, beat
-
-
-def _numbers(texts: list[str], kind: type[np.generic]) -> NDArray[Any]:
-    return np.fromstring(" ".join(texts), kind, sep=" ") if texts else np.zeros(0, kind)
 
 
 def _ranked_by(stage: Stage) -> str:

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import URL, Engine, create_engine, event, make_url
@@ -69,8 +70,7 @@ def engine_for(url: URL, create: bool) -> Engine:
 
 def allow_readers_while_writing(file: Path) -> None:
     """The mode is kept in the file. SQLite does not wait for a lock to change it, so this does."""
-    connection = sqlite3.connect(file)
-    try:
+    with closing(sqlite3.connect(file)) as connection:
         for tries_left in reversed(range(_BUSY_SECONDS * 10)):
             try:
                 connection.execute("PRAGMA journal_mode = WAL")
@@ -79,5 +79,3 @@ def allow_readers_while_writing(file: Path) -> None:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
                     raise
                 time.sleep(0.1)
-    finally:
-        connection.close()

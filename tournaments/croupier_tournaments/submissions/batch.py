@@ -1,17 +1,16 @@
 """Takes in many submissions, several at a time."""
 
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import suppress
 from functools import partial
+from multiprocessing.pool import ThreadPool
+from operator import call
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from croupier.errors import InputError, option
 from croupier.text import MAX_NAME, clean_name, printable
+from croupier_server.machine import cores
 from croupier_tournaments.store.database import Database
 from croupier_tournaments.submissions.pipeline import Intake, submit
 from croupier_tournaments.submissions.registry import Registry
@@ -135,25 +134,6 @@ def _file_name(entry: Path) -> str:
 
 
 def _in_order(jobs: Sequence[_Job]) -> Iterator[Submission]:
-    """On daemon threads, where an executor's would make Ctrl-C wait for their builds."""
-    results: list[Future[Submission]] = [Future() for _ in jobs]
-    waiting: SimpleQueue[int] = SimpleQueue()
-    for index in range(len(jobs)):
-        waiting.put(index)
-
-    def work() -> None:
-        with suppress(Empty):
-            while results[index := waiting.get_nowait()].set_running_or_notify_cancel():
-                try:
-                    results[index].set_result(jobs[index]())
-                except BaseException as error:
-                    results[index].set_exception(error)
-
-    for _ in range(min(os.cpu_count() or 1, _MAX_AT_ONCE)):
-        threading.Thread(target=work, daemon=True).start()
-    try:
-        for result in results:
-            yield result.result()
-    finally:
-        for result in results:
-            result.cancel()
+    """A ThreadPool has daemon threads. An executor would make Ctrl-C wait for the builds."""
+    with ThreadPool(min(cores(), _MAX_AT_ONCE)) as pool:
+        yield from pool.imap(call, jobs)

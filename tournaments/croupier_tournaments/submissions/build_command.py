@@ -1,10 +1,10 @@
 """Running a build command to its end, within a time limit."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 
 from croupier.errors import InputError
-from croupier_server.blocking import iterate
+from croupier_server import blocking
 from croupier_server.launchers.base import CannotStartError, Process
 from croupier_server.log import Log
 
@@ -28,27 +28,23 @@ def with_log_tail(problem: str, log: str) -> str:
 
 def run_build(start: Callable[[], Awaitable[Process]], log: Log, seconds: float) -> str:
     """Returns the log, or raises BuildError. Either way, no process of the build is left."""
-    (problem,) = iterate(_outcome(start, seconds))
+    problem = blocking.run(_problem(start, seconds))
     text = log.take().text()
     if problem:
         raise BuildError(f"the build {problem}", text)
     return text
 
 
-async def _outcome(
-    start: Callable[[], Awaitable[Process]], seconds: float
-) -> AsyncGenerator[str | None, None]:
+async def _problem(start: Callable[[], Awaitable[Process]], seconds: float) -> str | None:
     try:
         process = await start()
     except CannotStartError as error:
-        yield f"could not be run: {error}"
-        return
+        return f"could not be run: {error}"
     try:
         process.close_stdin()
         ended = await asyncio.wait_for(process.wait(), seconds)
-        problem = None if ended.clean else ended.reason
+        return None if ended.clean else ended.reason
     except TimeoutError:
-        problem = f"took longer than the limit of {seconds:g} s"
+        return f"took longer than the limit of {seconds:g} s"
     finally:
         await process.kill()
-    yield problem

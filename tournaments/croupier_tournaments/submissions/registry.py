@@ -13,6 +13,7 @@ from croupier_tournaments.check.step import Step
 from croupier_tournaments.store.database import Database
 from croupier_tournaments.store.schema.competition import choices, uploads
 from croupier_tournaments.store.schema.submissions import contents, submissions
+from croupier_tournaments.store.tournaments import new_id
 from croupier_tournaments.submissions.build.building import Frozen
 from croupier_tournaments.submissions.playing import playing_uploads
 from croupier_tournaments.submissions.submission import Submission
@@ -71,8 +72,8 @@ class Registry:
                     )
                 )
             row["name"] = _spelling(connection, submission.name)
-            added: Any = connection.execute(insert(submissions).values(row))
-            return replace(submission, name=row["name"], id=added.inserted_primary_key[0])
+            id = new_id(connection.execute(insert(submissions).values(row)))
+            return replace(submission, name=row["name"], id=id)
 
     def bots(self) -> list[RegisteredBot]:
         """In order of name, those with no good version included."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from croupier.errors import InputError
+from croupier.errors import InputError, errors_in
 from croupier_tournaments.config.validation import Settings, validated
 from croupier_tournaments.submissions.unpack.reading import manifest_running, read_bot
 
@@ -59,11 +59,9 @@ class Range(Settings):
 
 def space_of(bot: Path) -> dict[str, Range]:
     """Of a folder or archive, or of the script that a bot.toml beside it runs."""
-    try:
+    with errors_in(bot):
         beside = manifest_running(bot) if bot.suffix.lower() == ".py" else None
         return _space((beside or read_bot(bot).manifest).tune)
-    except InputError as error:
-        raise InputError(f"{bot}: {error}") from None
 
 
 def _space(table: Mapping[str, Any]) -> dict[str, Range]:

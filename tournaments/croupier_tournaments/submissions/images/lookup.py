@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from docker.errors import APIError
 
-from croupier.errors import InputError, option
+from croupier.errors import InputError, errors_in, option
 from croupier.text import not_one_of
 from croupier_server.launchers.docker.engine import SandboxError, engine, engine_errors
 from croupier_tournaments.kits.files import LANGUAGES
@@ -102,10 +102,8 @@ def runnable_image(image: str) -> str:
 
 def substitute(language: str, image: str) -> str:
     """From now on the language's submissions use this image. Returns the language's usual name."""
-    try:
+    with errors_in("language"):
         language = clean_language(language)
-    except InputError as error:
-        raise InputError(f"language: {error}") from None
     facts = _existing(image)
     with engine_errors("tag an image"):
         engine().tag(facts["Id"], *tag_for(language).split(":"))

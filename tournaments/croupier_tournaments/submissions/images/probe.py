@@ -5,12 +5,11 @@ import re
 import shutil
 import socket
 import sys
-from collections.abc import AsyncGenerator
 from contextlib import ExitStack, suppress
 from functools import cache
 from typing import NamedTuple
 
-from croupier_server.blocking import iterate
+from croupier_server import blocking
 from croupier_server.launchers.base import MachineError
 from croupier_server.launchers.docker.confinement import Box
 from croupier_server.launchers.docker.container import start_container
@@ -53,11 +52,10 @@ class Ran(NamedTuple):
 
 def run_briefly(box: Box) -> Ran:
     """Runs a command of ours to its end. Its input ends when it first speaks."""
-    (ran,) = iterate(_run(box))
-    return ran
+    return blocking.run(_run(box))
 
 
-async def _run(box: Box) -> AsyncGenerator[Ran, None]:
+async def _run(box: Box) -> Ran:
     log, spoke = Log(), asyncio.Event()
 
     def hear(data: bytes) -> None:
@@ -74,11 +72,11 @@ async def _run(box: Box) -> AsyncGenerator[Ran, None]:
             process.close_stdin()
             await ending
     except TimeoutError:
-        raise MachineError(f"a trial container did not end within {_SECONDS} s") from None
+        raise MachineError(f"a test container did not end within {_SECONDS} s") from None
     finally:
         ending.cancel()
         await process.kill()
-    yield Ran(log.take().text(), metered, unlimited)
+    return Ran(log.take().text(), metered, unlimited)
 
 
 _proven: set[Engine] = set()

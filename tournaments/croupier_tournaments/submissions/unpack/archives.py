@@ -44,7 +44,7 @@ _OTHER_FORMATS = {
     b"\x28\xb5\x2f\xfd": "Zstandard",
 }
 # What the standard library raises on a damaged archive.
-_DAMAGE = (
+DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
     gzip.BadGzipFile,
@@ -54,8 +54,7 @@ _DAMAGE = (
     ValueError,
     IndexError,
     OverflowError,
-    NotImplementedError,
-    RecursionError,
+    RuntimeError,
 )
 
 
@@ -86,7 +85,7 @@ def _damage_worded() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(f"is damaged or cut short ({str(error)[:200]}): pack it again") from None
 
 

@@ -12,7 +12,7 @@ from typing import Self
 
 from croupier.errors import InputError
 from croupier.text import decode
-from croupier_tournaments.submissions.unpack.archives import check_unpacked
+from croupier_tournaments.submissions.unpack.archives import DAMAGE, check_unpacked
 from croupier_tournaments.submissions.unpack.manifest import (
     MANIFEST,
     Manifest,
@@ -98,7 +98,9 @@ class Content:
                 check_files(len(members))
                 check_unpacked(sum(member.file_size for member in members), MAX_SIZE)
                 return cls({"/".join(split_path(m.filename)): archive.read(m) for m in members})
-        except zipfile.BadZipFile as error:
+        except InputError:
+            raise
+        except DAMAGE as error:
             raise InputError(f"its stored files are damaged: {error}") from None
 
 

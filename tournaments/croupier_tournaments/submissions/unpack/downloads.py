@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from croupier.errors import InputError
-from croupier.text import MAX_NAME, clean_name, printable
+from croupier.text import MAX_NAME, clean_name, printable, read_up_to
 from croupier_tournaments.submissions.unpack.archives import (
     MAX_INDEX_SECONDS,
     archive_listing,
@@ -62,8 +62,7 @@ def _listing(path: Path, stack: ExitStack) -> tuple[Listing, int]:
         return partial(folder_members, path), 0
     if not path.is_file():
         return lambda _: (), 0
-    with path.open("rb") as file:
-        data = file.read(MAX_ARCHIVE + 1)
+    data = read_up_to(path, MAX_ARCHIVE)
     return stack.enter_context(archive_listing(data)), len(data)
 
 

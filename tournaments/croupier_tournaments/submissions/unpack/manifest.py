@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from croupier.errors import InputError
+from croupier.errors import InputError, errors_in
 from croupier.text import clean_name
 from croupier.toml import parse_toml
 from croupier_tournaments.config.bot import Params, Protocol
@@ -59,12 +59,10 @@ class Manifest(Settings):
 
 
 def parse_manifest(data: bytes) -> Manifest:
-    try:
+    with errors_in(MANIFEST):
         if len(data) > MAX_MANIFEST:
             raise InputError(f"is larger than the limit of {MAX_MANIFEST >> 10} KiB")
         table = parse_toml(data)
-    except InputError as error:
-        raise InputError(f"{MANIFEST}: {error}") from None
     if table.get("build") in ("", []):
         del table["build"]
     return validated(Manifest, table, MANIFEST)

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from croupier.errors import InputError
-from croupier.text import MAX_NAME, printable
+from croupier.errors import InputError, errors_in
+from croupier.text import MAX_NAME, printable, read_up_to
 from croupier_tournaments.submissions.unpack.archives import archive_listing, without
 from croupier_tournaments.submissions.unpack.content import Content, mended
 from croupier_tournaments.submissions.unpack.folders import folder_members
@@ -73,8 +73,7 @@ def read_bot(source: BotFiles) -> Content:
                 return read_bot(source.parent)
             if source.exists() and not source.is_file():
                 raise InputError("is not a file or a folder")
-            with source.open("rb") as file:
-                source = Upload(source.name, file.read(MAX_ARCHIVE + 1))
+            source = Upload(source.name, read_up_to(source, MAX_ARCHIVE))
         if source.filename.lower().endswith(".py"):
             return _lone_file(source)
         with archive_listing(source.data) as listing:
@@ -119,11 +118,8 @@ def manifest_running(script: Path) -> Manifest | None:
     """The bot.toml beside a script, if that is what it runs."""
     if not is_manifest(file := script.with_name(MANIFEST)):
         return None
-    try:
-        with file.open("rb") as opened:
-            manifest = parse_manifest(mended(MANIFEST, opened.read(MAX_MANIFEST + 1)))
-    except InputError as error:
-        raise InputError(f"{script.parent}: {error}") from None
+    with errors_in(script.parent):
+        manifest = parse_manifest(mended(MANIFEST, read_up_to(file, MAX_MANIFEST)))
     return manifest if Path(script.name) in map(Path, manifest.run) else None
 
 
