@@ -12,7 +12,7 @@ from croupier.rules import DICE
 from croupier.throws import FACES, Roll
 
 SPARE = 9  # stands for the seat in the throw of the spare neutral dice
-UNBIASED = 252  # a byte that is less makes a die
+UNBIASED = 252  # Only a byte below this makes a die, so that all faces are equally likely.
 
 _FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
 _BIASED_BYTES = bytes(range(UNBIASED, 256))
@@ -57,7 +57,7 @@ def deal_label(stage: str, versions: Mapping[str, str], number: int, once: str =
 
 
 def seatings(secret: bytes, stage: str, names: Iterable[str]) -> list[tuple[str, ...]]:
-    """A table's orders: deal n uses number n modulo their count, rotated once for each game."""
+    """A table's seating orders. Deal n uses order n modulo their count, rotated for each game."""
     first, *others = table = sorted(names)
     orders = [(first, *order) for order in permutations(others)]
     offset = int.from_bytes(keyed(secret, "\n".join(["order", stage, *table]))) % len(orders)

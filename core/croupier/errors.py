@@ -13,7 +13,7 @@ def option(name: str) -> str:
 
 @contextmanager
 def options_as_flags() -> Iterator[None]:
-    """For the command line. It holds in every thread."""
+    """Makes `option` spell flags, in every thread, for the command line."""
     global _as_flags
     _as_flags = True
     try:

@@ -21,7 +21,7 @@ Legal = tuple[Move, ...]
 
 
 def _legal_moves(rule_set: str, roll: Roll) -> Legal:
-    """Sorted. The roll alone decides them."""
+    """The legal moves, sorted. They depend only on the rule set and the roll."""
     if len(roll) != len(FACES) or min(roll) < 0:
         raise ValueError(f"a roll is six counts, one for each face, not {roll}")
     moves: Legal = ()

@@ -72,7 +72,7 @@ def checksum(
     forfeits: Sequence[tuple[int, int, str]],
     moves: bytes,
 ) -> bytes:
-    """Binds what a replay cannot confirm: who sat where, and which legal moves they chose."""
+    """Hashes what a replay cannot confirm: who sat where, and which legal moves they chose."""
     faults = " ".join([f"{seat}:{move}:{kind}" for seat, move, kind in forfeits])
     head = "\n".join([deal.id, str(rotation), *seats, faults, ""])
     return hashlib.sha256(head.encode() + moves).digest()[:16]

@@ -25,13 +25,13 @@ class PlayedMove(NamedTuple):
     fault: Fault | None
     """Set if the seat forfeited at this very move."""
     payouts: tuple[int, ...] | None
-    """By seat, if the move ended a round."""
+    """What each seat was paid, if the move ended a round."""
     note: str = ""
-    """For the bot's author alone."""
+    """The bot's note on the move, which only its author may see."""
 
     @property
     def board(self) -> tuple[tuple[int, ...], ...]:
-        """After the move, and before any payout clears it."""
+        """The board after the move, and before any payout clears it."""
         face, count, _ = self.move
         neutral = self.turn.neutral_roll[face - 1]
         board = [list(casino) for casino in self.turn.board]

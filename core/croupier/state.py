@@ -132,7 +132,7 @@ class State:
         if self.roll is not None or self.over:
             raise ValueError("no throw is due: " + ("game over" if self.over else "a move is"))
         legal_moves = LEGAL_MOVES[self.rules.name]
-        legal_moves[own], legal_moves[neutral]  # refuses what is not a roll
+        legal_moves[own], legal_moves[neutral]  # The look-up refuses what is not a roll.
         if (sum(own), sum(neutral)) != self.to_throw:
             raise ValueError(f"the throw must have {self.to_throw} own and neutral dice")
         if self._spare:
@@ -239,7 +239,7 @@ class State:
             self.neutral_held = [rules.neutral_per_seat] * rules.seats
 
     def _deal_cards(self) -> Prizes:
-        """One to each casino that has none, while they last."""
+        """Deals a card to each casino that has none, while the cards last."""
         pile, dealt, prizes = self._unseen, 0, []
         for cards in self.prizes:
             if not cards:
@@ -249,7 +249,7 @@ class State:
         return tuple(prizes)
 
     def _deal_notes(self) -> Prizes:
-        """To each casino until it holds the minimum. Those under the pile come last."""
+        """Deals to each casino until it holds the minimum. The notes under the pile come last."""
         pile, dealt, prizes = self._unseen + self.returned, 0, []
         for _ in range(CASINOS):
             first = dealt
@@ -262,6 +262,6 @@ class State:
 
 
 def _shuffled(cards: tuple[int, ...], rng: Random) -> tuple[int, ...]:
-    """By drawing lots, which takes a third of the time of `rng.sample`."""
+    """Shuffles by drawing lots, which takes a third of the time of `rng.sample`."""
     lots = iter(rng.random, None)
     return tuple(sorted(cards, key=partial(next, lots)))

@@ -12,7 +12,8 @@ MAX_NAME = 64
 
 # Controls, line and paragraph separators, lone surrogates, and the marks that reorder what follows.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")  # pasted unawares, and not to be typed again
+# A user who pastes one of these into a name could not type it again.
+_NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")
 
 
 def read_up_to(path: Path, limit: int) -> bytes:

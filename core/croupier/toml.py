@@ -13,7 +13,8 @@ MAX_BYTES = 1 << 20
 MAX_DEPTH = 8
 _AUTHORS_OWN = ("params", "tune")  # tables whose keys stay as they are written
 
-# Strings and comments, which are left as they are, or else something to tidy.
+# Matches strings and comments, which are left as they are, and odd characters or spellings of true
+# and false, which are tidied.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*'''
     r"|(?P<odd>[^\0-\x19\x1b-~])|\b(?P<truth>(?i:true|false))\b",

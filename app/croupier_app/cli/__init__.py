@@ -114,7 +114,8 @@ def main() -> None:
     except CroupierError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python retries at exit
+        # Python would otherwise try the write again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)

@@ -59,7 +59,7 @@ def analyze(
 def chosen_games(
     db: str, tournament: str | None, bot: str, games: int, measure: str | None
 ) -> tuple["Selection", Iterable["GameRecord"]]:
-    """The games to review, and their records, which show a progress bar as they are read."""
+    """Selects the games to review. Reading the returned records shows a progress bar."""
     from rich.progress import Progress
 
     from croupier_app.terminal.output import console

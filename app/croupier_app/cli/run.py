@@ -83,7 +83,7 @@ def run(
 
 
 def _shown(word: str) -> str:
-    """Without a URL's password."""
+    """The word as it may be printed, without a URL's password."""
     return printable(re.sub(r"(://[^:/@]*:).*@", r"\1PASSWORD@", word))
 
 

@@ -42,7 +42,7 @@ def ask_move(turn: Turn) -> Move:
 
 
 def read_line(prompt: str) -> str:
-    """In lower case. Raises LeftError for "q"."""
+    """Returns the line in lower case. Raises LeftError for "q"."""
     try:
         typed = input(prompt).strip().lower()
     except UnicodeDecodeError:

@@ -67,7 +67,7 @@ class TerminalReplay:
         print(f"\nIn seat {seat}, the bot differs in {differ} of {counted(asked, 'position')}.")
 
     def head_output(self, step: PlayedMove) -> None:
-        """On stderr, above whatever the bot prints for this move."""
+        """Prints a heading on stderr, above whatever the bot prints for this move."""
         note(f"-- move {step.number}, round {step.turn.round}: {throw(step.turn)}")
 
     def _title(self) -> None:

@@ -27,7 +27,7 @@ def is_ahead(by: str) -> str:
 
 
 def throw(turn: Turn) -> str:
-    """Such as "11 3 66666". Neutral dice are in brackets."""
+    """The dice of the throw, such as "11 3 66666". Neutral dice are in brackets."""
     groups = [
         str(face) * (shown - neutral) + (f"({str(face) * neutral})" if neutral else "")
         for face, shown, neutral in zip(FACES, turn.roll, turn.neutral_roll, strict=True)

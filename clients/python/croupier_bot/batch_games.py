@@ -19,7 +19,7 @@ from croupier_bot.current import current
 from croupier_bot.replies import Reply, note_of, report, tell_result
 
 _SHARE_OF_SILENCE = 0.1
-"""A call should take this much of the time after which the referee sees a hang."""
+"""The share of the referee's limit on silence that one call of `act_many` should take."""
 _GROWTH = 4
 
 

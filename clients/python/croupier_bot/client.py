@@ -97,7 +97,7 @@ class _Player:
                 self._set_up(response.welcome)
                 stream.send(PlayRequest(ready=Ready()).SerializeToString())
             elif self._answer:
-                if current.by_wall:  # waiting for a batch is free
+                if current.by_wall:  # The wait for a batch is not charged.
                     current.restart()
                 for reply in self._answer(response.batch):
                     stream.send(reply)
@@ -121,5 +121,5 @@ class _Player:
                 self._answer = SingleGames(*terms).answer
             if welcome.resume:
                 self._answer = Repeats(self._answer).answer
-            gc.freeze()  # so that no move pays for a search through all that was loaded
+            gc.freeze()  # No move then pays for a garbage collection of all that was loaded.
             current.restart()

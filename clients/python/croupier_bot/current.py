@@ -27,7 +27,7 @@ class _Current(Noted):
     def __init__(self) -> None:
         self.note = None
         self.timed = False
-        """Whether the bot has asked for the time. Until then, only replies restart the count."""
+        """Whether the bot has asked for the time. If not, the count restarts only at each reply."""
         self.start(by_wall=False)
 
     def start(self, by_wall: bool) -> None:
@@ -63,5 +63,5 @@ def event_loop() -> "asyncio.AbstractEventLoop":
 
 
 def finished(value: object) -> object:
-    """What a bot's method gave, whether it is plain or `async`."""
+    """The result of a bot's method. If the method is `async`, this runs it to its end."""
     return event_loop().run_until_complete(value) if isinstance(value, CoroutineType) else value

@@ -32,5 +32,5 @@ class Repeats:
 
 
 def _position(turn: Turn) -> tuple[int, int]:
-    """Every move places a die, so no two turns of a game have the same."""
+    """Identifies a turn within its game, since every move places at least one die."""
     return turn.round, sum(turn.board)

@@ -65,7 +65,7 @@ class Piles(BySlot):
         return kinds
 
     def deal_cards(self, slots: Ints, prizes: Ints) -> None:
-        """One to each casino that has none, while they last. `prizes` is `[casino, game]`."""
+        """Deals a card to each empty casino, while they last. `prizes` is `[casino, game]`."""
         top, empty = self._top[slots], prizes == 0
         wanted = empty.cumsum(axis=0)
         kinds = self._cards.take(wanted + (slots * self._cards.shape[1] + top - 1)) * empty
@@ -74,7 +74,7 @@ class Piles(BySlot):
         self._mark_seen(slots, kinds.T)
 
     def deal_notes(self, slots: Ints) -> Ints:
-        """To each casino until it holds the minimum, as `[game, casino, rank]`."""
+        """Deals to each casino until it holds the minimum. Returns `[game, casino, rank]`."""
         start, top = slots * self._cards.shape[1], self._top[slots]
         place, ranks = start + top, np.arange(self._depth)[:, None]
         prizes = np.empty((len(slots), CASINOS, self._depth), np.int64)
@@ -91,7 +91,7 @@ class Piles(BySlot):
         return prizes[..., ::-1]
 
     def put_under(self, slots: Ints, amounts: Ints) -> None:
-        """A row of amounts for each slot, in which 0 is passed over."""
+        """Puts cards under the piles. `amounts` has a row for each slot, in which 0 is no card."""
         rows, columns = amounts.nonzero()
         counts = np.bincount(rows, minlength=len(slots))
         self._bottom[slots] = bottom = self._bottom[slots] + counts

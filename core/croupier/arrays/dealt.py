@@ -57,7 +57,7 @@ class DealtGames(BySlot):
             part.grow(size)
 
     def start(self, deals: Sequence[Deal]) -> Ints:
-        """A game on each deal. Those that have the same object share its hashing."""
+        """Starts a game on each deal. Games on the same Deal object share its hashing."""
         slots = self._vacancies.fill(len(deals))
         self._deal_rows[slots] = rows = self._dice.hold(deals)
         self.states.start(slots, self._dice.orders.take(rows, axis=0))
@@ -86,7 +86,7 @@ class DealtGames(BySlot):
         self._throw(slots)
 
     def seeds(self, slots: Ints) -> Ints:
-        """Of the seats to move."""
+        """The seeds of the seats to move."""
         return self._dice.seeds[self._deal_rows[slots], self.states.seat[slots]]
 
     def turn(self, slot: int, time_left: float = FULL_TIME) -> Turn:

@@ -60,7 +60,7 @@ class KeyedDice(BySlot):
         self._vacancies.vacate(unused)
 
     def first_places(self, rows: Ints, rounds: Ints) -> Ints:
-        """Of each seat's first throw in those rounds, and then that of any spare dice."""
+        """The places of each seat's first throw in those rounds, and then of any spare dice."""
         first = rows * len(self._texts) + (rounds - 1) * self._round_length
         return first[:, None] + np.arange(0, self._round_length, self._hand)
 
@@ -69,7 +69,7 @@ class KeyedDice(BySlot):
         dice = self._dice.take(places)
         if len(unknown := places[dice == 0]):
             marks = np.arange(len(unknown))
-            self._dice.put(unknown, marks)  # one stays of a place that is there several times
+            self._dice.put(unknown, marks)  # Of a place that is listed twice, only one mark stays.
             self._derive(unknown[self._dice.take(unknown) == marks])
             dice = self._dice.take(places)
         return dice

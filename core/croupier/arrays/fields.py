@@ -25,7 +25,7 @@ def row_bytes(array: NDArray[Any]) -> list[bytes]:
 
 
 def winners_field(number: int, won: bytes) -> bytes:
-    """That field, listing the seats whose byte is not 0. With none, it is left out."""
+    """Packs field `number` with the seats whose byte is not 0. With no such seat, it is empty."""
     seats = bytes(compress(range(len(won)), won))
     return seats and header(number, len(seats)) + seats
 
@@ -38,6 +38,6 @@ class CardLists:
         self._varints = np.array([varint(amount) for amount in amounts.tolist()], np.bytes_)
 
     def packed(self, cards: Ints) -> list[bytes]:
-        """For each row. The varint of a card has no zero byte, so all of those are padding."""
+        """Packs each row. The varint of a card has no zero byte, so every zero byte is padding."""
         padded = self._varints.take(self._amounts.searchsorted(cards))
         return [row.translate(None, b"\0") for row in row_bytes(padded)]

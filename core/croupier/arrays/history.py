@@ -40,7 +40,7 @@ class History(BySlot):
         self._moves = np.zeros((0, self._most_moves), "<i4")  # bytes: seat, face, count, stop
         self._rolls = np.zeros((0, self._most_moves), ROLL)
         self._neutral_rolls = np.zeros((0, self._most_moves * rules.neutral_dice), ROLL)
-        # As each round starts, and in the last two also as the game ends.
+        # These are noted as each round starts. The last two are also noted as the game ends.
         self._prizes = np.zeros((0, rules.rounds, *states.prizes.shape[1:]), np.int64)
         self._first_moves = np.zeros((0, rules.rounds + 1), np.int64)
         self._purses = np.zeros((0, rules.rounds + 1, rules.seats), np.int64)
@@ -49,7 +49,7 @@ class History(BySlot):
         self.moves_made[slots] = 0
 
     def note_round(self, slots: Ints) -> None:
-        """Where a round has just been dealt."""
+        """Call it for the slots in which a round has just been dealt."""
         states = self._states
         index = states.round[slots] - 1
         self._prizes[slots, index] = states.prizes.take(slots, axis=0)
@@ -57,7 +57,7 @@ class History(BySlot):
         self._first_moves[slots, index] = self.moves_made[slots]
 
     def note_moves(self, slots: Ints, moves: Moves) -> None:
-        """Before they are applied."""
+        """Call it before the moves are applied."""
         states, made = self._states, self.moves_made[slots]
         places = slots * self._most_moves + made
         move = states.seat[slots] + (moves.face << 8) + (moves.count << 16) + moves.stop * (1 << 24)
@@ -68,7 +68,7 @@ class History(BySlot):
         self.moves_made[slots] = made + 1
 
     def moves(self, slot: int) -> list[Move]:
-        """Those made so far in one game."""
+        """The moves that have been made so far in one game."""
         made = self._moves[slot, : self.moves_made[slot]].tobytes()
         return list(map(Move, made[1::4], made[2::4], map(bool, made[3::4])))
 
@@ -104,7 +104,8 @@ class History(BySlot):
         self._purses[slots, rounds] = states.money.take(slots, axis=0)
         self._first_moves[slots, rounds] = self.moves_made[slots]
         dealt, purses = self._prizes.take(slots, axis=0), self._purses.take(slots, axis=0)
-        dealt[np.arange(states.rules.rounds) >= rounds[:, None]] = 0  # those of an earlier game
+        # Clears the rounds of an earlier game.
+        dealt[np.arange(states.rules.rounds) >= rounds[:, None]] = 0
         firsts = self._first_moves.take(slots, axis=0)
         for played, prizes, counts, payouts, lengths in zip(
             rounds.tolist(),

@@ -45,7 +45,7 @@ class ArrayPacker(BySlot):
         self._card = dict(zip(states.piles.kinds.amounts.tolist(), self._cards, strict=True))
         self._of_round = np.zeros(0, object)
         self.current = np.zeros(0, np.bool_)
-        """Clear it in a slot where a round starts."""
+        """Whether a slot's piece for the round is up to date. Clear it when a round starts."""
         numbers = {"game": 5, "seed": 5, "seat": 1, "round": 1}
         lists = {"board": CASINOS * rules.colours, "held": rules.seats, "cards_won": rules.seats}
         lists["prize_counts"] = CASINOS

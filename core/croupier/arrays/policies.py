@@ -12,11 +12,11 @@ from croupier.arrays.turns import Turns, turns_of, widened
 from croupier.moves import refusal
 
 Policy = Callable[[Turns], ArrayLike]
-"""Such as a bot's `act_many`."""
+"""A function that chooses moves, such as a bot's `act_many`."""
 
 
 def as_moves(answer: ArrayLike, count: int) -> Moves:
-    """From rows of face, count and perhaps stop. They need not be legal."""
+    """Reads rows of face, count and perhaps stop. The moves need not be legal."""
     if isinstance(answer, tuple) and answer and isinstance(answer[0], np.ndarray):
         raise TypeError("return a row for each turn, as np.column_stack((face, count, stop)) gives")
     rows = np.asarray(answer)

@@ -55,7 +55,7 @@ def first_dice(dice: Ints, count: Ints | int) -> Ints:
 
 
 def random_dice(rules: Rules, size: int, rng: np.random.Generator) -> Ints:
-    """Enough for any throw, `size` times."""
+    """`size` sets of random dice, each with enough dice for any throw."""
     fours = _ANY_FOUR[rng.integers(len(_ANY_FOUR), size=(2 + rules.neutral_dice, size))]
     dice: Ints = fours[0] | fours[1] << _FOUR_DICE
     return dice | fours[2] << NEUTRAL_SHIFT if rules.neutral_dice else dice
@@ -109,7 +109,7 @@ def _running_totals(rolls: Ints) -> Ints:
 
 
 def _nth_die(rolls: Ints, number: Ints | int) -> tuple[Ints, Ints]:
-    """Of the dice in order of face, from 0: its face, and which of that face it is, from 1."""
+    """The face of the die at that index in sorted order, and its place in that face from 1."""
     totals = _running_totals(rolls)
     passed = (number + 0x80) * _EACH_FACE - totals >> 7 & _EACH_FACE  # 1 where total <= number
     face = thrown(passed) + 1

@@ -33,7 +33,7 @@ class BySlot:
 
 
 class Vacancies:
-    """Hands out the slots of something that starts with none, and grows it when they run out."""
+    """Hands out the free slots of a BySlot that starts empty, and grows it when they run out."""
 
     def __init__(self, owner: BySlot) -> None:
         self._owner = owner

@@ -49,7 +49,7 @@ class Turns:
     def gather(
         cls, turns: Sequence[Turn], games: Sequence[int] = (), seeds: Sequence[int] = ()
     ) -> Self:
-        """From one or more turns under the same rules. Games and seeds default to 0."""
+        """Gathers one or more turns under the same rules. Games and seeds default to 0."""
         rules, kinds = turns[0].rules, kinds_of(turns[0].rules)
         casinos = [cards for turn in turns for cards in turn.prizes]
         unseen = _padded([turn.unseen for turn in turns])

@@ -50,19 +50,19 @@ class Process(Protocol):
     """A running bot, with all its children."""
 
     def cpu_seconds(self) -> float | None:
-        """Never goes down. None if it cannot be read. Called at every reply, so it is cheap."""
+        """The CPU time so far, or None if unreadable. It must be cheap, and must never go down."""
 
     def runnable(self, or_on_disk: bool = False) -> bool:
         """Whether any thread is running, or waiting only for a core."""
 
     def memory(self) -> int:
-        """The bytes that it uses now, or at most so far. 0 if that cannot be read."""
+        """The bytes that it uses now, or its peak so far. It is 0 if that cannot be read."""
 
     def over_limit(self) -> str | None:
-        """Says which limit it is over, if any. Called at every reply, so it is cheap."""
+        """Says which limit it is over, if any. It is called at every reply, so it must be cheap."""
 
     async def write(self, data: bytes) -> None:
-        """To the stdin of a stdio bot. Returns when all is taken, or the bot has ended."""
+        """Writes to a stdio bot's stdin. Returns when all is taken, or the bot has ended."""
 
     def close_stdin(self) -> None: ...
 

@@ -91,7 +91,7 @@ class _KeptProcess:
         stdio = launch.program.protocol == "stdio"
         self._channel, theirs = socket.socketpair()
         with theirs:
-            # No preexec_fn: it brings a plain fork, which can crash a live gRPC server's child.
+            # A preexec_fn would force a plain fork, which can crash while a gRPC server runs.
             self._keeper = subprocess.Popen(
                 [sys.executable, "-I", "-S", _KEEPER, str(theirs.fileno())],
                 cwd=launch.program.folder,

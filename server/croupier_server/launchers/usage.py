@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import psutil
 
-_FRESH = 0.05  # seconds for which a look at the system is reused
+_FRESH = 0.05  # Seconds for which a reading of the system's processes is reused.
 _LINUX = sys.platform == "linux"
 
 
@@ -76,12 +76,12 @@ class Family:
         return len(self._members)
 
     def survey(self, force: bool = False) -> None:
-        """Find new children, and read the figures that are too dear to read at every reply."""
+        """Calls `read` if the last reading is no longer fresh. That is too slow for every reply."""
         if force or time.monotonic() >= self._surveyed + _FRESH:
             self.read(relist=force)
 
     def read(self, relist: bool = False) -> None:
-        """A survey now. A recent listing of the machine's processes will do, unless `relist`."""
+        """Finds new children, and reads what all of them use. `relist` refreshes the census."""
         self._surveyed = time.monotonic()
         self._census.update(relist)
         if _LINUX:
@@ -126,7 +126,7 @@ class Family:
         return any_runnable(self._members, or_on_disk)
 
     def kill(self) -> None:
-        """For when the keeper did not live to do it."""
+        """Kills every member. It is needed only if the keeper died before it could do so."""
         for process in self._members.values():
             with suppress(psutil.Error):
                 process.kill()
@@ -136,7 +136,7 @@ class Family:
 
 
 def _reaped_and_resident(pid: int) -> tuple[float, int]:
-    """Its ended children's CPU seconds, and its bytes: from one file, where psutil reads two."""
+    """Its ended children's CPU seconds, and its resident bytes. psutil would read two files."""
     try:
         fields = _stat(f"/proc/{pid}/stat").split()
     except OSError:
@@ -157,7 +157,7 @@ def _fair_share(process: psutil.Process) -> int:
 
 
 def _stat(path: str) -> bytes:
-    """From the state on. It is read for hundreds of threads a tick, so without a file object."""
+    """Reads a stat file from its state field on. A file object would be too slow here."""
     file = os.open(path, os.O_RDONLY)
     try:
         return os.read(file, 1024).rpartition(b") ")[2]

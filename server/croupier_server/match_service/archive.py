@@ -11,7 +11,7 @@ from croupier_server.log import Output
 from croupier_server.match_service.booking import Booking
 
 STAGE = "main"
-"""That of a tournament's first stage, so a seed gives the same dice here as in a run."""
+"""The name of a tournament's first stage, so that a seed gives the same dice as in a run."""
 
 Deals = Mapping[int, Sequence[GameRecord]]
 """Each deal's games, by its number."""
@@ -23,10 +23,10 @@ class Archive(Protocol):
     """Its calls block, come from several threads, and fail with CroupierError."""
 
     def create(self, id: str, booking: Booking) -> tuple[Match, bytes]:
-        """The match, which is waiting, and the secret of its dice."""
+        """Stores a new match, and returns it with the secret of its dice."""
 
     def add(self, id: str, deals: Deals) -> Match:
-        """The match with those deals counted."""
+        """Stores the deals, and returns the match with its new scores."""
 
     def save(self, match: Match, logs: Mapping[str, Output], out: Mapping[str, str]) -> None:
         """Keeps the match's state and error, its bots' output, and why any of them is out."""
@@ -34,14 +34,14 @@ class Archive(Protocol):
     def find(self, id: str) -> Match | None: ...
 
     def newest(self, most: int, before: str | None) -> list[Match]:
-        """`before` is the id of a match that is there."""
+        """Lists matches, newest first. `before`, if given, is the id of a stored match."""
 
     def deals(self, id: str, first: int, most: int) -> Deals:
-        """Those with the lowest numbers from `first` on, in order."""
+        """Up to `most` deals, in order, from the number `first` on."""
 
 
 class Clerks:
-    """Threads for an archive's calls. However much is being read, games are still stored."""
+    """Runs an archive's calls in threads. Writes have their own, so reading cannot hold them up."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive

@@ -23,7 +23,7 @@ class Booking:
 
     @property
     def processes_each(self) -> int:
-        """For a house bot. Against a remote bot no deal is played twice, so one is enough."""
+        """How many a house bot needs. With a remote bot no deal is played twice, so it is one."""
         return 1 if any(program.remote for program in self.programs) else len(self.programs)
 
     @property

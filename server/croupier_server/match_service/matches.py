@@ -20,7 +20,7 @@ MAX_PAGE = 100
 INTERRUPTED = "interrupted: the server stopped before the match was over"
 
 _ID = re.compile(r"match-[0-9a-f]{12}")
-_DEALS_FOR_A_WATCHER = 32  # the most that is held for one, however slowly it reads
+_DEALS_FOR_A_WATCHER = 32  # The most deals that are held in memory for one watcher.
 
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -146,7 +146,7 @@ class Matches:
 
 
 def _public(record: GameRecord) -> GameRecord:
-    """Without what an export leaves out too: times, and what only a bot's author may read."""
+    """Clears what an export also leaves out: times, and what only a bot's author may read."""
     record.ClearField("seconds")
     record.ClearField("notes")
     for fault in record.faults:

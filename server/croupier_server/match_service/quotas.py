@@ -25,11 +25,11 @@ class Quotas:
     max_streams: int = MAX_STREAMS
     """Calls in progress, of every kind."""
     max_matches: int = 512
-    """That are waiting or playing."""
+    """Matches that are waiting or playing."""
     max_deals: int = 100_000
-    """In one match."""
+    """Deals in one match."""
     max_processes: int = 64
-    """Of house bots, in all open matches together."""
+    """Processes of house bots, in all open matches together."""
     hello_seconds: float = HELLO_SECONDS
     fill_seconds: float = 600.0
     """From a match's creation until the bots of all its open seats are ready."""

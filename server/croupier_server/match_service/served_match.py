@@ -33,7 +33,7 @@ class ServedMatch:
         self.summary = summary
         """Replaced at each change, never altered."""
         self.changed = asyncio.Event()
-        """Set when `summary` is replaced, and replaced with it."""
+        """It is set when `summary` is replaced, and a new event then takes its place."""
         self._secret, self._booking, self._referee, self._clerks = secret, booking, referee, clerks
         self._ending: asyncio.Future[_Ending] = asyncio.get_running_loop().create_future()
         self._unstored: dict[int, list[GameRecord]] = {}
@@ -62,7 +62,7 @@ class ServedMatch:
         return self.summary.state in OPEN_STATES
 
     def end(self, state: pb.MatchState.ValueType, error: str = "") -> None:
-        """The first call decides."""
+        """Ends the match. Only the first call has any effect."""
         if not self._ending.done():
             self._ending.set_result((state, error))
             self._due.set()
@@ -83,7 +83,7 @@ class ServedMatch:
             self.end(state := pb.MATCH_STATE_FAILED, error := _reason(failure))
         self._unstored.clear()
         saved = await self._conclude(state, error)
-        # Only now, so that a bot whose stream has ended finds its match ended too.
+        # The streams end last, so that a bot whose stream has ended finds its match ended too.
         lanes = [lane for seats in self._lanes.values() for lane in seats]
         played_out = state == pb.MATCH_STATE_FINISHED or bool(self._out)
         await self._referee.close(*lanes, hurried=not played_out)
@@ -120,7 +120,7 @@ class ServedMatch:
                 self._due.set()
 
     async def _store_until_ended(self) -> None:
-        """In order of number, so that all a watcher needs to remember is one number."""
+        """Stores deals in order of number, so that a watcher needs to remember only one number."""
         while not self._ending.done():
             await self._due.wait()
             self._due.clear()

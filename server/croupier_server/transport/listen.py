@@ -21,9 +21,9 @@ MAX_STREAMS = 4096
 """Calls in progress on a public server, and connections to it."""
 
 _OPTIONS = [
-    ("grpc.so_reuseport", 0),  # two servers would otherwise share a port without a word
+    ("grpc.so_reuseport", 0),  # Two servers could otherwise share a port unnoticed.
     ("grpc.max_receive_message_length", MAX_MESSAGE),
-    ("grpc.http2.bdp_probe", 0),  # keeps the window small, and so what a flood can buffer
+    ("grpc.http2.bdp_probe", 0),  # A small window limits what a flooding bot can buffer.
 ]
 _PRIVATE = [
     ("grpc.max_allowed_incoming_connections", 8),
@@ -52,7 +52,7 @@ def socket_folder() -> Path:
 
 @asynccontextmanager
 async def private_server(path: Path, service: grpc.GenericRpcHandler) -> AsyncIterator[None]:
-    """A server for one process, so whatever a bot does to it, the others do not notice."""
+    """Each process gets its own server, so nothing that a bot sends can affect another."""
     server = grpc.aio.server(handlers=[service], options=_OPTIONS + _PRIVATE)
     try:
         server.add_insecure_port(f"unix:{path}")

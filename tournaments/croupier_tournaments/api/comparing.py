@@ -23,7 +23,7 @@ from croupier_tournaments.config.validation import Settings, validated
 class ComparisonInterrupt(KeyboardInterrupt):
     def __init__(self, result: ComparisonResult) -> None:
         self.result = result
-        """So far."""
+        """The result of the deals that had been played."""
 
 
 class _Checked(Settings):

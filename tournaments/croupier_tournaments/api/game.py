@@ -29,7 +29,7 @@ class Game:
     """The keys of the rules that something has set. The others have their defaults."""
 
     def with_seats(self, seats: int, why: str) -> "Game":
-        """For a command whose bots need that many seats."""
+        """The same game with that many seats. `why` is added to its origin."""
         if seats == self.terms.rules.seats:
             return self
         terms = replace(self.terms, rules=_changed(self.terms.rules, {"seats": seats}))
@@ -49,8 +49,8 @@ class _Base(NamedTuple):
 
 
 def choose_game(manifests: Iterable[tuple[str, Manifest]], file: Path | None, **given: Any) -> Game:
-    """Each of the `given` settings that is not None wins over the file. Without a file, the first
-    of the `manifests` that names a game takes its place. Each comes after its place in words."""
+    """Starts from the file or, without one, from the first of the `manifests` that names a game.
+    Each `given` setting that is not None overrides that."""
     given = {key: value for key, value in given.items() if value is not None}
     base = _Base(_terms_in(file), str(file), _RULES) if file else _first_game(manifests)
     rules = _changed(base.terms.rules, {key: given[key] for key in _RULES if key in given})

@@ -13,7 +13,7 @@ from croupier_tournaments.store import Store, Tournament
 
 
 class Results:
-    """The standings as they were when it was made. It keeps no connection open."""
+    """A tournament's standings at the moment of loading. It keeps no connection open."""
 
     def __init__(self, store: Store, standings: Standings, one_stage: bool = False) -> None:
         self._db, self._standings, self._one_stage = store.address, standings, one_stage
@@ -67,7 +67,7 @@ class Results:
 
         `games` is the most games to take, or None for all. `measure` is "money" or "chance".
         """
-        from croupier_tournaments.results import analysis, moves  # they load the solver
+        from croupier_tournaments.results import analysis, moves  # These load the solver.
 
         if measure not in (None, *analysis.Measure):
             raise InputError(f"measure: {not_one_of(str(measure), analysis.Measure)}")
@@ -90,12 +90,12 @@ class Results:
 def load_results(
     db: str | Path = DEFAULT_DB, tournament: str | None = None, *, stage: str | None = None
 ) -> Results:
-    """Of NAME or NAME@EDITION, or else of the tournament that was run last, even as it runs."""
+    """Loads NAME or NAME@EDITION, or by default the latest tournament. It may still be running."""
     with Store.open(db) as store:
         found = standings(store, store.tournament(tournament), stage)
         return Results(store, found, one_stage=stage is not None)
 
 
 def standings_of(results: Results) -> Standings:
-    """For the commands, which show more than is public."""
+    """The internal standings, for the commands that show more than the public API has."""
     return results._standings

@@ -41,7 +41,7 @@ def run_tournament(
     certificate, key = (Path(file) if file else None for file in (tls_cert, tls_key))
     endpoint, plan = Endpoint(listen, certificate, key, insecure), plan_of(tournament, db)
     with pool_of(workers, max_processes, cluster, plan) as pool:
-        pool.warm_up()  # the workers start while these load
+        pool.warm_up()  # The workers start while the slow imports below load.
         from croupier_tournaments.api.progress import ProgressBar
         from croupier_tournaments.api.results import Results
         from croupier_tournaments.results.standings import standings

@@ -24,14 +24,14 @@ def is_hidden_or_litter(path: Path) -> bool:
 
 
 def files_under(folder: Path, counts: Callable[[Path], bool]) -> Iterator[Path]:
-    """A folder that does not count is not entered."""
+    """Yields the files that count, and enters only the folders that count."""
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if counts(Path(parent, name))]
         yield from filter(counts, filter(is_file, (Path(parent, name) for name in files)))
 
 
 class DataSearch:
-    """Finds what a bot's files mention, and what that mentions in turn. `wanted` may veto any."""
+    """Follows mentions from file to file, and takes only the paths that are `wanted`."""
 
     def __init__(self, folder: Path, wanted: Callable[[Path], bool], parse: Parse) -> None:
         self._folder, self._wanted, self._parse = folder, wanted, parse
@@ -57,7 +57,8 @@ class DataSearch:
         modules = [self._parse(_content(file, _MAX_PROGRAM)) for file in files]
         for index, text in set(python_mentions(modules)):
             home = files[index].parent
-            text = re.sub(r"^(\*/)+", "", text)  # a computed folder is most likely one of these
+            # A computed folder is probably one of the starts below.
+            text = re.sub(r"^(\*/)+", "", text)
             above = [home / ".."] if "." in text[1:] and "*" not in text else []
             for start in {self._folder, home, *above}:
                 yield from self._take(text, start, files)
@@ -65,7 +66,7 @@ class DataSearch:
                     yield from self._take(f"*{text}", start, files)
 
     def _in_other(self, file: Path, is_program: bool) -> Iterator[Path]:
-        """A compiled program that lies elsewhere is an interpreter, which knows no bot's files."""
+        """A compiled program outside the bot's folder is an interpreter, and is not searched."""
         content = _content(file, _MAX_PROGRAM if is_program else _MAX_SETTINGS)
         if b"\0" not in content or (is_program and _holds(self._folder, file)):
             for start in {self._folder, file.parent}:
@@ -106,8 +107,8 @@ def _expanded(text: str, start: Path) -> list[Path]:
     elif any(part.startswith(".") for part in parts):
         return []
     elif "*" in text and not (has_extension or re.search(r"\w/", text)):
-        return []  # too vague, as in f"{count}s"
-    with suppress(ValueError):  # no file's name can hold it
+        return []  # A pattern such as f"{count}s" is too vague to be a path.
+    with suppress(ValueError):  # The text has a character that no file name can have.
         pattern = os.path.expanduser(text)  # noqa: PTH111  (Path's raises for an unknown user)
         matches = glob.glob(pattern, root_dir=start)  # noqa: PTH207
         paths = [Path(os.path.normpath(start / match)) for match in matches]

@@ -69,7 +69,7 @@ def _script(path: Path, python: bool) -> Path | None:
 
 
 class _Search:
-    """It errs towards too many files, which costs a replay, where too few would hide an edit."""
+    """Errs towards too many files: an extra one costs a replay, but a missed one hides an edit."""
 
     def __init__(self, parse: Parse) -> None:
         self._parse = parse
@@ -123,7 +123,7 @@ def _is_path_change(function: ast.expr) -> bool:
 
 
 def _texts(node: ast.AST) -> Iterator[str]:
-    """The string literals in it, in the order written."""
+    """The string literals under the node, in the order written."""
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node.value
     for child in ast.iter_child_nodes(node):

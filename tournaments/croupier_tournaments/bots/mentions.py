@@ -51,7 +51,8 @@ def names_in(content: bytes, names: Iterable[str]) -> list[str]:
     content = _WRITTEN.sub(b"", content)
 
     def spellings(name: bytes) -> list[bytes]:
-        """A name with no dot may be any word, so it must look like a path. So must a module's."""
+        """A name with no dot could be any word, so it counts only where it looks like a path. The
+        same holds for a module that is named without its extension."""
         stem, dot, _ = name.rpartition(b".")
         forms = [b'/%b"', b"/%b'"] if dot else [b"%b/", b'"%b"', b"'%b'", b"./%b"]
         return [form % (stem or name) for form in forms] + [name] * bool(dot)
@@ -86,7 +87,7 @@ class _Uses:
         return False
 
     def _user(self, node: ast.AST) -> ast.AST:
-        """The nearest node above that does more than make a longer path of this one."""
+        """The nearest ancestor that uses the path, and does not just make a longer path of it."""
         makers = ast.BinOp | ast.JoinedStr | ast.FormattedValue | ast.Attribute | ast.keyword
         node = self._parents[node]
         while isinstance(node, makers) or _is_call(node, _PATH_MAKERS):

@@ -1,6 +1,6 @@
 """From a bot's source to the Program that runs it.
 
-Imports are late where a folder or a house bot would otherwise wait for SQLAlchemy or Docker's.
+Some imports are inside functions, so that a folder or a house bot loads no SQLAlchemy or Docker.
 """
 
 import os
@@ -40,7 +40,7 @@ StoreIfAny = Callable[[], "Database | None"]
 
 @contextmanager
 def store_on_demand(db: str | Path) -> Iterator[StoreIfAny]:
-    """For a caller with no store open. It opens once, if it exists and a bot is sought in it."""
+    """Gives a function that opens the store at its first call, or returns None if there is none."""
     with ExitStack() as stack:
 
         @cache
@@ -53,9 +53,9 @@ def store_on_demand(db: str | Path) -> Iterator[StoreIfAny]:
 
 
 class Resolver:
-    """`sandbox` is "docker" or "none" for bots whose entry does not say, or None for the usual.
+    """`sandbox` is "docker", "none" or None for the default. A bot's own entry overrides it.
 
-    `resuming` is for bots that may have games in the store, whose versions must match those.
+    With `resuming`, a command bot keeps the version under which an older release stored its games.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class Resolver:
         return self.entry(*source_of(text, self._sandbox == "docker", self._registered_as))
 
     def manifests(self, *texts: str) -> Iterator[tuple[str, Manifest]]:
-        """Each bot.toml that speaks for the bots named on a command line, after its place in words.
+        """Yields each bot.toml of the bots named on a command line, after its place in words.
 
         For a stored version, the author's folder comes first, since it has today's settings.
         """
@@ -138,7 +138,8 @@ class Resolver:
             return built(bot, sandbox != "none").program
 
     def _snapshot(self, bot: Frozen) -> Program:
-        """Its command is taken from the files that were hashed, and not from the store's copy."""
+        """Takes a trusted snapshot's command from its hashed files. The store's separate copy of
+        the manifest could have been changed."""
         if is_trusted(content := bot.content()):
             return built(frozen(content, bot.name, bot.origin), sandbox=False).program
         try:
@@ -170,7 +171,7 @@ class Resolver:
 
 
 def registered_name(text: str) -> str:
-    """The text itself, unless it is the path of a bot, whose bot.toml then has the name."""
+    """If the text is the path of a bot, the name in its bot.toml. Otherwise the text itself."""
     path = located(Path(), text)
     return (own_name(path) or text) if is_dir(path) or is_file(path) else text
 
@@ -198,7 +199,7 @@ def program_at(path: Path, name: str | None = None, sandbox: bool | None = None)
 
 
 def image_program(name: str, image: str) -> Program:
-    """The image's own command. It stays the same image even if its tag is moved."""
+    """Runs the image's own command. It goes by the image's id, so moving the tag has no effect."""
     from croupier_tournaments.submissions.images.lookup import runnable_image, short_id
 
     image_id = runnable_image(image)

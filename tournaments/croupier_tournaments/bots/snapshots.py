@@ -1,4 +1,4 @@
-"""An author's memory of versions: frozen copies of their own bot, by label, in the registry."""
+"""Snapshots: frozen copies of an author's own bot, which the registry keeps by label."""
 
 from itertools import count
 from pathlib import Path
@@ -22,7 +22,7 @@ MAX_LABEL = 32
 
 
 def own_bot(path: Path) -> Content:
-    """No archive: a snapshot runs outside the sandbox, and an archive may be a stranger's."""
+    """Refuses an archive, which may be a stranger's, because a snapshot runs unsandboxed."""
     with errors_in(path):
         if path.is_file() and not is_manifest(path):
             if manifest_running(path):
@@ -40,7 +40,7 @@ def snapshots_of(store: Database, name: str) -> list[Submission]:
 
 
 def take_snapshot(store: Database, content: Content, path: Path, label: str | None) -> Submission:
-    """A label means one version for ever. With none, it is the next of v1, v2 and so on."""
+    """A label cannot be moved to another version. The default is the next of v1, v2 and so on."""
     trust(content)
     manifest = content.manifest
     earlier = snapshots_of(store, manifest.name)
@@ -65,7 +65,7 @@ def take_snapshot(store: Database, content: Content, path: Path, label: str | No
 
 
 def trust_snapshots(store: Database, name: str, version: str | None) -> list[Submission]:
-    """Vouches for all of a bot's snapshots or for one, as taking them here would have."""
+    """Lets one of a bot's snapshots, or all of them, run outside the sandbox for this user."""
     registry = Registry(store)
     chosen = [registry.version(name, version)] if version else registry.known_history(name)
     if not (snapshots := [each for each in chosen if each.snapshot]):

@@ -1,4 +1,4 @@
-"""From the one word that names a bot on a command line to the entry that a file would have."""
+"""Turns the word that names a bot on a command line into a [[bots]] entry."""
 
 import os
 import shutil
@@ -18,13 +18,13 @@ from croupier_tournaments.submissions.unpack.reading import (
     manifest_running,
 )
 
-# These take any text for a path, where Path's own methods raise for one that is too long.
+# These return False for a text that is too long to be a path, where Path's methods raise.
 is_file, is_dir = os.path.isfile, os.path.isdir
 
 
 class Source(NamedTuple):
     entry: BotSection
-    """With no name, a bot that comes as files takes the one in its bot.toml."""
+    """If its name is empty, the bot takes the name in its bot.toml."""
     folder: Path
     """Where the entry's paths start, and its command runs."""
 

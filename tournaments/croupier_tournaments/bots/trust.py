@@ -23,6 +23,6 @@ def is_trusted(content: Content) -> bool:
 
 
 def _record(content: Content) -> Path:
-    """Not in the usual cache, which a user may delete at any time."""
+    """Records are kept outside the default cache folder, which a user may delete at any time."""
     folder = cache_folder() if os.environ.get("CROUPIER_CACHE") else user_state_path("croupier")
     return folder / "trusted" / content.player.digest

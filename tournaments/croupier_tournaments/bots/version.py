@@ -90,14 +90,14 @@ class CommandFiles:
         return Program(entry.name, version, self._command, folder, entry.protocol, files=files)
 
     def early_version(self) -> str:
-        """As it was worked out up to database revision 0006: with outputs, and without data."""
+        """The version that releases up to database revision 0006 gave. It lacks the data files."""
         names = sorted(self._named | self._listed)
         hashed = [path for name in names for path in _files_under(self._folder / name)]
         found = {*self._code, *self._matched}
         return self._version(hashed, found)[0]
 
     def _version(self, hashed: list[Path], found: set[Path]) -> tuple[str, list[str]]:
-        """With the names of those of `found` that are not in `hashed`."""
+        """Returns the version, and the names of the `found` files that are not among `hashed`."""
         folder, known = self._folder, {path.resolve() for path in hashed}
         more = sorted(
             {os.path.relpath(each, folder) for each in found if each.resolve() not in known}

@@ -16,7 +16,7 @@ _PYTHON_ERROR = re.compile(
     r'(?P<source>(?:  (?!File ").*\n)*)(?P<error>\S.*)',
     re.MULTILINE,
 )
-# As Go, Rust, Java, Node, C++ and Perl end.
+# The last error of a program in Go, Rust, Java, Node, C++ or Perl.
 _OTHER_ERROR = re.compile(
     r"^(panic: .*|thread '.*panicked at .*\n?.*|Exception in thread .*|\w*Error\b.*: .*"
     r"|  what\(\): .*|.* at \S+ line \d+.*)",
@@ -62,7 +62,7 @@ def _after(exception: str, message: str) -> str:
 
 
 def advice(message: str, log_tail: str = "", program: Program | None = None) -> str:
-    """Empty unless the error is a known mistake. With the program, it can be more exact."""
+    """Advice for a known mistake, or else "". With the program, the advice can be more exact."""
     trace = message if exception_line(message) else log_tail
     error = exception_line(trace)
     if "Read-only file system" in (error or trace):
@@ -117,7 +117,8 @@ def _is_stdio(program: Program | None) -> bool:
 
 
 def _shadowed(files: list[str], error: str, program: Program | None) -> str | None:
-    """A module that an author's file hides: a library ran that file, or missed a name in it."""
+    """The name of a library module that an author's file hides. It shows when a library runs that
+    file, or fails to find a name in it."""
     paths = list(map(PurePosixPath, files))
     suspects = [path for caller, path in pairwise(paths) if _is_library(caller)]
     suspects += map(PurePosixPath, re.findall(r"^ImportError: .*\((.+\.py)\)", error))

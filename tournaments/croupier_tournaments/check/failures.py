@@ -46,7 +46,7 @@ _NO_RUN_FIX = (
     'end the program. One that plays by lines of JSON needs protocol = "stdio".'
 )
 _IN_A_BATCH = "It may be a rare one; or games that are open at once share something that changes."
-# These faults have a step of their own, wherever they show.
+# These faults fail a step of their own, whichever step was being tried.
 OWN_STEPS = {
     game_pb2.FAULT_KIND_TIMEOUT: "timing",
     game_pb2.FAULT_KIND_RESOURCE_LIMIT: "limits",
@@ -71,9 +71,9 @@ def failed_start(program: Program, finding: Finding, reached: bool) -> Step:
 
 
 def failed_play(program: Program, step: str, rules: Rules, finding: Finding) -> Step:
-    """`step` is what was being tried, which a fault with a step of its own overrides."""
+    """`step` is the step that was being tried. A fault in OWN_STEPS fails its own step instead."""
     kind, message = finding.offence
-    # Silence that ends when the turns come one at a time is a batch answered only at its end.
+    # A bot that times out only in a batch is keeping its answers until the batch's end.
     kept_back = step == "batches" and kind == game_pb2.FAULT_KIND_TIMEOUT and not finding.turn
     name = step if kept_back else OWN_STEPS.get(kind, step)
     problem = f"{fault_name(kind)} in {rules.name}, {described(rules)}: {message.rstrip()}"
@@ -91,7 +91,7 @@ def failed_play(program: Program, step: str, rules: Rules, finding: Finding) -> 
 
 
 def bad_exit(program: Program, exit: Exit | None, log_tail: str) -> Step:
-    """Only a warning over stdio, where a plain loop of reads ends with an error."""
+    """A stdio bot gets only a warning, since a plain loop of reads fails at the input's end."""
     ending = exit.reason if exit else f"did not exit within {EXIT_SECONDS:g} s"
     problem, fix = f"after its last game the bot {ending}", _fixes(program)["clean exit"]
     harmless = program.protocol == "stdio" and not (exit and exit.over_limit)
@@ -105,7 +105,7 @@ def _fixes(program: Program) -> dict[str, str]:
 
 def _failed(name: str, program: Program, problem: str, finding: Finding, fix: str) -> Step:
     kind, message = finding.offence
-    # An exception in the log explains only an end: a bot that plays on may have printed it.
+    # The log's exception is evidence only if the bot ended. A live bot may just have printed it.
     ended = kind in (game_pb2.FAULT_KIND_CRASH, game_pb2.FAULT_KIND_NO_START)
     evidence = finding.log_tail if ended else ""
     fix = advice(message, evidence, program) or fix

@@ -9,7 +9,7 @@ class Step(NamedTuple):
     detail: str
     """Safe to show in a terminal. After a failure or a warning it has several lines."""
     warning: bool = False
-    """It passed, though with something that its author should mend."""
+    """Whether the step passed with something that the bot's author should mend."""
 
     @property
     def verdict(self) -> str:

@@ -52,7 +52,7 @@ def _every_variant() -> list[Rules]:
 
 
 class _Check:
-    """A process is told its rules once, so each variant needs one. The first also plays batches."""
+    """Each variant of the rules needs its own process. The first one also plays the batches."""
 
     def __init__(self, program: Program, clock: Clock, limits: Limits) -> None:
         self._program, self._clock, self._limits = program, clock, limits

@@ -24,7 +24,7 @@ class Files:
     hash: str
 
     def find(self) -> str | None:
-        """The folder that stands for the root of the runner's disk."""
+        """Returns the folder that mirrors the root of the runner's disk, if the files are here."""
         with locked(slot := slot_for("shipped", self.hash)):
             slot.mkdir(exist_ok=True)
             return str(slot / "root") if (slot / "log").exists() else None
@@ -32,10 +32,11 @@ class Files:
     def install(self, archive: IO[bytes]) -> None:
         evict_unused()
         with locked(slot := slot_for("shipped", self.hash)):
-            if not (slot / "log").exists():  # as in a build, the log marks a whole folder
+            if not (slot / "log").exists():  # As in a build, the log shows that all is there.
                 remove(slot)
                 with tarfile.open(fileobj=archive) as tar:
-                    tar.extraction_filter = lambda member, _: member  # the runner made it
+                    # The runner made it, so it is trusted.
+                    tar.extraction_filter = lambda member, _: member
                     tar.extractall(slot / "root")
                 (slot / "log").touch()
 
@@ -49,8 +50,8 @@ class Image:
     processor: str
 
     def find(self) -> str | None:
-        """Its id in this machine's engine, once a real container has shown that the sandbox works.
-        Otherwise the machine's failure would look like a bot's crash."""
+        """Returns the image's id in this machine's engine, if it is here. It first tries a real
+        container, because a broken sandbox would otherwise look like a bot's crash."""
         if (own := platform.machine()) != self.processor:
             raise MachineError(f"its processor is {own}, and the images are for {self.processor}")
         for name in self.id, f"{_REPOSITORY}:{self._tag}":

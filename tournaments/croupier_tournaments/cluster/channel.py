@@ -20,8 +20,8 @@ from croupier_tournaments.runner.pool import Hear
 
 
 class NodeChannel:
-    """One task sends the orders, each after whatever its bots need. Another fetches the news, and
-    so notices a machine that is lost, however long a shipment takes."""
+    """One task ships what the bots need and then sends the orders. Another fetches the reports, so
+    a lost machine is noticed even during a long shipment."""
 
     def __init__(self, cluster: Cluster, node: Node, hear: Hear, background: bool) -> None:
         self._cluster, self._node, self._hear, self._id = cluster, node, hear, secrets.token_hex(8)

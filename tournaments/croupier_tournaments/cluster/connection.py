@@ -35,9 +35,9 @@ class Cluster:
         self.address, self._needs, self.depot = address, (installed_version(), sandbox), Depot()
         self.nodes: list[Node] = []
         self.shipments: defaultdict[tuple[str, Cargo], asyncio.Lock] = defaultdict(asyncio.Lock)
-        """By machine, so that its workers wait for one copy."""
+        """A lock for each machine and cargo, so that a machine is sent only one copy."""
         self.lost = self._no_answer = f"no Dask scheduler answers at {address}"
-        """Empty while the scheduler answers."""
+        """Why the scheduler cannot be reached. It is empty while the scheduler answers."""
         self._watching = blocking.run(self._begin())
 
     @property

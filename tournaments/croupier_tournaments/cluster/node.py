@@ -19,8 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Node:
-    """It is checked before it is used. Any failure of its own sets it aside and ends its channels.
-    It is checked again after a pause, which doubles until it has played something.
+    """A node is checked before it is used. If it fails, it is set aside and its channels end. It is
+    checked again after a pause, which doubles at each failure until it has played something.
 
     Other threads may read its attributes. Its methods run on the background loop.
     """

@@ -56,7 +56,7 @@ class ClusterPool(Pool):
             time.sleep(0.05)
 
     def _has_hope(self) -> bool:
-        """A node that passes its check and then fails at every game gives none."""
+        """Whether any node has no fault. Only playing clears a fault, and a check does not."""
         return any(not node.fault for node in self._cluster.nodes)
 
     def _share(self, nodes: Sequence[Node]) -> None:
@@ -71,8 +71,8 @@ class ClusterPool(Pool):
 
 
 class WholeClusterPool(ClusterPool):
-    """For one command, with a connection of its own. It waits for as long as the scheduler merely
-    has no workers. `max_processes` caps the bots of all the workers together."""
+    """The pool of one command, with a connection of its own. It waits without limit while the
+    scheduler answers but has no workers. `max_processes` caps the bots of all workers together."""
 
     _patience = PATIENCE_SECONDS
 

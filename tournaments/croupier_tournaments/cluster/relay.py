@@ -21,7 +21,7 @@ from croupier_tournaments.runner.orders import Order, Report
 from croupier_tournaments.runner.pool import memory_for_bots
 
 PATIENCE_SECONDS = 20
-"""How long either end waits for the other. One that was killed or cut off says no goodbye."""
+"""How long either end waits for the other, which may have been killed or cut off."""
 _PLAYING_PACKAGES = (
     *("croupier", "croupier_bot", "croupier_server", "croupier_solver"),
     *(f"croupier_tournaments.{each}" for each in ("cluster", "runner", "sums")),
@@ -33,7 +33,7 @@ logging.getLogger("distributed.worker").addFilter(lambda note: not str(note.msg)
 
 
 def installed_version() -> str:
-    """With a hash of the code that plays games, since two checkouts can have the same number."""
+    """The release, with a hash of the code that plays games, since two checkouts can differ."""
     digest = hashlib.sha256()
     for spec in map(find_spec, _PLAYING_PACKAGES):
         assert spec and spec.origin
@@ -94,7 +94,7 @@ async def add_piece(id: str, piece: bytes) -> None:
 
 
 async def install(id: str, cargo: Cargo) -> str | None:
-    """From the pieces that have come since the last call. Returns what `find` now does."""
+    """Installs the archive that `add_piece` has put together, and returns its place."""
     relay = _relays[id]
     archive, relay.archive = relay.archive, scratch_file()
     with archive:

@@ -21,7 +21,7 @@ PIECE_BYTES = 1 << 20
 
 
 def scratch_file() -> IO[bytes]:
-    """It has no name, so a kill leaves nothing. It is not in /tmp, which may be memory."""
+    """A file with no name, so a kill leaves nothing. It avoids /tmp, which may be in memory."""
     cache_folder().mkdir(parents=True, exist_ok=True)
     return tempfile.TemporaryFile(dir=cache_folder())
 
@@ -45,7 +45,7 @@ class Depot:
         return self._files[key]
 
     def pieces(self, cargo: Cargo) -> Iterator[bytes]:
-        """Of its archive. An image is packed only when some machine turns out to lack it."""
+        """Yields the cargo's archive in pieces. An image is packed only when a machine lacks it."""
         if isinstance(cargo, Image):
             self._packed(cargo, lambda: self._add_image(cargo.id))
         yield from self._read(self._spans[cargo])
@@ -93,7 +93,7 @@ def image_of(program: Program) -> Image:
 
 
 def for_shipping(program: Program) -> Program:
-    """An interpreter that lies outside the bot's folder is the worker's to provide."""
+    """Leaves out an interpreter from outside the bot's folder. The worker must have its own."""
     assert program.folder
     if program.image or program.command[0] not in program.files:
         return program

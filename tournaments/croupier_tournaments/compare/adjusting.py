@@ -8,14 +8,14 @@ from croupier_tournaments.sums.luck import ONE_WIN, adjusted_wins
 from croupier_tournaments.sums.part import GameRow, Part, unpack
 
 _GAMES_TIMED = 8
-_SLOW_GAME = 0.025  # seconds of the bots' time: from here on, the luck costs far less than it saves
+_SLOW_GAME = 0.025  # Seconds of the bots' time. In a slower game, taking out the luck saves time.
 
 
 class Adjuster:
-    """It turns `on`, for good, if the first games that it is shown were slow."""
+    """Times the first games, and turns `on` for the rest of the comparison if they were slow."""
 
     def __init__(self, loop: PlayLoop, on: bool | None) -> None:
-        """It times games only if `on` is None. Otherwise that is the decision."""
+        """If `on` is True or False, that is the decision, and no game is timed."""
         self._loop, self._timing = loop, on is None
         loop.luck = bool(on)
         self._seconds: list[float] = []
@@ -25,7 +25,7 @@ class Adjuster:
         return self._loop.luck
 
     def watch(self, games: Iterable[GameRow]) -> None:
-        """A test shows it games after scoring them: a game must not decide how it is scored."""
+        """Call it after scoring the games, so that no game decides how it is scored."""
         if self._timing:
             self._seconds += [sum(unpack(game.record).seconds) for game in games]
             if len(self._seconds) >= _GAMES_TIMED:
@@ -33,7 +33,7 @@ class Adjuster:
 
     def wins(self, part: Part, number: int, bot: str) -> float:
         """The bot's wins in that deal, less its luck."""
-        if not part.adjusted_wins:  # it was dealt before this turned on
+        if not part.adjusted_wins:  # The part was dealt before adjusting was turned on.
             wins = adjusted_wins([list(map(unpack, deal)) for deal in part.packed_deals()])
             part.add_luck(dict(zip(part.numbers, wins, strict=True)))
         return part.adjusted_wins[number][[name for name, _ in part.lineup].index(bot)] / ONE_WIN

@@ -1,4 +1,4 @@
-"""Runs a comparison."""
+"""Plays the deals of a comparison, and scores them in a fixed order."""
 
 import secrets
 from collections import Counter
@@ -75,7 +75,7 @@ class Comparison:
 
     @property
     def failure(self) -> str:
-        """Why there can be no verdict, if the yardstick has failed."""
+        """Why there can be no verdict, if the old bot or the field has faulted too often."""
         return self.faults.failure(self.spoiled, self.played)
 
     @property
@@ -115,7 +115,7 @@ class Comparison:
                 progress()
                 if self.settled or self.played == max_deals:
                     break
-                # A quick side or table runs only so far ahead of the deals that have counted.
+                # This limits how far a quick side or table runs ahead of the scored deals.
                 ahead = min(max_deals, 4 * (self.played + FEWEST_DEALS))
                 for side in () if loop.out else sides:
                     loop.demand(side.programs, FIRST_STAGE, pairing.demands(ahead, demanded))
@@ -202,7 +202,7 @@ class _PlayedDeal(NamedTuple):
 
 
 class _Finished:
-    """Deals wait here until it is their turn to count."""
+    """Holds finished deals until all the deals before them have been scored."""
 
     def __init__(self) -> None:
         self._deals: dict[tuple[Lineup, int], _PlayedDeal] = {}

@@ -24,7 +24,7 @@ class _Faults:
 
 
 class FaultCount:
-    """Bots go by their roles. Every bot but the new one belongs to the yardstick."""
+    """Counts faults by each bot's role. The yardstick is every bot but the new one."""
 
     def __init__(self) -> None:
         self._faults: dict[tuple[str, str], _Faults] = {}

@@ -16,7 +16,7 @@ from croupier_tournaments.sums.part import GameRow, unpack
 
 
 class KeptGames:
-    """Takes just the deals that the comparison counted."""
+    """Stores only the deals that the comparison scored."""
 
     def __init__(self, store: Store, side: Side, terms: Terms, seed: int) -> None:
         self._versions = {name: bot.version for name, bot in side.programs.items()}
@@ -46,8 +46,8 @@ class KeptGames:
 
 
 def _free_name(store: Store, wanted: str) -> str:
-    """A new edition supersedes those before it, so the name of a tournament that the user has run
-    is avoided. A comparison's tournament is never run."""
+    """Avoids the name of any tournament that the user has run, since a new edition would hide it. A
+    comparison's own tournaments have no runs, so their names are used again."""
     taken = {each.name.casefold() for each in store.tournaments() if each.runs}
     names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
     return next(name for name in names if name not in taken)

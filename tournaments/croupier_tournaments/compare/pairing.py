@@ -15,13 +15,14 @@ from croupier_tournaments.sums.spans import Demand
 
 NEW, OLD = "new", "old"
 CANDIDATE = "candidate"
-"""Both versions' name against a field. A table's names decide its dice, so both get the same."""
+"""The name of both the new and the old bot against a field. Dice follow from a table's names, so
+the two get the same dice."""
 
 MAX_FIELD = 8
 
 
 class Side(NamedTuple):
-    """Games that can be stored as one tournament."""
+    """The bots that play one copy of each deal. Their games can be stored as one tournament."""
 
     tournament: str
     programs: dict[str, Program]
@@ -56,7 +57,7 @@ class Pairing:
         return self.tables[table], number
 
     def demands(self, stop: int, start: int = 0) -> Iterator[Demand]:
-        """For the deals from `start` up to `stop`."""
+        """What each table must play of the deals from `start` up to `stop`."""
         tables = len(self.tables)
         for at, table in enumerate(self.tables):
             yield Demand(table, range(len(range(at, start, tables)), len(range(at, stop, tables))))
@@ -76,7 +77,8 @@ def pair(new: Program, old: Program, field: Sequence[Program], seats: int, seed:
 def against(
     bot: Program, field: Sequence[Program], seats: int, seed: int, role: str = NEW
 ) -> Pairing:
-    """One side. Its bots get versions, and so processes, of their own: none sees a deal twice."""
+    """A pairing with one side. The role is added to its bots' versions, so they get processes of
+    their own, and no process sees a deal twice."""
     if len(field) > MAX_FIELD:
         raise InputError(f"a field has at most {MAX_FIELD} bots, not {len(field)}")
     others: dict[str, Program] = {}

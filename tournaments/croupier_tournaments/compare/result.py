@@ -31,11 +31,11 @@ class ComparisonResult:
     options: dict[str, Any]
     seed: int
     tournaments: list[str]
-    """Those that hold the games, if they were kept."""
+    """The tournaments that hold the games, if those were kept."""
     luck: bool
     """Whether the verdict and the Elo are from scores with the luck taken out."""
     deals_spoiled: int
-    """Those in which the old bot or the field faulted. The Elo and the verdict leave them out."""
+    """The deals in which the old bot or the field faulted. The Elo and verdict leave them out."""
     reason: str
     """Why the verdict is "no verdict". Otherwise it is empty."""
 

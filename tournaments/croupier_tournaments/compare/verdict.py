@@ -16,7 +16,7 @@ from croupier.errors import SettingError
 from croupier_tournaments.results.intervals import CONFIDENCE, Evidence, Interval, share_interval
 
 MAX_ELO = 1000
-"""For `elo0` and `elo1`."""
+"""The largest size that `elo0` or `elo1` may have."""
 UNBOUNDED_ELO = 2000.0
 """Stands for no limit at the end of an interval, since JSON has no infinity."""
 FEWEST_DEALS = 50
@@ -83,11 +83,11 @@ class Test(ABC):
 
     @abstractmethod
     def _interval(self) -> Interval:
-        """Of the mean score."""
+        """The interval of the mean score."""
 
 
 class FixedTest(Test):
-    """For a number of deals that is set beforehand, which allows a narrower interval."""
+    """A test with a number of deals that is set beforehand, which allows a narrower interval."""
 
     def _interval(self) -> Interval:
         scores = np.array(self.scores)
@@ -116,7 +116,7 @@ class SequentialTest(Test):
     @property
     def settled(self) -> bool:
         deals = len(self.scores)
-        # A look reads every score, so a long test looks only each time that it has grown by 0.5%.
+        # Checking reads every score, so a long test checks only when it has grown by 0.5%.
         if deals < FEWEST_DEALS or deals % (1 + deals // 200):
             return False
         return bool(self.progress()[:, -1].max() > 1)

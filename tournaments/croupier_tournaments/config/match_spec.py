@@ -24,7 +24,7 @@ _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
 
 
 def read_spec(path: Path) -> MatchSpec:
-    """Whether its values are allowed is the server's to say."""
+    """Checks only the form. The server checks whether the values are allowed."""
     with errors_in(path):
         if len(data := read_up_to(path, MAX_BYTES)) > MAX_BYTES:
             raise InputError(f"is larger than the limit of {MAX_BYTES >> 20} MiB")
@@ -38,7 +38,7 @@ def read_spec(path: Path) -> MatchSpec:
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Keeps each character's line and column, for messages."""
+    """Replaces the matches with spaces, so that an error's line and column stay right."""
     return pattern.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
 
 
@@ -87,7 +87,7 @@ def _fields(value: object, message: Descriptor, place: str) -> dict[str, Any]:
         if name in fields:
             raise SettingError(key, "is given twice")
         field = message.fields_by_name[name]
-        if isinstance(item, bool) and field.type == field.TYPE_DOUBLE:  # protobuf would take it
+        if isinstance(item, bool) and field.type == field.TYPE_DOUBLE:  # protobuf would accept it
             raise SettingError(key, "must be a number of seconds")
         if isinstance(item, str) and field.type == field.TYPE_DOUBLE and item[-1:].isalpha():
             raise SettingError(key, not_a_number_of("seconds", item))

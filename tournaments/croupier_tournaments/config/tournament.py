@@ -20,7 +20,7 @@ MAX_BOTS = 2000
 MAX_DEALS = 10_000_000
 MAX_HOURS = 24 * 30
 PODIUM = 3
-_BALANCED_TABLES = 60  # for each bot, about, where `deals` is left to Croupier
+_BALANCED_TABLES = 60  # Roughly how many tables each bot gets when `deals` is not given.
 
 Format = Literal["round-robin", "balanced", "gauntlet", "swiss", "adaptive"]
 _FORMAT_KEYS = {
@@ -79,8 +79,8 @@ class Schedule(Settings):
 
     @property
     def spare_seconds(self) -> float:
-        """Play ends so long before its `hours` are up, which leaves time to end the bots. It is
-        also the longest that time goes unrecorded, and so what a stop is taken to have cost."""
+        """How long before the end of `hours` play stops, which leaves time to end the bots. It is
+        also the longest that time goes unrecorded, so each interruption is charged this much."""
         return 2 + 3600 * (self.hours or 0) / 1000
 
     def deals_a_table(self, seats: int) -> int:
@@ -111,9 +111,9 @@ class Scoring(Settings):
     """The keys that say whether the dice's luck is taken out of the results."""
 
     luck: bool | None = None
-    """None keeps what `croupier luck` or an earlier run has added."""
+    """If it is None, the luck that `croupier luck` or an earlier run has added is kept."""
     rank_by: Annotated[Literal["real", "adjusted"], Keyword] | None = None
-    """None is "adjusted" where there is luck, but a tournament with games keeps its ranking."""
+    """None means "adjusted" if there is luck, but a tournament with games keeps its ranking."""
 
     @model_validator(mode="after")
     def _ranks_have_their_luck(self) -> Self:

@@ -52,7 +52,7 @@ def _sandbox() -> str:
     if not (languages := [each.language for each in language_images() if each.id]):
         raise CroupierError(f"{found} has no image to try: run croupier images build python")
     for language in languages:
-        language_image(language)  # which probes the engine
+        language_image(language)  # This also probes the engine.
     return f"{found}, with images for {', '.join(languages)}"
 
 

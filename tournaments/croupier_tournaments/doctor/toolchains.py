@@ -58,7 +58,7 @@ def kit_ability(language: str) -> Ability:
 
 
 def _version(tool: _Tool) -> str | None:
-    """None if it does not run, and empty if it gives no number."""
+    """The tool's version. It is None if the tool does not run, and "" if it prints no number."""
     program, *arguments = tool.asking.split()
     if not (path := shutil.which(program)):
         return None

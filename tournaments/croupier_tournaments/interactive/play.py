@@ -72,7 +72,7 @@ class CasualGame:
         return self._game.outcome()
 
     def record(self) -> GameRecord:
-        """Of a game that is over."""
+        """The game must be over."""
         faults = [step.fault for step in self.steps if step.fault]
         record = make_record(
             self._game,

@@ -9,7 +9,7 @@ from croupier.text import clean_name, not_one_of
 from croupier_server.terms import Terms
 from croupier_tournaments.config.game import game_table
 
-# What belongs to each kit. Naming it keeps out whatever a build or an editor left in a checkout.
+# The files of each kit. Listing them keeps out whatever a build or an editor left in a checkout.
 _SOURCES = {
     "python": "bot.py",
     "typescript": """

@@ -48,7 +48,7 @@ def vectors(games: int, seed: int = 0) -> Iterator[str]:
 
 def _rules(number: int, rng: Random) -> Rules:
     name, seats, pass_leftovers, neutral_dice = VARIANTS[number % len(VARIANTS)]
-    # A long game empties the pile, and one of a round is often tied.
+    # Long games test an empty pile, and games of one round test ties.
     rounds = rng.randint(1, MAX_ROUNDS if rng.random() < 0.15 else 4)
     deck: tuple[int, ...] = ()
     if name != CLASSIC and rng.random() < 0.4:
@@ -65,7 +65,8 @@ def _game(rules: Rules, rng: Random) -> Iterator[str]:
     state = State(rules, order)
     state.throw_random(rng)
     for moves in count():
-        # Seldom after the first move, or a model's mistakes with the pile would not come to light.
+        # A turn resets the model, so turns are rare after the first move, or they would hide its
+        # mistakes with the pile.
         if moves == 0 or rng.random() < 0.01:
             yield _turn(state, order)
         yield _legal(state.legal)

@@ -22,7 +22,7 @@ _Floats = NDArray[np.float64]
 
 
 class Share(NamedTuple):
-    """With its 95% interval. An estimate can fall just outside 0 to 1, and is then cut."""
+    """A share with its 95% interval. An estimate that falls outside 0 to 1 is clipped."""
 
     adjusted_win_share: float
     adjusted_low: float
@@ -70,8 +70,8 @@ class Adjusted:
 
     @cached_property
     def _fit(self) -> Fit:
-        """The fit reads only the mean and the scatter of a table's deals. So they are replaced by
-        a few that have the same: two for each direction in which they scatter."""
+        """The fit needs only the mean and the scatter of each table's deals. So it is given a few
+        stand-in deals with the same mean and scatter: two for each direction of scatter."""
         seats = self._tables.shape[1]
         spreads, directions = np.linalg.eigh(self._scatters / self._deals[:, None, None])
         steps = directions * np.sqrt(seats * spreads.clip(0))[:, None]
@@ -84,7 +84,7 @@ class Adjusted:
         return fit_deals(self._bots, [stand_ins])
 
     def _mean(self, by_position: _Floats) -> _Floats:
-        """For each bot, over its deals."""
+        """Each bot's mean of these values over its deals."""
         seated, deals = self._tables.ravel(), np.repeat(self._deals, self._tables.shape[1])
         totals = np.bincount(seated, deals * by_position.ravel(), self._bots)
         return totals / np.maximum(np.bincount(seated, deals, self._bots), 1)

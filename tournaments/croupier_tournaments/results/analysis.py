@@ -41,7 +41,8 @@ _EVALUATOR_LIMITS = (
 )
 _UNUSUAL_RULES = " It learnt on the usual deck and four rounds, so it is less sharp in these games."
 
-_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds
+# Finding the libraries' thread pools takes milliseconds.
+_thread_pools = cache(ThreadpoolController)
 
 
 class Measure(StrEnum):
@@ -107,7 +108,7 @@ class Analysis:
     mistakes: int
     total_loss: float
     interval: Interval | None
-    """For `loss_per_decision`. None with fewer than two deals."""
+    """The interval of `loss_per_decision`. It is None with fewer than two deals."""
     habits: list[Habit]
     """The costliest in all comes first."""
     worst: list[Mistake]
@@ -242,9 +243,9 @@ def _loss(mistake: Mistake) -> float:
 
 
 def loss_interval(deals: Sequence[Sequence[float]], worst: float) -> Interval | None:
-    """For the mean of all the losses. Each deal is one sample: its moves share cards and dice.
+    """The interval of the mean loss. Each deal is one sample, since its moves share cards and dice.
 
-    `worst` is the mean loss of a deal whose games are thrown away, which may not have come up yet.
+    `worst` is the mean loss in a deal whose games are all thrown away. There may be none yet.
     """
     if len(deals) < 2:
         return None

@@ -10,7 +10,7 @@ from croupier_tournaments.results.ranks import clearly_ahead
 from croupier_tournaments.results.ratings import DOUBT, Fit, sum_by_pair
 
 FALSE_ALARMS = 0.01
-"""The most that the chance of finding a cycle can be, in a field that its ratings describe."""
+"""The highest chance of reporting a cycle in a field that has none."""
 _MOST_CYCLES = 3
 
 _Bools = NDArray[np.bool_]

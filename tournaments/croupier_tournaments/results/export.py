@@ -65,7 +65,7 @@ def read_export(file: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]
 
 
 def _lines(file: BinaryIO) -> Iterator[str]:
-    """A line that is too long comes as soon as that shows, cut short."""
+    """Yields each line. A line over the limit is yielded unfinished, and ends the reading."""
     rest = ""
     for text in webencodings.iter_decode(iter(lambda: file.read(1 << 16), b""), "utf-8")[0]:
         *whole, rest = re.split(r"\r?\n|\r(?=.)", rest + text)

@@ -16,21 +16,21 @@ class Place(NamedTuple):
     rows: list[Standing]
     """Bots of equal rank share a place, and then fill the following places too."""
     chance: float
-    """That the place truly is theirs."""
+    """The chance that these bots truly deserve the place."""
 
 
 class Podium(NamedTuple):
     places: list[Place]
     chance: float
-    """That every place is right."""
+    """The chance that every place is right."""
     nearly: float
-    """That every place is right to within TOLERANCE, which is what an adaptive stage plays for."""
+    """The chance that every place is right to within TOLERANCE: an adaptive stage's goal."""
     others: bool
     """Whether any bot in the stage is not eligible."""
 
 
 def podium(standings: Standings, eligible: Callable[[str], bool]) -> Podium:
-    """Among the bots of the last stage whose names are eligible."""
+    """The podium of those bots in the last stage whose names are eligible."""
     names = list(filter(eligible, standings.rated))
     drawn = draw_ratings(standings.fit)[:, np.isin(standings.rated, names)]
     rows = [row for row in standings.rows if row.games and row.name in names]

@@ -48,13 +48,13 @@ class StageSums:
         self.ranked_by = "adjusted_" * self._ranks_adjusted + _ranked_by(stage)
 
     def totals(self) -> list[dict[str, float]]:
-        """Of the games, and of each of SUMS."""
+        """Each bot's number of games, and its total of each of SUMS."""
         totals = {name: self._by_bot(each) for name, each in self._sums.items()}
         totals["games"] = self._by_bot(np.repeat(self._games, self._seats))
         return [dict(zip(totals, own, strict=True)) for own in zip(*totals.values(), strict=True)]
 
     def shares(self) -> list[Share]:
-        """With the luck taken out. Empty unless every game's is known."""
+        """The win shares with the luck taken out. It is empty unless every game's luck is known."""
         return self._adjusted.shares() if self._adjusted else []
 
     def fit(self) -> Fit:
@@ -69,8 +69,8 @@ class StageSums:
         return fit(len(self._entrants), results)
 
     def leads(self) -> dict[str, float]:
-        """In money a game, over the mean of the table. Copies of a bot have the same, though their
-        tables' deals, and so their money, differ."""
+        """Each bot's lead over its tables' mean, in money a game. It breaks ties, because copies of
+        a bot have equal leads even where their deals gave them different money."""
         money, games = self._sums["money"], self._by_bot(np.repeat(self._games, self._seats))
         leads = self._by_bot(self._seats * money - money.sum(1, keepdims=True))
         return {

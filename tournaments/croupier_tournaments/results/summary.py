@@ -11,13 +11,13 @@ from croupier_tournaments.store.games import FoundGame
 
 
 def find_game(store: Store, id: str, name: str | None) -> tuple[GameRecord, Tournament]:
-    """In the tournament of that name, or else in the latest that has it."""
+    """Looks in the tournament of that name, or by default in the latest that has the game."""
     if name is not None:
         return store.game(id, tournament := store.tournament(name)), tournament
     for tournament in reversed(store.tournaments()):
         with suppress(InputError):
             return store.game(id, tournament), tournament
-    return store.game(id), store.tournament()  # raises, with the reason
+    return store.game(id), store.tournament()  # This raises an error that gives the reason.
 
 
 def summary(game: FoundGame) -> dict[str, Any]:

@@ -29,7 +29,7 @@ class VerificationError(CroupierError):
 class Verdict:
     games: int = 0
     commitments: dict[str, bool] = field(default_factory=dict)
-    """Each one met, and whether a secret was there to check it and all its games."""
+    """Each commitment that was seen, and whether its secret was there to check it and its games."""
     dropped: int = 0
     """The games that could not be checked, because only their totals are still stored."""
 
@@ -148,7 +148,7 @@ def _verify_match(store: Store, tournament: Tournament, match: StoredMatch) -> i
 
 
 def _verify_luck(store: Store, match: StoredMatch) -> None:
-    """Standings use none that is out of date, or of only some of the deals."""
+    """Skips luck that is out of date or incomplete, since the standings do not use it."""
     if stored := match.tally.luck_of(match.deals):
         by_deal = groupby(store.games_of(match), key=lambda game: game.row.number)
         deals = ([game.record for game in games] for _, games in by_deal)

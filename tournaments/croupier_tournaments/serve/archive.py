@@ -1,7 +1,7 @@
 """A server's matches in the store.
 
-Each is a tournament of one stage and one table, so every command that reads tournaments reads it.
-What a tournament has no place for (the spec, state and error) is that stage's one heat.
+Each match is stored as a tournament of one stage and one table, so every command that reads
+tournaments can read it. Its spec, state and error are kept as that stage's only heat.
 """
 
 from collections.abc import Mapping

@@ -83,14 +83,14 @@ class AdvisoryClaim:
 
     def _watch(self) -> None:
         while not self._ended.wait(_SECONDS_BETWEEN_CHECKS):
-            with suppress(DBAPIError, ClaimedError):  # the next write reports it
+            with suppress(DBAPIError, ClaimedError):  # The next write reports the failure.
                 self.confirm()
 
     def _hang_up(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
             with suppress(DBAPIError):
-                if not connection.invalidated:  # at once: the server notices a hang-up late
+                if not connection.invalidated:  # The server is slow to notice a hang-up.
                     connection.execute(select(func.pg_advisory_unlock_all()))
             connection.invalidate()
             connection.close()

@@ -22,7 +22,8 @@ from croupier_tournaments.store.engines import (
     url_of,
 )
 
-_WRITERS = 0x63726F7570696572  # an advisory lock: like SQLite, PostgreSQL gets one writer at a time
+# The key of the advisory lock that gives PostgreSQL one writer at a time, as SQLite has.
+_WRITERS = 0x63726F7570696572
 _NO_ROOM = ("disk is full", "disk i/o error", "no space left", "could not extend")
 
 
@@ -31,7 +32,7 @@ class Database:
         url = url_of(db)
         self.file = file_of(url)
         self.address = str(self.file or db)
-        """Opens it again, from any folder. It may hold a password."""
+        """What `open` takes to open it again, from any folder. It may hold a password."""
         self.where = str(self.file or f"the PostgreSQL database {url.database}")
         self.engine = engine_for(url, create)
         self._read_only = bool(self.file and read_only(self.file))

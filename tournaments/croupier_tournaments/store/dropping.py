@@ -15,8 +15,8 @@ _GAMES_AT_ONCE = 5000  # about this many in a transaction, so that other writers
 
 class DroppingStore(FaultStore):
     def old_games(self, tournament: Tournament) -> tuple[dict[int, int], int]:
-        """By match, the stored games in which a version sat that no longer plays. And the number
-        of games that have been dropped already."""
+        """Counts, by match, the stored games of versions that no longer play. Also returns the
+        number of games that have been dropped already."""
         columns = matches.c.id, matches.c.lineup, matches.c.deals, matches.c.dropped
         with self.reading() as connection:
             current = {str(e.id) for e in read_entries(connection, tournament) if e.current}
@@ -38,7 +38,8 @@ class DroppingStore(FaultStore):
                 current = {str(e.id) for e in read_entries(connection, tournament) if e.current}
                 while old and dropped < _GAMES_AT_ONCE:
                     row = connection.execute(select(matches).filter_by(id=old.popitem()[0])).one()
-                    if not current.issuperset(row.lineup.split()):  # A team may have gone back.
+                    # A team may have chosen the version again.
+                    if not current.issuperset(row.lineup.split()):
                         sums = json.dumps([row.played, row.scores, row.outcomes, row.detail])
                         connection.execute(
                             update(matches).filter_by(id=row.id).values(dropped=sums)

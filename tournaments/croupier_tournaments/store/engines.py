@@ -69,7 +69,7 @@ def engine_for(url: URL, create: bool) -> Engine:
 
 
 def allow_readers_while_writing(file: Path) -> None:
-    """The mode is kept in the file. SQLite does not wait for a lock to change it, so this does."""
+    """Turns on WAL mode, which the file keeps. It retries, since SQLite does not wait here."""
     with closing(sqlite3.connect(file)) as connection:
         for tries_left in reversed(range(_BUSY_SECONDS * 10)):
             try:

@@ -78,7 +78,7 @@ class Stage:
 
 class TournamentStore(Database):
     def tournaments(self, private: bool = False) -> list[Tournament]:
-        """Those that are not private, or those that are. The one that was run last comes last."""
+        """The public tournaments, or with `private` the private ones. The latest run comes last."""
         query = select(tournaments).filter_by(private=private).order_by("last_run", "id")
         with self.reading() as connection:
             return list(map(_tournament, connection.execute(query)))
@@ -136,7 +136,7 @@ class TournamentStore(Database):
         return self._change(tournament, revealed=True)
 
     def competition_of(self, tournament: Tournament) -> tuple[str, bool] | None:
-        """If a host plays it: the competition's name, and whether its season has finished."""
+        """For a hosted tournament, the competition's name and whether its season has finished."""
         held, past = competitions.c, past_seasons.c
         over = select(past.number).where(
             (past.ladder_id == tournament.id) | (past.final_id == tournament.id)
@@ -290,7 +290,7 @@ def rename_entries(connection: Connection, tournament_id: int, old: str, new: st
 
 
 def read_stages(connection: Connection, tournament: Tournament) -> list[Stage]:
-    """Those that count come first, in order."""
+    """The stages that count come first, in their order of play."""
     columns = [stages.c[name] for name in Stage.__annotations__]
     query = select(*columns).where(stages.c.tournament_id == tournament.id)
     order = stages.c.position.is_(None), stages.c.position, stages.c.name

@@ -34,13 +34,14 @@ _MAX_AT_ONCE = 8
 class Incoming(NamedTuple):
     files: BotFiles
     name: str | None
-    """In place of the one in bot.toml."""
+    """If it is set, it replaces the name in bot.toml."""
     problem: str = ""
     """Why a whole download is refused."""
 
 
 def incoming_at(paths: Sequence[Path], name: str | None, name_from_file: bool) -> list[Incoming]:
-    """Where the caller gives the names, no archive can pass itself off as a class's download."""
+    """Lists the entries at the paths. If the caller gives names, no path is read as a class's
+    download, so an archive cannot pose as one."""
     found: list[Incoming] = []
     plain: dict[str, Path] = {}
     for path in {os.path.realpath(path): path for path in paths}.values():
@@ -59,7 +60,7 @@ def incoming_at(paths: Sequence[Path], name: str | None, name_from_file: bool) -
 
 
 def _students(path: Path) -> list[Incoming]:
-    """Empty for a plain folder of archives, whose bots bear their own names."""
+    """The entries of a class's download. A plain folder of archives is no such download."""
     plain = _opened(path) != [path]
     try:
         found = hand_ins(path)
@@ -72,7 +73,7 @@ def _students(path: Path) -> list[Incoming]:
 
 
 def _opened(path: Path) -> list[Path]:
-    """A folder with archives and no bot.toml at its top stands for everything in it."""
+    """The items of a folder that has archives and no bot.toml. Otherwise, just the path."""
     try:
         inside = [each for each in sorted(path.iterdir()) if not is_litter(each.name)]
     except OSError:
@@ -119,7 +120,7 @@ def _registered_elsewhere(store: Database, name: str, files: BotFiles) -> str:
 
 
 def _taken(taken: dict[str, BotFiles], name: str, files: BotFiles) -> str:
-    """Takes the name for these files, or says whose it is."""
+    """Reserves the name for these files. Returns the problem if other files have it, or else ""."""
     if (first := taken.setdefault(name.casefold(), files)) is files:
         return ""
     return (

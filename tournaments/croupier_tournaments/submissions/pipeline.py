@@ -36,7 +36,7 @@ class Intake:
 
 
 def intake_for(terms: Terms | None, sandbox: bool, build_seconds: float | None) -> Intake:
-    """With `terms`, it checks on those alone. Raises if the sandbox has no engine."""
+    """With `terms`, bots are checked on those alone. Raises if the sandbox has no engine."""
     intake = Intake(sandbox=sandbox, build_seconds=build_seconds)
     if terms:
         intake = replace(intake, clock=terms.clock, limits=terms.limits, rules=terms.rules)

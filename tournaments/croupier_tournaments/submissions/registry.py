@@ -105,7 +105,7 @@ class Registry:
         raise InputError(f'no bot called "{name}" has been submitted to {self._store.where}.{near}')
 
     def good(self, name: str, version: str | None = None) -> Submission:
-        """The version that plays, or the accepted one with that label or start."""
+        """The version that plays, or the accepted one with that label or version prefix."""
         accepted = [each for each in self.known_history(name, trials=True) if each.accepted]
         if version is not None:
             return _one_version(accepted, f'"{name}" has no accepted version', version)
@@ -118,7 +118,7 @@ class Registry:
         raise InputError(f'"{name}" has no good version: `croupier bots` says why')
 
     def version(self, name: str, version: str) -> Submission:
-        """The latest submission of the version with that label or start, accepted or not."""
+        """The latest submission with that label or version prefix, even if it was refused."""
         return _one_version(
             self.known_history(name, trials=True), f'"{name}" has no version', version
         )
@@ -134,7 +134,7 @@ class Registry:
         return submission.version
 
     def withdraw(self, name: str) -> None:
-        """It is no longer entered, until it is submitted again. Its versions and games stay."""
+        """The bot is left out until it is submitted again. Its versions and games stay."""
         its = submissions.c.name == self.known_history(name)[0].name
         with self._store.writing() as connection:
             connection.execute(update(submissions).where(its & _GOOD).values(withdrawn=True))
@@ -163,7 +163,7 @@ class Registry:
 
 
 def _may_play(connection: Connection) -> ColumnElement[bool]:
-    """Holds for good submissions, but of a hosted team's only for its playing version."""
+    """Holds for good submissions. Of a hosted team's, it holds only for the one that plays."""
     playing = _UPLOADED.where(uploads.c.id.in_(playing_uploads(connection)))
     return _GOOD & (submissions.c.id.not_in(_UPLOADED) | submissions.c.id.in_(playing))
 
@@ -186,6 +186,6 @@ def _one_version(history: list[Submission], lacking: str, version: str) -> Submi
 
 
 def _spelling(connection: Connection, name: str) -> str:
-    """Letter case does not tell two bots apart, so the first spelling stands."""
+    """The first spelling under which the name was submitted, since letter case is ignored."""
     known = connection.scalars(select(submissions.c.name).distinct()).all()
     return next((each for each in known if each.casefold() == name.casefold()), name)

@@ -31,7 +31,7 @@ class Submission:
     id: int | None = None
     """Rises with each submission. None if it was not recorded."""
     snapshot: str | None = None
-    """Its label, if an author kept it for comparison. It was not checked, and enters nothing."""
+    """The label, if this is an author's snapshot. A snapshot is neither checked nor entered."""
     origin: str = ""
     """The full path that `croupier submit` read it from, which tells one sender from another."""
 

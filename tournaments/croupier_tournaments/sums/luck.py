@@ -21,26 +21,26 @@ class Luck(NamedTuple):
     """Bots are numbered by position, as in a Tally."""
 
     evaluator: int
-    """Its version."""
+    """The version of the evaluator that worked it out."""
     deals: int
     wins: list[int]
     """Each deal's wins less its luck, summed."""
     products: list[int]
-    """`[a * seats + b]`: those of a times those of b, summed, from which come the intervals."""
+    """`[a * seats + b]`: the sum over deals of a's adjusted wins times b's, for the intervals."""
 
     @classmethod
     def of(cls, deals: Sequence[Sequence[int]]) -> Self:
-        """From one or more deals' `adjusted_wins`."""
+        """Sums the `adjusted_wins` of one or more deals."""
         bots = list(zip(*deals, strict=True))
         products = [sum(map(int.__mul__, a, b)) for a in bots for b in bots]
         return cls(VERSION, len(deals), list(map(sum, bots)), products)
 
     def covers(self, deals: int) -> bool:
-        """Whether it stands for a match of so many deals, by today's evaluator."""
+        """Whether it is by the present evaluator, and of exactly so many deals."""
         return (self.evaluator, self.deals) == (VERSION, deals)
 
     def fits(self, deals: Iterable[Sequence[GameRecord]]) -> bool:
-        """Whether these deals give the same, as nearly as they must on any two machines."""
+        """Whether these deals give the same sums, within what two machines can differ by."""
         other, waiting = None, iter(deals)
         while batch := list(islice(waiting, _DEALS_AT_ONCE)):
             other = merged(other, Luck.of(adjusted_wins(batch)))

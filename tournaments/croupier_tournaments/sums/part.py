@@ -45,7 +45,7 @@ class Forfeits(NamedTuple):
 
 
 class Part:
-    """Give `add_deal` to a Match. The deals may be any, in any order."""
+    """A Match calls `add_deal` for each deal that it finishes, in any order."""
 
     def __init__(self, spec: MatchSpec) -> None:
         self.stage = spec.stage

@@ -14,7 +14,7 @@ from croupier.cache import cache_folder
 
 
 class Checkpoint:
-    """It lies in the cache, since a file in the bot's folder would change its version."""
+    """Its file is in the cache, since a file in the bot's folder would change the bot's version."""
 
     def __init__(self, identity: str, seed: int | None) -> None:
         name = hashlib.sha256(ascii((identity, seed)).encode()).hexdigest()[:32]

@@ -18,9 +18,9 @@ Score = Callable[[Values, range], float]
 """How well some values do in those deals. Higher is better."""
 
 _PROPOSALS, _PROPOSALS_A_PARAMETER = 30, 10
-_FEWEST_DEALS = 10  # for a proposal
-_RACES = (8, 4, 2)  # how many run in each
-_DIGITS = 4  # of a number that is proposed: more would only be noise
+_FEWEST_DEALS = 10  # The fewest deals on which a proposal is measured.
+_RACES = (8, 4, 2)  # How many sets of values take part in each race.
+_DIGITS = 4  # Significant digits of a proposed number. More would only be noise.
 
 
 class Budget(NamedTuple):
@@ -28,7 +28,7 @@ class Budget(NamedTuple):
     """How many sets of values are measured before the races."""
     proposal_deals: int
     race_deals: int
-    """For all who run in one race together."""
+    """The deals of one race, which its sets of values share out."""
 
     @classmethod
     def of(cls, deals: int, parameters: int) -> "Budget":
@@ -45,7 +45,7 @@ class Budget(NamedTuple):
 def search(
     space: Mapping[str, Range], start: Values, budget: Budget, score: Score, seed: int
 ) -> Values:
-    """The same scores lead to the same questions. Among equals, `start` wins."""
+    """Given the same scores, it measures the same values in the same order. `start` wins a tie."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=budget.proposals // 4)
     study = optuna.create_study(direction="maximize", sampler=sampler)

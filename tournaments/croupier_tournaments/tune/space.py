@@ -58,7 +58,7 @@ class Range(Settings):
 
 
 def space_of(bot: Path) -> dict[str, Range]:
-    """Of a folder or archive, or of the script that a bot.toml beside it runs."""
+    """Reads the ranges of a folder, an archive, or a script that the bot.toml beside it runs."""
     with errors_in(bot):
         beside = manifest_running(bot) if bot.suffix.lower() == ".py" else None
         return _space((beside or read_bot(bot).manifest).tune)

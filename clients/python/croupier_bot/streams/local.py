@@ -76,7 +76,7 @@ class LocalStream:
 
     def _flush(self) -> None:
         if data := self._http.data_to_send():
-            with suppress(ConnectionError):  # the server's last words may still wait to be read
+            with suppress(ConnectionError):  # The server's last message may still be unread.
                 self._socket.sendall(data)
 
     def _read(self) -> None:

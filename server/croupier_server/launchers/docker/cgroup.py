@@ -11,7 +11,7 @@ _NO_LIMIT = 1 << 62  # Version 1 gives a number above this for unlimited memory.
 
 
 class Counter:
-    """A number that only grows, in a file that is kept open. It outlasts the file."""
+    """The highest number that was read from a file. It keeps that value when the file has gone."""
 
     def __init__(self, file: Path, key: str = "") -> None:
         self._pattern = re.compile(rb"^%b ?(\d+)" % key.encode(), re.MULTILINE)

@@ -1,4 +1,4 @@
-"""Whose containers are whose, and the removal of those whose owner has died.
+"""Labels containers with their owner, and removes those whose owner has died.
 
 A process labels its containers, and starts a reaper that removes them if it dies. Should both be
 killed, the next process to use the sandbox removes them.
@@ -25,7 +25,7 @@ OWNER, PID, HOST, BOOT, PID_SPACE = (
     f"croupier.{key}" for key in ("owner", "pid", "host", "boot", "pid-space")
 )
 
-# It waits for the end of its input, which even SIGKILL brings, before it imports anything.
+# The reaper's input ends when its owner dies, even by SIGKILL. It imports nothing until then.
 _REAPER = f"""
 import sys
 if not sys.stdin.read():
@@ -97,7 +97,7 @@ def _remove(container: str) -> None:
 
 
 def reap(owner_id: str) -> None:
-    for pause in (0, 1, 5):  # the engine may still be making one that was asked for
+    for pause in (0, 1, 5):  # The engine may still be making a container.
         time.sleep(pause)
         for container in engine().containers(all=True, filters={"label": f"{OWNER}={owner_id}"}):
             with suppress(APIError):

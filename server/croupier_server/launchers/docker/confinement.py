@@ -19,8 +19,9 @@ HOSTS_FILE = "/etc/hosts"
 _CPU_PERIOD = 100_000  # microseconds
 _RUNTIME_THREADS = 8  # the engine's own start-up runs inside the limit on processes
 _FILES_PER_MB = 64
-_PODMANS_WRITABLE = ("/run", "/var/tmp")  # even on a read-only root
-_PODMANS_TASKS = 32_768  # for all containers; unasked, it takes more than some machines allow
+_PODMANS_WRITABLE = ("/run", "/var/tmp")  # Podman leaves these writable on a read-only root.
+# Podman's default for all containers together is more than some machines allow.
+_PODMANS_TASKS = 32_768
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Box:
         return max(self.limits.processes + 1, _RUNTIME_THREADS)
 
     def config(self, labels: Mapping[str, str], volumes: Iterable[str]) -> dict[str, Any]:
-        """The engine's request. `volumes` are the image's, which would be on the machine's disk."""
+        """The request that creates the container. The image's `volumes` are made read-only, since
+        they would be on the machine's disk."""
         environment = {
             "HOME": "/tmp",
             "TMPDIR": "/tmp",

@@ -29,7 +29,7 @@ from croupier_server.launchers.usage import any_runnable
 
 T = TypeVar("T")
 
-_FRESH = 0.05  # seconds for which a look at the limits is reused
+_FRESH = 0.05  # Seconds for which a reading of the limits is reused.
 _FRAME = struct.Struct(">BxxxL")  # before each piece of output: its stream and its length
 # From Docker's init process, or Podman's.
 _NOT_RUN = re.compile(rb"(?:FATAL tini \(\d+\)\] exec .* failed|failed to exec pid1): (.*)")
@@ -45,7 +45,7 @@ async def start_container(box: Box, stdout: Sink, stderr: Sink) -> "Container":
     try:
         await asyncio.shield(starting)
     except BaseException:
-        await asyncio.gather(starting, return_exceptions=True)  # a call cannot be taken back
+        await asyncio.gather(starting, return_exceptions=True)  # A call cannot be cancelled.
         with suppress(MachineError):
             await container.kill()
         raise
@@ -58,7 +58,7 @@ async def _call(doing: str, function: Callable[[], T]) -> T:
 
 
 class Container:
-    """A `Process`."""
+    """A running container. It implements `Process`."""
 
     def __init__(self, box: Box, stdout: Sink, stderr: Sink) -> None:
         self._box = box
@@ -115,7 +115,7 @@ class Container:
                     self._last_words = (self._last_words + data)[-1024:]
                 if sink := self._sinks.get(stream):
                     sink(data)
-        self._look()  # while its control group lasts: Podman does not record a lack of memory
+        self._look()  # Podman records no lack of memory, so read it before the control group goes.
 
     def _on_alarm(self, alarm: "select.epoll") -> None:
         alarm.poll(0)
@@ -178,10 +178,10 @@ class Container:
                 await asyncio.sleep(pause := min(2 * pause, 0.5))
                 continue
             if state["ExitCode"] == 128 + signal.SIGKILL and not state["OOMKilled"]:
-                await asyncio.sleep(0.25)  # word of a lack of memory can come after the exit
+                await asyncio.sleep(0.25)  # The engine may report a lack of memory late.
                 state = await self._state()
             if state["ExitCode"] - 128 in (signal.SIGTERM, signal.SIGKILL):
-                await _call("keep running", ping_afresh)  # If it is stopping, it sent the signal.
+                await _call("keep running", ping_afresh)  # A stopping engine sends these signals.
             self._exit = self._exit or self._explained(state)
         return self._exit
 

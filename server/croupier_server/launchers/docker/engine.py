@@ -54,7 +54,7 @@ def engine_address() -> str:
     if not address:
         try:
             context = ContextAPI.get_context(os.environ.get("DOCKER_CONTEXT"))
-        except Exception as error:  # the library raises a bare one for a damaged file
+        except Exception as error:  # The library raises a bare Exception for a damaged file.
             raise SandboxError(f"cannot read the current Docker context: {error}") from error
         if not (context and context.Host):
             raise SandboxError("the current Docker context does not exist: see docker context ls")
@@ -82,7 +82,7 @@ def _connect(address: str) -> Engine:
     try:
         api = _client(address)
         # Podman's claims are wrong on control groups version 2, where it always claims to limit
-        # memory, and never CPU. The trial container shows which limits either engine really sets.
+        # memory, and never CPU. The probe's container shows which limits either engine really sets.
         abilities = dict.fromkeys(_NEEDED, True) if is_podman(api) else api.info()
     except (DockerException, OSError, HTTPError) as error:
         raise SandboxError(

@@ -30,7 +30,7 @@ competitions = Table(
     Column("deadline", Double),  # the one in force, if there is one
     Column("file_deadline", Double),  # the file's, at the last start, to detect an edit
     Column("started", Double),  # when the season began; null for season 1
-    Column("chosen", JSON),  # this and the next: see competition/in_force
+    Column("chosen", JSON),  # `chosen` and `played_with` are explained in competition/in_force.
     Column("played_with", JSON),
 )
 
@@ -124,7 +124,7 @@ bouts = Table(
     Column("deals", Integer, nullable=False),
     Column("score", JSON(none_as_null=True)),  # null until it is played
     Column("tournament_id", ForeignKey("tournaments.id")),  # where its games are stored, if any are
-    # Only a challenge has these: a Rival for each other seat, its time, and as uploads.form.
+    # Only a challenge has these: a Rival for each other seat, its time, and its web form.
     Column("rivals", JSON(none_as_null=True)),
     Column("time", Double),
     Column("form", Text),
@@ -171,6 +171,6 @@ audit = Table(
     Column("id", Integer, primary_key=True),
     Column("time", Double, nullable=False),
     Column("text", Text, nullable=False),
-    Column("form", Text, index=True),  # as uploads.form
+    Column("form", Text, index=True),  # identifies the web form, as in `uploads`
     Column("actor", Text),  # the name of whoever made the change, unless the host did
 )

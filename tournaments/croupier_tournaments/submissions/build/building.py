@@ -20,7 +20,7 @@ class Frozen(NamedTuple):
     manifest: Manifest
     content: Callable[[], Content]
     origin: str
-    """Where it came from: the same for an author's successive edits."""
+    """Where it came from. It is the same for an author's successive edits."""
 
 
 class Built(NamedTuple):
@@ -36,7 +36,7 @@ def frozen(content: Content, name: str | None, origin: str) -> Frozen:
 def built(
     bot: Frozen, sandbox: bool, seconds: float | None = None, *, house_bots: bool = True
 ) -> Built:
-    """Without `house_bots`, its image lacks them and the solver, as a competition's uploads do.
+    """Without `house_bots`, the image lacks the house bots and the solver, as in a competition.
 
     Raises BuildError, MissingImageError, or MachineError when the engine fails.
     """
@@ -45,7 +45,7 @@ def built(
     slot = slot_for(player_of(bot.digest), image_id or "host")
     folder, log = slot / "bot", slot / "log"
     with locked(slot):
-        if not (log.exists() and folder.is_dir()):  # the log comes last, so it marks a whole build
+        if not (log.exists() and folder.is_dir()):  # The log is written last of all.
             evict_unused()
             remove(slot)
             slot.mkdir()

@@ -22,7 +22,7 @@ def _shelf() -> Path:
 
 
 def slot_for(*key: str) -> Path:
-    """A path that is the key's alone. It may not exist yet."""
+    """The cache folder for that key. It may not exist yet."""
     return _shelf() / hashlib.sha256(os.fsencode("\0".join(key))).hexdigest()[:32]
 
 
@@ -35,7 +35,7 @@ def locked(slot: Path) -> Iterator[None]:
 
 
 def remove(folder: Path) -> None:
-    """Also where a build has left read-only folders."""
+    """Removes the folder, even if a build has left read-only folders in it."""
     for parent, children, _ in os.walk(folder):
         for child in (Path(parent, name) for name in children):
             if not child.is_symlink():
@@ -51,7 +51,7 @@ def evict_unused() -> None:
         return slot.is_dir() and slot.stat().st_mtime < oldest
 
     for slot in _shelf().iterdir():
-        with suppress(OSError):  # as is the timeout on a slot that is in use
+        with suppress(OSError):  # This includes the timeout on a slot that is in use.
             if unused(slot):
                 with FileLock(slot.with_suffix(".lock"), timeout=0):
                     if unused(slot):

@@ -15,7 +15,7 @@ from croupier_tournaments.submissions.unpack.content import Content, write_file
 
 BUILD_SECONDS = 1800.0
 
-# These keep compiled dependencies in the bot's own folder. The others' toolchains cache elsewhere.
+# These languages keep compiled dependencies in the bot's folder, so the next build reuses it.
 _INCREMENTAL = ("rust", "cpp")
 INTERMEDIATES = (
     "target/*/deps",
@@ -58,7 +58,7 @@ def _brought_up_to_date(bench: Path, content: Content) -> Path:
         for name, data in content.files.items():
             if not ((folder / name).is_file() and (folder / name).read_bytes() == data):
                 write_file(folder, name, data)
-    except (OSError, ValueError):  # it is new, was interrupted here, or a folder became a file
+    except (OSError, ValueError):  # The bench is new or half written, or a folder became a file.
         remove(bench)
         bench.mkdir()
         content.write(folder)

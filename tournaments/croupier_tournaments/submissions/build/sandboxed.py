@@ -68,7 +68,7 @@ def build_in_sandbox(content: Content, into: Path, image: str, seconds: float | 
 
 
 class _Output:
-    """The build can write to this stream as well as tar can, so it is a stranger's archive."""
+    """The tar stream of what was built. The build can write to it too, so it is not trusted."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file

@@ -84,7 +84,7 @@ class Choices:
 
 
 def chosen_languages(names: list[str], choices: Choices) -> list[str]:
-    """Those named, else those that the choices are about, else all."""
+    """The named languages. By default, those that `kit` or `pip` implies, or else all."""
     languages = list(dict.fromkeys(name.lower() for name in names))
     for language in languages:
         if language not in LANGUAGES:
@@ -100,7 +100,7 @@ def chosen_languages(names: list[str], choices: Choices) -> list[str]:
 
 
 def build_image(language: str, choices: Choices, say: Callable[[str], None]) -> bool:
-    """False if the image was already as asked. `say` hears each step as it begins."""
+    """Returns False if the image was up to date. `say` is called as each step begins."""
     context = _context(language, choices)
     base = inspect(choices.base)
     fingerprint = Content({**context, "base": choices.base.encode()}).digest
@@ -160,7 +160,7 @@ def _dockerfile(language: str, choices: Choices) -> str:
         if not re.fullmatch(r"[a-z0-9][\w.+:=~-]*", package, re.ASCII):
             problem = f'"{package[:100]}" is not the name of a Debian package'
             raise InputError(f"{option('apt')}: {problem}")
-    if choices.apt:  # before the kit is built, as it may need them
+    if choices.apt:  # They go in before the kit is built, since it may need them.
         before, copy, after = text.partition("COPY kit/ warm")
         text = before + _MORE_PACKAGES.format(" ".join(choices.apt)) + copy + after
     return text

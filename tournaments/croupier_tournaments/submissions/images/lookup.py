@@ -1,4 +1,4 @@
-"""Finding images in the engine. Nothing is ever pulled on a submission's say."""
+"""Finds images in the engine. A submission can never cause an image to be pulled."""
 
 import re
 from collections.abc import Iterator
@@ -72,7 +72,7 @@ def language_image(language: str) -> Image:
 
 @contextmanager
 def sandbox_by_choice() -> Iterator[None]:
-    """For a caller whose user may do without one, unlike a competition's organiser."""
+    """Adds to a SandboxError that the user can go without a sandbox. A competition cannot."""
     try:
         yield
     except SandboxError as error:
@@ -91,7 +91,7 @@ def _existing(image: str) -> dict[str, Any]:
 
 
 def runnable_image(image: str) -> str:
-    """The id of an image that is a whole bot."""
+    """Checks that the image can run as a bot by itself, and returns its id."""
     facts = _existing(image)
     config = facts.get("Config") or {}
     if not (config.get("Cmd") or config.get("Entrypoint")):

@@ -1,4 +1,4 @@
-"""Tries the engine with a real container, so that what the machine lacks is blamed on no bot."""
+"""Tries the engine with a real container, so that no bot is blamed for what the machine lacks."""
 
 import asyncio
 import re
@@ -27,7 +27,8 @@ from croupier_server.transport.listen import socket_folder
 
 _SECONDS = 120
 _PLACE = "/run/croupier"
-# Each says whether it got through, and stays until its input ends. Any Debian has the first.
+# Each command prints whether it reached the socket, and then waits for its input to end. Every
+# Debian image can run the first.
 _DIALERS = (
     (
         *("perl", "-MIO::Socket::UNIX", "-e"),
@@ -45,13 +46,13 @@ _DIALERS = (
 class Ran(NamedTuple):
     output: str
     metered: bool
-    """Whether its CPU time could be read when it first spoke."""
+    """Whether its CPU time could be read when it first wrote something."""
     unlimited: list[str]
-    """What its control group had no limit on, at that time."""
+    """The limits that its control group lacked at that time."""
 
 
 def run_briefly(box: Box) -> Ran:
-    """Runs a command of ours to its end. Its input ends when it first speaks."""
+    """Runs one of Croupier's own commands to its end. Its input is closed at its first output."""
     return blocking.run(_run(box))
 
 

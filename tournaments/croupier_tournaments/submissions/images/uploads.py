@@ -26,7 +26,7 @@ _lock = threading.Lock()
 
 
 def uploads_image(language: str) -> Image:
-    """Made from the language's image whenever that has changed, which takes no network."""
+    """It is made again whenever the language's image has changed. That needs no network."""
     whole, tag = language_image(language), f"{PREFIX}{language}:uploads"
     with _lock:
         if not (image := _made_from(whole, tag)) and (folders := _house_folders(whole.id)):

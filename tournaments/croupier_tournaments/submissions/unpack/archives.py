@@ -110,7 +110,7 @@ def _path(name: str) -> Parts:
 
 
 def _zip_members(data: bytes) -> Iterator[Member]:
-    check_entries(data.count(b"PK\1\2"))  # before the directory is parsed, whatever it claims
+    check_entries(data.count(b"PK\1\2"))  # This does not rely on the count that the archive claims.
     archive = zipfile.ZipFile(io.BytesIO(data))
     check_unpacked(sum(info.file_size for info in archive.infolist()), len(data))
     if sum(info.compress_size for info in archive.infolist()) > len(data):
@@ -161,7 +161,7 @@ def _gunzip(data: bytes, into: IO[bytes]) -> None:
 
 
 class _Headers(io.RawIOBase):
-    """What tarfile reads its headers through. It would believe any length that one claims."""
+    """Limits the size and time of tarfile's reads, since it believes any length in a header."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -199,7 +199,7 @@ def _tar_members(file: IO[bytes], packed: int) -> Iterator[Member]:
     for path, info in tar_entries(file):
         if info.issym():
             yield Member(path, link=info.linkname)
-        elif info.islnk():  # named from the top of the archive
+        elif info.islnk():  # A hard link's target is named from the top of the archive.
             target = posixpath.relpath(f"/{info.linkname}", "/" + "/".join(path[:-1]))
             leaves = is_absolute(info.linkname) or ".." in info.linkname.split("/")
             yield Member(path, link=f"/{info.linkname.lstrip('/')}" if leaves else target)

@@ -76,7 +76,7 @@ class Content:
 
     @property
     def version(self) -> str:
-        """For people. What strangers could make collide is keyed by more of the digest."""
+        """A short form for people. Caches use more of the digest, which nobody can make collide."""
         return self.digest[:VERSION_DIGITS]
 
     def write(self, folder: Path) -> None:
@@ -91,7 +91,7 @@ class Content:
 
     @classmethod
     def unpacked(cls, data: bytes) -> Self:
-        """Undoes `packed`. The database may be a stranger's, so its archive is not believed."""
+        """Undoes `packed`. The database may be a stranger's, so the archive is checked."""
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 members = archive.infolist()
@@ -110,7 +110,8 @@ def player_of(digest: str | None) -> str:
 
 
 def write_file(folder: Path, name: str, data: bytes) -> None:
-    """Anyone may read and run it: archives lose run bits, and a container has its own user."""
+    """Lets anyone read and run it, since archives lose run bits and a container has its own
+    user."""
     for parent in reversed(PurePosixPath(name).parents):
         if not (folder / parent).is_dir():
             (folder / parent).mkdir()

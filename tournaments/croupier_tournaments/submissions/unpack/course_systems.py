@@ -1,4 +1,4 @@
-"""Whose each item in a course system's download is, going by how that system names its files."""
+"""Finds the owner of each item in a course system's download, from how that system names files."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +15,7 @@ _TIME = r",? (?P<hour>\d\d?)[:_.]?(?P<minute>\d\d) ?(?:(?P<half>[ap])\.?m\.?)?"
 
 
 class Owner(NamedTuple):
-    """Whose an item at the top of a download is."""
+    """The owner of an item at the top of a download."""
 
     name: str
     id: str = ""
@@ -29,8 +29,8 @@ class Owner(NamedTuple):
 
 
 def owners_of(items: Sequence[str]) -> dict[str, Owner]:
-    """A download is from one system, so only the system that explains the most items is believed.
-    A student's name for a file then cannot make it look like another system's, and another's."""
+    """Uses only the system that explains the most items. A student therefore cannot name a file so
+    that another system's pattern gives it to someone else."""
     return max((system(items) for system in _SYSTEMS), key=len)
 
 
@@ -45,8 +45,8 @@ def _moodle(items: Sequence[str]) -> dict[str, Owner]:
 
 
 def _blackboard(items: Sequence[str]) -> dict[str, Owner]:
-    """The assignment's name and a username may both hold underscores, so the assignment's is taken
-    to be the words that all items start with."""
+    """Both the assignment's name and a username may hold underscores. The assignment's name is
+    taken to be the words that all items start with."""
     stamp = r"_attempt_(?P<time>\d{4}(?:-\d\d){5})"
     found = _matches(rf"(?P<who>.+?_.+?){stamp}(?:_(?P<file>.+)|\.txt)?", items)
     columns = zip(*(m["who"].split("_")[:-1] for m in found.values()), strict=False)
@@ -72,7 +72,7 @@ def _brightspace(items: Sequence[str]) -> dict[str, Owner]:
 
 
 def _moment(written: str) -> tuple[int, ...]:
-    """Of "Dec 1, 2026 915 AM" and its like. Empty for a month in another language, say."""
+    """Parses a time such as "Dec 1, 2026 915 AM". It gives () for one in another language."""
     for day in _DAYS:
         if found := re.fullmatch(day + _TIME, " ".join(written.lower().split())):
             month, hour = found["month"], int(found["hour"])

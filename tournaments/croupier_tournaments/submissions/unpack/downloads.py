@@ -57,7 +57,7 @@ def hand_ins(path: Path) -> list[tuple[str | None, HandIn]]:
 
 
 def _listing(path: Path, stack: ExitStack) -> tuple[Listing, int]:
-    """With the archive's size, or 0 for a folder."""
+    """Returns the listing, and the archive's size or 0 for a folder."""
     if path.is_dir() and not any(map(is_manifest, path.iterdir())):
         return partial(folder_members, path), 0
     if not path.is_file():
@@ -90,14 +90,14 @@ def _is_bot(name: str) -> bool:
 
 
 def _by_place(paths: Iterable[Parts]) -> dict[str, Owner]:
-    """A folder with a bot is named for its student. A loose file's owner is still unknown."""
+    """A folder with a bot is named after its student. A loose file gets an owner with no name."""
     bots = [path for path in paths if _is_bot(path[-1])]
     folders = {path[0]: Owner(path[0]) for path in bots if path[1:]}
     return folders | {path[0]: Owner("", path[0], file=path[0]) for path in bots if not path[1:]}
 
 
 def _is_a_class(paths: list[Parts], packed: bool) -> bool:
-    """Not one bot among other things, nor one author's archive with two drafts in it."""
+    """Whether this is a class's work, and not one bot among other files or an author's drafts."""
     owners = _by_place(paths)
     manifests = sum(path[-1].lower() == MANIFEST for path in paths)
     if len({path[0] for path in paths if is_archive(path[-1])}) > 1:
@@ -108,7 +108,7 @@ def _is_a_class(paths: list[Parts], packed: bool) -> bool:
 
 
 def _prefixes(files: list[str]) -> list[str]:
-    """Of ada_bot.zip and bob_bot.py, ada and bob. Empty unless all share such an ending."""
+    """Gives ada and bob for ada_bot.zip and bob_bot.py. It is empty unless all share an ending."""
     split = [re.fullmatch(r"(.+?)[ _-]+([^ _-]+)", stem(file)) for file in files]
     shared = len(files) > 1 and all(split) and len({each[2].lower() for each in split if each}) == 1
     return [each[1] for each in split if each] if shared else []
@@ -120,7 +120,7 @@ def _in_memory(member: Member) -> Member:
 
 
 def _check_whole(members: list[Member], packed: int) -> None:
-    """The archives inside count as part of this one. One that cannot be listed is refused later."""
+    """Checks the limits with the archives inside counted. An unreadable one is refused later."""
     size, count = sum(member.size for member in members), len(members)
     deadline = time.thread_time() + MAX_INDEX_SECONDS
     for member in members:
@@ -166,7 +166,7 @@ def _grouped(
 
 
 def _named(students: dict[Owner, HandIn]) -> list[tuple[str | None, HandIn]]:
-    """Loose files go by their bot.toml, unless a prefix tells them apart where that does not."""
+    """A loose file is named by its bot.toml or, if that does not tell it apart, by its prefix."""
     loose = [owner for owner in students if not owner.name]
     names = {owner: owner.name for owner in students}
     if prefixes := _prefixes([owner.id for owner in loose]):

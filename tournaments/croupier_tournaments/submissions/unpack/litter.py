@@ -1,4 +1,4 @@
-"""What lies among a bot's files and is no part of it."""
+"""Recognises the files in a bot's folder that are no part of the bot."""
 
 import fnmatch
 import re
@@ -15,7 +15,8 @@ _LITTER = """
 _LITTER_NAME = re.compile("|".join(map(fnmatch.translate, re.findall(r"[^ \n]+", _LITTER))), re.I)
 
 ALWAYS_BUILT = ("node_modules", "target")
-# These may as well be sources. Only .gitignore tells, and its other lines may name a bot's data.
+# These could also be sources, so they are left out only if .gitignore lists them. Its other lines
+# are ignored, since they may name a bot's data.
 _OFTEN_BUILT = ("build", "dist", "out", "bot", "wire", "src/generated")
 
 

@@ -54,7 +54,7 @@ class Manifest(Settings):
     protocol: Protocol = "grpc"
     params: Params = Field(default={})
     tune: dict[str, Any] = Field(default={})
-    """As written: only `croupier tune` reads it."""
+    """It is not checked here, since only `croupier tune` reads it."""
     game: GameSection | None = None
 
 

@@ -130,7 +130,7 @@ def stem(filename: str) -> str:
 
 
 def _only_bot(members: list[Member]) -> Upload | None:
-    """The one archive, or else Python file, among a report and the like, with no bot.toml."""
+    """If there is no bot.toml, the only archive among the files, or else the only Python file."""
     names = {member: member.path[-1].lower() for member in members}
     found = [member for member, name in names.items() if is_archive(name)]
     found = found or [member for member, name in names.items() if name.endswith(".py")]
@@ -147,13 +147,13 @@ def _only_bot(members: list[Member]) -> Upload | None:
 def _lone_file(upload: Upload) -> Content:
     if len(upload.data) > MAX_ARCHIVE:
         raise InputError(f"is larger than the limit of {MAX_ARCHIVE >> 20} MiB")
-    # Always as bot.py: under its own name, random.py would hide the module that it imports.
+    # The file is always called bot.py. One called random.py would hide the module of that name.
     manifest = lone_file_manifest(stem(upload.filename)[:MAX_NAME].strip() or "bot")
     return Content({MANIFEST: manifest, "bot.py": mended("bot.py", upload.data)})
 
 
 def _content(listing: Listing, exact: bool) -> Content:
-    """With `exact`, a manifest at the top settles it, whatever lies deeper."""
+    """With `exact`, a bot.toml at the top is taken even if there are others in subfolders."""
 
     def beyond_search(path: Parts) -> bool:
         below_output = len(path) > 2 and path[-3] in ALWAYS_BUILT
