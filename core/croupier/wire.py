@@ -12,6 +12,12 @@ MAX_BATCH = 1024
 MAX_MESSAGE = 1 << 20  # bytes, from a bot or a client
 MAX_NOTE = 200  # characters
 PLAY_METHOD = "/croupier.v1.PlayService/Play"
+DIAL_OPTIONS = (
+    ("grpc.enable_http_proxy", 0),  # Proxy variables would otherwise capture localhost.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+)
 
 FaultKind: TypeAlias = game_pb2.FaultKind.ValueType
 

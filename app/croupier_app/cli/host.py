@@ -3,7 +3,6 @@
 import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,7 +37,9 @@ def host(
     ] = False,
 ) -> None:
     """Host a competition: a site with uploads, a ladder, and a final at the deadline."""
-    if not all(map(find_spec, ("starlette", "uvicorn", "python_multipart", "authlib"))):
+    from croupier_tournaments.doctor.probes import has_web_extra
+
+    if not has_web_extra():
         raise InputError('hosting needs an extra: pip install ".[web]"')
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

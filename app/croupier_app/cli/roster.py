@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.errors import InputError
+from croupier.errors import InputError, errors_in
+from croupier.text import read_up_to
 from croupier_app.cli.options import Format, TextOrJson
 
 if TYPE_CHECKING:
@@ -55,17 +56,14 @@ def roster(
 
     choices = Choices(column or "", identity or "", (sections or "").lower(), team or ())
     members, teams = _class_in(db) if db else ([], [])
-    try:
-        with file.open("rb") as opened:
-            data = opened.read(MAX_SIZE + 1)
-        table = read_table(data, encoding and encoding.lower(), choices.column)
-        plan = plan_import(table, choices, members, teams)
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    except QuestionError as error:
-        raise InputError(f"{file}: {error}. {_HOW_TO_ANSWER[error.choice]}") from None
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
+    with errors_in(file):
+        try:
+            table = read_table(
+                read_up_to(file, MAX_SIZE), encoding and encoding.lower(), choices.column
+            )
+            plan = plan_import(table, choices, members, teams)
+        except QuestionError as error:
+            raise InputError(f"{error}. {_HOW_TO_ANSWER[error.choice]}") from None
     if format is Format.JSON:
         print_json(plan.to_json())
     else:

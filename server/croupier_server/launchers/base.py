@@ -1,7 +1,9 @@
 """What the referee needs from a way of running bots."""
 
 import math
+from asyncio import StreamWriter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -30,6 +32,21 @@ class Launch:
     token: str
     stdout: Sink
     stderr: Sink
+
+    def variables(self, socket: Path) -> dict[str, str]:
+        """The environment variables that Croupier sets. `socket` is as the bot sees it."""
+        variables = {"CROUPIER_PARAMS": self.program.params}
+        if self.program.protocol != "stdio":
+            variables |= {"CROUPIER_ADDRESS": f"unix:{socket}", "CROUPIER_TOKEN": self.token}
+        return variables
+
+
+async def feed(stdin: StreamWriter | None, data: bytes) -> None:
+    """Writes to a bot's input, unless it has none or has closed it."""
+    if stdin and not stdin.is_closing():
+        with suppress(ConnectionError):
+            stdin.write(data)
+            await stdin.drain()
 
 
 def thread_settings(cpus: float) -> dict[str, str]:

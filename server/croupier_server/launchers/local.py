@@ -22,6 +22,7 @@ from croupier_server.launchers.base import (
     MachineError,
     Process,
     Sink,
+    feed,
     thread_settings,
 )
 from croupier_server.launchers.usage import Census, Family
@@ -48,12 +49,7 @@ def bot_environment() -> dict[str, str]:
 
 
 def environment_for(launch: Launch) -> dict[str, str]:
-    environment = bot_environment() | thread_settings(launch.limits.cpus)
-    environment["CROUPIER_PARAMS"] = launch.program.params
-    if launch.program.protocol != "stdio":
-        environment["CROUPIER_ADDRESS"] = f"unix:{launch.socket}"
-        environment["CROUPIER_TOKEN"] = launch.token
-    return environment
+    return bot_environment() | thread_settings(launch.limits.cpus) | launch.variables(launch.socket)
 
 
 def exit_of(status: int) -> Exit:
@@ -158,10 +154,7 @@ class _KeptProcess:
         return None
 
     async def write(self, data: bytes) -> None:
-        if self._stdin and not self._stdin.is_closing():
-            with suppress(ConnectionError):
-                self._stdin.write(data)
-                await self._stdin.drain()
+        await feed(self._stdin, data)
 
     def close_stdin(self) -> None:
         if self._stdin:

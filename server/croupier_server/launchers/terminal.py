@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from croupier_server.launchers.base import CannotStartError, Exit, Launch, Process, Sink
+from croupier_server.launchers.base import CannotStartError, Exit, Launch, Process, Sink, feed
 from croupier_server.launchers.local import environment_for, exit_of, resolved
 
 _STDERR = 2
@@ -59,10 +59,7 @@ class _AttachedProcess:
         return None
 
     async def write(self, data: bytes) -> None:
-        if stdin := self._child.stdin:
-            with suppress(ConnectionError):
-                stdin.write(data)
-                await stdin.drain()
+        await feed(self._child.stdin, data)
 
     def close_stdin(self) -> None:
         if self._child.stdin:

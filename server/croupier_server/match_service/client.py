@@ -12,17 +12,12 @@ from google.protobuf.message import Message
 from croupier.errors import CroupierError, InputError, option
 from croupier.v1 import match_service_pb2 as pb
 from croupier.v1.match_pb2 import MatchSpec
+from croupier.wire import DIAL_OPTIONS
 from croupier_server.match_service import admin
 from croupier_server.match_service.words import SERVICE
 from croupier_server.transport.listen import Endpoint
 
 _CALL_SECONDS = 90  # longer than a server waits for a busy database
-_OPTIONS = [
-    ("grpc.enable_http_proxy", 0),  # proxy variables would otherwise capture localhost
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.http2.ping_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
-]
 _MISTAKES = (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND)
 
 R = TypeVar("R", bound=Message)
@@ -46,14 +41,14 @@ class MatchClient:
         self._metadata = (("authorization", f"Bearer {admin_token}"),) if admin_token else ()
         if target != address:
             credentials = grpc.ssl_channel_credentials(_roots(ca) if ca else None)
-            self._channel = grpc.secure_channel(target, credentials, _OPTIONS)
+            self._channel = grpc.secure_channel(target, credentials, DIAL_OPTIONS)
         elif admin_token and not (endpoint.loopback or insecure):
             raise InputError(
                 f"{address} is not loopback, so the admin token would cross the network in plain "
                 f"text. Dial tls://{address}, or give {option('insecure')}."
             )
         else:
-            self._channel = grpc.insecure_channel(target, _OPTIONS)
+            self._channel = grpc.insecure_channel(target, DIAL_OPTIONS)
 
     def __enter__(self) -> Self:
         return self

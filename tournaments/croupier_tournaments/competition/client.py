@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx
 
-from croupier.errors import CroupierError, InputError, option
+from croupier.errors import CroupierError, InputError, errors_in, option
 from croupier_tournaments.check.step import Step
 from croupier_tournaments.competition.outgoing import (
     HTTP_ERRORS,
@@ -33,10 +33,8 @@ class _UnreachableError(CroupierError):
 def submit_to(url: str, path: Path, secret: str, note: Callable[[str], None]) -> Submission:
     """Blocks until the host has built and checked it. `secret` may be a whole personal link."""
     site = _Site(url, secret.rpartition("#")[2].strip(), note)
-    try:
+    with errors_in(path):
         data = read_bot(path).packed()
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     try:
         if len(data) > (limit := site.ask("competition")["uploads"]["size_mb"]) << 20:
             raise InputError(f"{path} packs to more than the competition's limit of {limit} MiB")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, insert, select, update
 
-from croupier.errors import CroupierError, InputError, option
+from croupier.errors import CroupierError, InputError, errors_in, option
 from croupier_server.program import Program
 from croupier_tournaments.bots.resolve import Resolver
 from croupier_tournaments.competition.file import CompetitionFile
@@ -45,13 +45,11 @@ def resolve_baselines(
     bots, programs = Resolver(lambda: store, resuming=True), {}
     for number, each in enumerate(file.baselines, 1):
         step(f'preparing the baseline "{each.name}"')
-        try:
+        with errors_in(f'baselines[{number}] ("{each.name}")'):
             program = (
                 _champion(store, file, each.champion) if each.champion else bots.entry(each, folder)
             )
             programs[each.name] = replace(program, name=each.public_name)
-        except InputError as error:
-            raise InputError(f'baselines[{number}] ("{each.name}"): {error}') from None
     return programs
 
 

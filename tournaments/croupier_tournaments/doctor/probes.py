@@ -56,9 +56,13 @@ def _sandbox() -> str:
     return f"{found}, with images for {', '.join(languages)}"
 
 
+def has_web_extra() -> bool:
+    return all(map(find_spec, _WEB))
+
+
 def _host(sandbox: bool) -> str:
     wanted = [] if sandbox else ["the sandbox"]
-    if not all(map(find_spec, _WEB)):
+    if not has_web_extra():
         wanted.append("the web extra: in Croupier's source folder, pip install '.[web]'")
     if wanted:
         raise CroupierError(f"needs {', and '.join(wanted)}")

@@ -5,7 +5,7 @@ from datetime import datetime
 from starlette.requests import Request
 from starlette.responses import Response
 
-from croupier.errors import InputError
+from croupier.errors import errors_in
 from croupier_app.web.live.access import (
     Route,
     Who,
@@ -96,7 +96,5 @@ class Controls:
 
 def deadline_in(form: Form, competition: Competition) -> datetime | None:
     """None if the field is left empty."""
-    try:
+    with errors_in("The deadline"):
         return placed(moment(form["deadline"]), competition.file.zone) if form["deadline"] else None
-    except InputError as error:
-        raise InputError(f"The deadline: {error}") from None

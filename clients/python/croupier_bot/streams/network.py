@@ -7,18 +7,15 @@ from queue import SimpleQueue
 
 import grpc
 
-from croupier.wire import PLAY_METHOD
+from croupier.wire import DIAL_OPTIONS, PLAY_METHOD
 from croupier_bot.streams import StreamError
 
 _OPTIONS = [
-    ("grpc.enable_http_proxy", 0),  # proxy variables would otherwise capture localhost
+    *DIAL_OPTIONS,
     ("grpc.enable_retries", 0),
     ("grpc.enable_channelz", 0),
     ("grpc.use_local_subchannel_pool", 1),  # dialling again must not inherit a back-off
     ("grpc.max_receive_message_length", -1),
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.http2.ping_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
 ]
 
 

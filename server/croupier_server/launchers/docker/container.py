@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from croupier_server.launchers.base import Exit, MachineError, Sink
+from croupier_server.launchers.base import Exit, MachineError, Sink, feed
 from croupier_server.launchers.docker.cgroup import Cgroup
 from croupier_server.launchers.docker.cleanup import owner
 from croupier_server.launchers.docker.confinement import Box
@@ -157,10 +157,7 @@ class Container:
         return f"the limit of {self._box.tasks - 1} processes and threads"
 
     async def write(self, data: bytes) -> None:
-        if self._stream and self._stdin_open and not self._stream.is_closing():
-            with suppress(ConnectionError):
-                self._stream.write(data)
-                await self._stream.drain()
+        await feed(self._stream if self._stdin_open else None, data)
 
     def close_stdin(self) -> None:
         if self._stream and self._stdin_open:

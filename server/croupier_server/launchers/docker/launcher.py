@@ -1,5 +1,7 @@
 """Runs each of a bot's processes in a container of its own."""
 
+from pathlib import Path
+
 from croupier_server.launchers.base import Launch, MachineError, Process
 from croupier_server.launchers.docker.confinement import HOSTS_FILE, Box
 from croupier_server.launchers.docker.container import start_container
@@ -17,19 +19,16 @@ class DockerLauncher:
         mounts = {HOSTS_FILE: (hosts := launch.socket.with_name("hosts"))}
         hosts.write_text("127.0.0.1 localhost\n::1 localhost\n")
         hosts.chmod(0o644)
-        environment = {"CROUPIER_PARAMS": program.params}
         if program.folder:
             mounts[BOT_FOLDER] = program.folder.absolute()
         if not stdio:
             mounts[_SOCKET_FOLDER] = launch.socket.parent
-            environment["CROUPIER_ADDRESS"] = f"unix:{_SOCKET_FOLDER}/{launch.socket.name}"
-            environment["CROUPIER_TOKEN"] = launch.token
         box = Box(
             program.image,
             program.command,
             launch.limits,
             mounts,
-            environment=environment,
+            environment=launch.variables(Path(_SOCKET_FOLDER, launch.socket.name)),
             stdin=stdio,
         )
         return await start_container(box, launch.stdout, launch.stderr)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 
-from croupier.errors import InputError
+from croupier.errors import InputError, errors_in
 from croupier.text import MAX_NAME
 from croupier_tournaments.competition.accounts.members import Member
 from croupier_tournaments.competition.accounts.teams import Team, likeness, team_name
@@ -52,10 +52,8 @@ def _is_no_team(cell: str) -> bool:
 
 
 def _name(written: str, line: int) -> str:
-    try:
+    with errors_in(f"line {line}"):
         return team_name(check_letters(written))
-    except InputError as error:
-        raise InputError(f"line {line}: {error}") from None
 
 
 class _Groups:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from croupier.errors import InputError
+from croupier.errors import InputError, errors_in
 from croupier_tournaments.competition.accounts.members import identity_of, name_of
 from croupier_tournaments.competition.rosters import columns
 from croupier_tournaments.competition.rosters.choices import NO_COLUMN, Choices, QuestionError
@@ -103,10 +103,8 @@ class Layout:
             if names & _CANVAS_ROWS or word(cell_under(row, columns.ROLE)) in _STAFF:
                 skipped.append(Skipped(line, "is not a student", row))
                 continue
-            try:
+            with errors_in(f"line {line}"):
                 people = [] if self._only_teams else list(self._people(line, row, team))
-            except InputError as error:
-                raise InputError(f"line {line}: {error}") from None
             if len(listed) + len(people) > MAX_ROWS:
                 raise InputError(f"has more than the limit of {MAX_ROWS:,} students")
             if people or team:

@@ -19,7 +19,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-from croupier.errors import CroupierError, InputError, option
+from croupier.errors import CroupierError, InputError, errors_in, option
 from croupier.text import not_one_of
 from croupier_server.launchers.docker.client import failure_in
 from croupier_server.launchers.docker.engine import engine, engine_errors
@@ -131,10 +131,8 @@ def _is_from(image: dict[str, Any] | None, fingerprint: str, base: dict[str, Any
 
 
 def _read_kit(path: Path) -> Content:
-    try:
+    with errors_in(path):
         return read_bot(path)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _context(language: str, choices: Choices) -> dict[str, bytes]:
