@@ -12,7 +12,7 @@ from croupier.dice import Deal
 from croupier.v1 import play_pb2
 from croupier_bot import Bot, batch_games
 from croupier_bot.batch_games import BatchGames
-from croupier_bot.replies import Reply
+from croupier_bot.replies import ReplyDraft
 from helpers import croupier, export, house, play
 
 LOWEST_FACE = """
@@ -50,7 +50,7 @@ def batch(count, columns=True):
 
 def playing(act_many, **members):
     bot = type("Many", (Bot,), {"act_many": act_many, **members})
-    games = BatchGames(bot, Rules(), Clock(), Reply())
+    games = BatchGames(bot, Rules(), Clock(), ReplyDraft())
     return lambda sent: [play_pb2.PlayRequest.FromString(r).moves for r in games.answer(sent)]
 
 

@@ -15,7 +15,7 @@ from croupier.v1 import play_pb2
 from croupier_bot import Bot
 from croupier_bot.current import current
 from croupier_bot.games import SingleGames
-from croupier_bot.replies import ROW_FORMAT, Reply
+from croupier_bot.replies import ROW_FORMAT, ReplyDraft
 from helpers import by_name, house, play, standings
 
 
@@ -29,7 +29,7 @@ def replies(games, turns, results=()):
 
 
 def notes(bot, turns, clock=Clock()):  # noqa: B008
-    sent = replies(SingleGames(bot, Rules(), clock, Reply()), turns)
+    sent = replies(SingleGames(bot, Rules(), clock, ReplyDraft()), turns)
     assert [failure.message for moves in sent for failure in moves.failures] == []
     return {note.game: note.text for moves in sent for note in moves.notes}
 
@@ -62,7 +62,7 @@ def spin(seconds):
 )
 def test_what_may_stand_for_a_move(answer, sent):
     bot = type("Fixed", (Bot,), {"act": lambda self, turn: answer})
-    [moves] = replies(SingleGames(bot, Rules(), Clock(), Reply()), turns([2**32 - 1]))
+    [moves] = replies(SingleGames(bot, Rules(), Clock(), ReplyDraft()), turns([2**32 - 1]))
     assert [list(row[1:]) for row in iter_unpack(ROW_FORMAT, moves.rows)] == (
         [sent] if sent else []
     )
@@ -128,7 +128,7 @@ def test_time_in_end_or_a_constructor_makes_a_reply_due():
             self.note("of no move")
             time.sleep(0.002)
 
-    games = SingleGames(Ender, Rules(), Clock(move=0.002), Reply())
+    games = SingleGames(Ender, Rules(), Clock(move=0.002), ReplyDraft())
     replies(games, turns(range(7)))
     results = [play_pb2.Result(game=game, money=[game]) for game in range(6)]
     sent = replies(games, turns([6, 7, 8]), results)

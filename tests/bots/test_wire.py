@@ -11,7 +11,7 @@ from croupier.game import Game
 from croupier.v1.play_pb2 import PlayRequest, PlayResponse
 from croupier_bot.games import row_of
 from croupier_bot.repeats import Repeats
-from croupier_bot.replies import Reply
+from croupier_bot.replies import ReplyDraft
 from croupier_bot.unpacking import read_response
 from croupier_server.games import packing
 
@@ -51,7 +51,9 @@ def test_a_turn_arrives_as_the_rules_show_it(rules):
 def test_a_batch_may_mix_new_turns_with_those_whose_answers_were_lost():
     def answer(batch):
         asked.extend(turn.game for turn in batch.turns)
-        yield Reply().take(b"".join(row_of(turn.game, (len(asked), 1)) for turn in batch.turns))
+        yield ReplyDraft().take(
+            b"".join(row_of(turn.game, (len(asked), 1)) for turn in batch.turns)
+        )
 
     def rows(*games):
         sent = PlayResponse(batch={"turns": [{"game": game, "board": [0]} for game in games]})

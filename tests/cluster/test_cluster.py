@@ -29,7 +29,7 @@ from croupier_server.launchers.docker.engine import engine
 from croupier_server.program import Program, house_program
 from croupier_server.terms import Limits
 from croupier_tournaments.cluster import relay
-from croupier_tournaments.cluster.cargo import Image
+from croupier_tournaments.cluster.cargo import ImageCargo
 from croupier_tournaments.cluster.connection import Cluster
 from croupier_tournaments.cluster.pool import ClusterPool
 from croupier_tournaments.cluster.shipping import PIECE_BYTES, Depot
@@ -266,12 +266,12 @@ def test_an_image_and_files_go_once_to_a_machine_that_has_an_engine(
 
 @pytest.mark.docker
 def test_an_image_is_found_under_another_id_but_not_for_another_processor(tiny_image):
-    image = Image(f"sha256:{secrets.token_hex(32)}", platform.machine())
+    image = ImageCargo(f"sha256:{secrets.token_hex(32)}", platform.machine())
     assert image.find() is None
     image.install(io.BytesIO(b"".join(engine().get_image(tiny_image))))
     assert image.find() == tiny_image
     with pytest.raises(MachineError, match="the images are for vax"):
-        Image(tiny_image, "vax").find()
+        ImageCargo(tiny_image, "vax").find()
 
 
 @pytest.mark.docker

@@ -14,7 +14,7 @@ from croupier_app.cli.options import Sandbox, in_seconds
 
 if TYPE_CHECKING:
     from croupier_server.program import Program
-    from croupier_tournaments.api.game import Game
+    from croupier_tournaments.api.game import ChosenGame
 
 
 SandboxOption = Annotated[
@@ -81,7 +81,7 @@ class GameFlags:
         flags = asdict(self) | {"deck": () if deck == "" else deck}
         return {key: value for key, value in flags.items() if key != "file"}
 
-    def game(self, bots: Iterable[str], sandbox: Sandbox | None, db: str) -> "Game":
+    def game(self, bots: Iterable[str], sandbox: Sandbox | None, db: str) -> "ChosenGame":
         from croupier_tournaments.api.game import choose_game
         from croupier_tournaments.bots.resolve import Resolver, store_on_demand
 

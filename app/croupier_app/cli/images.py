@@ -42,12 +42,12 @@ def build(
     """Build images with each kit's dependencies inside, so that submissions build offline."""
     from croupier_app.terminal.output import note, say
     from croupier_tournaments.submissions.images.building import (
-        Choices,
+        ImageOptions,
         build_image,
         chosen_languages,
     )
 
-    choices = Choices(base, tuple(apt or ()), tuple(pip or ()), kit, fetch_on_host, refresh)
+    choices = ImageOptions(base, tuple(apt or ()), tuple(pip or ()), kit, fetch_on_host, refresh)
     for language in chosen_languages(languages or [], choices):
         changed = build_image(language, choices, note)
         say(f"{language}: {'built' if changed else 'up to date'}")

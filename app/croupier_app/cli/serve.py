@@ -48,7 +48,7 @@ def serve(
     from croupier_app.terminal.output import note, say
     from croupier_server.match_service.admin import admin_token
     from croupier_server.match_service.quotas import Quotas
-    from croupier_server.match_service.server import Setup
+    from croupier_server.match_service.server import ServerSettings
     from croupier_server.terms import Limits
     from croupier_server.transport.listen import Endpoint
     from croupier_tournaments.serve.server import serve
@@ -63,7 +63,7 @@ def serve(
         bots=Limits(restarts=restarts, grace=grace),
     )
     endpoint = Endpoint(listen, tls_cert, tls_key, insecure)
-    setup = Setup(endpoint, quotas, admin_token(admin_token_file))
+    setup = ServerSettings(endpoint, quotas, admin_token(admin_token_file))
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("croupier_server").setLevel(logging.INFO)
     serve(setup, db, lambda address: say(f"Listening on {address}"))

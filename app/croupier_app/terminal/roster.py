@@ -2,10 +2,10 @@
 
 from croupier_app.terminal.output import print_grid, say
 from croupier_app.terminal.words import counted
-from croupier_tournaments.competition.rosters.plan import Plan, Student
+from croupier_tournaments.competition.rosters.plan import ImportPlan, Student
 
 
-def print_plan(plan: Plan) -> None:
+def print_plan(plan: ImportPlan) -> None:
     known_by = f', known by "{plan.identity}"' if plan.identity else ""
     teams = f'{counted(len(plan.teams), "team")}, from the column "{plan.column}"'
     say(f"{counted(len(plan.students), 'student')}{known_by}")

@@ -28,7 +28,7 @@ class Mark(NamedTuple):
     """Empty if there is no room for it."""
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     name: str
     last: Point
     path: str
@@ -78,7 +78,7 @@ class Graph:
             else:
                 yield x, f"{day} {clock}" if x == 0 or span > 86_400 else clock
 
-    def _line(self, name: str, points: Sequence[Point]) -> Line:
+    def _line(self, name: str, points: Sequence[Point]) -> Curve:
         drawn = [(self._x(points[0].time), points[0])]
         for before, point in pairwise(points):
             if point.version != before.version:  # A rating holds until the next version has one.
@@ -90,7 +90,7 @@ class Graph:
         lower = [(x, self._y(p.rating - p.margin)) for x, p in reversed(drawn)]
         middle = [(x, self._y(p.rating)) for x, p in drawn]
         marks = self._marks(points)
-        return Line(name, points[-1], _listed(middle), _listed(upper + lower), marks, middle[-1])
+        return Curve(name, points[-1], _listed(middle), _listed(upper + lower), marks, middle[-1])
 
     def _marks(self, points: Sequence[Point]) -> list[Mark]:
         """Where labels would overlap, the later version has one."""

@@ -16,7 +16,7 @@ from croupier.clock import Clock
 from croupier.v1 import play_pb2
 from croupier_bot.bot import Bot, new_bot
 from croupier_bot.current import current
-from croupier_bot.replies import Reply, note_of, report, tell_result
+from croupier_bot.replies import ReplyDraft, note_of, report, tell_result
 
 _SHARE_OF_SILENCE = 0.1
 """The share of the referee's limit on silence that one call of `act_many` should take."""
@@ -31,7 +31,12 @@ class BatchGames:
     """
 
     def __init__(
-        self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply, concurrency: int = 0
+        self,
+        bot_class: type[Bot],
+        rules: Rules,
+        clock: Clock,
+        reply: ReplyDraft,
+        concurrency: int = 0,
     ) -> None:
         self._rules = rules
         self._clock = clock

@@ -14,7 +14,7 @@ from croupier_bot.bot import Bot
 from croupier_bot.current import current, finished
 from croupier_bot.games import SingleGames
 from croupier_bot.repeats import Answer, Repeats
-from croupier_bot.replies import Reply
+from croupier_bot.replies import ReplyDraft
 from croupier_bot.streams import Stream, StreamError
 from croupier_bot.unpacking import read_response
 
@@ -78,7 +78,7 @@ class _Player:
         self._token = token
         self._welcome = Welcome()
         self._batched = hasattr(bot_class, "act_many")
-        self._reply = Reply()
+        self._reply = ReplyDraft()
         self._answer: Answer | None = None
         self._lost_at: float | None = None
 

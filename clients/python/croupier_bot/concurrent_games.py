@@ -11,7 +11,7 @@ from croupier.v1 import play_pb2
 from croupier_bot.bot import Bot, new_bot
 from croupier_bot.current import Noted, event_loop, own_move
 from croupier_bot.games import SingleGames, row_of
-from croupier_bot.replies import Reply, note_of, report
+from croupier_bot.replies import ReplyDraft, note_of, report
 
 
 class ConcurrentGames(SingleGames):
@@ -19,7 +19,7 @@ class ConcurrentGames(SingleGames):
     turn open, so no two of them use the same bot object."""
 
     def __init__(
-        self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply, concurrency: int
+        self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: ReplyDraft, concurrency: int
     ) -> None:
         super().__init__(bot_class, rules, clock, reply)
         self._loop, self._is_async = event_loop(), iscoroutinefunction(bot_class.act)

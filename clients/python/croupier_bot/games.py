@@ -9,7 +9,7 @@ from croupier.clock import Clock
 from croupier.v1 import play_pb2
 from croupier_bot.bot import Bot, new_bot
 from croupier_bot.current import current, finished
-from croupier_bot.replies import ROW_FORMAT, Reply, note_of, report, tell_result
+from croupier_bot.replies import ROW_FORMAT, ReplyDraft, note_of, report, tell_result
 
 _REPLY_EVERY = 0.01  # seconds
 _MOST_FAILURES = 20  # in one reply, which keeps it under the limit on a message's size
@@ -19,7 +19,7 @@ _pack_row = struct.Struct(ROW_FORMAT).pack
 class SingleGames:
     """The games that a process has open, with one bot object each."""
 
-    def __init__(self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: Reply) -> None:
+    def __init__(self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: ReplyDraft) -> None:
         self._bot_class = bot_class
         self._rules = rules
         self._interval = min(_REPLY_EVERY, clock.move / 2)

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable, Iterator
 
 from croupier.v1.play_pb2 import Batch, PlayRequest, Turn
-from croupier_bot.replies import ROW_FORMAT, Reply
+from croupier_bot.replies import ROW_FORMAT, ReplyDraft
 
 Answer = Callable[[Batch], Iterator[bytes]]
 
@@ -22,7 +22,7 @@ class Repeats:
         asked = {turn.game: _position(turn) for turn in batch.turns}
         known = asked.keys() & self._last.keys()
         if again := {game for game in known if self._last[game][0] == asked[game]}:
-            yield Reply().take(b"".join(self._last[game][1] for game in again))
+            yield ReplyDraft().take(b"".join(self._last[game][1] for game in again))
             new = [turn for turn in batch.turns if turn.game not in again]
             batch = type(batch)(turns=new, results=batch.results)  # `unpacking` has its own Batch
         for reply in self._answer(batch):

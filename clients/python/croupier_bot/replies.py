@@ -13,7 +13,7 @@ ROW_FORMAT = "<I3i"
 """A move of `Moves.rows`: game, face, count and stop."""
 
 
-class Reply:
+class ReplyDraft:
     """The failures and notes that wait to be sent."""
 
     def __init__(self) -> None:

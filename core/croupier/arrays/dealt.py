@@ -7,7 +7,7 @@ import numpy as np
 
 from croupier.arrays.columns import pack_columns
 from croupier.arrays.dice import KeyedDice
-from croupier.arrays.history import History, packed_endings
+from croupier.arrays.history import MoveLog, packed_endings
 from croupier.arrays.packing import ArrayPacker
 from croupier.arrays.rolls import Moves, are_legal, forfeit_moves
 from croupier.arrays.slots import Bools, BySlot, Floats, Ints, Vacancies
@@ -33,7 +33,7 @@ class DealtGames(BySlot):
         self.rules = rules
         self.states = States(rules, 0)
         self._dice = KeyedDice(rules)
-        self._history = History(self.states)
+        self._history = MoveLog(self.states)
         self._packer = ArrayPacker(self.states)
         self._vacancies = Vacancies(self)
         self._deal_rows = np.zeros(0, np.int64)

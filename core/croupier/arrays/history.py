@@ -25,7 +25,7 @@ _NEUTRAL_ROLLS = headers(GameRecord.NEUTRAL_ROLLS_FIELD_NUMBER)
 _WINNERS = Memo(partial(winners_field, GameRecord.WINNERS_FIELD_NUMBER))
 
 
-class History(BySlot):
+class MoveLog(BySlot):
     """Follows one `States`. Call `start`, then `note_round` and `note_moves` as play goes on."""
 
     def __init__(self, states: States) -> None:

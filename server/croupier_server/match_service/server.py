@@ -24,7 +24,7 @@ _GOODBYE_SECONDS = 2.0  # for watchers to take their last messages
 
 
 @dataclass(frozen=True)
-class Setup:
+class ServerSettings:
     endpoint: Endpoint
     quotas: Quotas
     admin_token: str | None = field(repr=False)
@@ -38,7 +38,7 @@ class Setup:
 
 
 @asynccontextmanager
-async def serving(setup: Setup, archive: Archive) -> AsyncIterator[str]:
+async def serving(setup: ServerSettings, archive: Archive) -> AsyncIterator[str]:
     """Gives the address to dial. Leaving it interrupts the matches that are open."""
     quotas = setup.quotas
     with closing(Clerks(archive)) as clerks:

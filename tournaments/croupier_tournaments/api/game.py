@@ -21,19 +21,19 @@ _CLOCK = ("startup", "move", "bank")
 
 
 @dataclass(frozen=True)
-class Game:
+class ChosenGame:
     terms: Terms
     origin: str
     """Where the terms came from, in words."""
     named: frozenset[str]
     """The keys of the rules that something has set. The others have their defaults."""
 
-    def with_seats(self, seats: int, why: str) -> "Game":
+    def with_seats(self, seats: int, why: str) -> "ChosenGame":
         """The same game with that many seats. `why` is added to its origin."""
         if seats == self.terms.rules.seats:
             return self
         terms = replace(self.terms, rules=_changed(self.terms.rules, {"seats": seats}))
-        return Game(terms, f"{self.origin}, {why}", self.named)
+        return ChosenGame(terms, f"{self.origin}, {why}", self.named)
 
     def announcement(self, rules: str = "") -> str:
         """The line that a command prints before it plays. `rules` replaces their description."""
@@ -48,7 +48,9 @@ class _Base(NamedTuple):
     named: Iterable[str]
 
 
-def choose_game(manifests: Iterable[tuple[str, Manifest]], file: Path | None, **given: Any) -> Game:
+def choose_game(
+    manifests: Iterable[tuple[str, Manifest]], file: Path | None, **given: Any
+) -> ChosenGame:
     """Starts from the file or, without one, from the first of the `manifests` that names a game.
     Each `given` setting that is not None overrides that."""
     given = {key: value for key, value in given.items() if value is not None}
@@ -58,7 +60,7 @@ def choose_game(manifests: Iterable[tuple[str, Manifest]], file: Path | None, **
     sources = [base.source] * bool(base.source) + list(map(option, given))
     origin = f"from {', '.join(sources)}" if sources else "the defaults"
     named = frozenset([*base.named, *given]).intersection(_RULES)
-    return Game(replace(base.terms, rules=rules, clock=clock), origin, named)
+    return ChosenGame(replace(base.terms, rules=rules, clock=clock), origin, named)
 
 
 def _terms_in(file: Path) -> Terms:

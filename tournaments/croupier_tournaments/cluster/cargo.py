@@ -18,7 +18,7 @@ _REPOSITORY = "croupier-shipped"
 
 
 @dataclass(frozen=True)
-class Files:
+class FilesCargo:
     """A bot's files. They are kept with the machine's builds, and evicted as those are."""
 
     hash: str
@@ -42,7 +42,7 @@ class Files:
 
 
 @dataclass(frozen=True)
-class Image:
+class ImageCargo:
     """An image of the runner's engine. Another engine may give it another id, so there it is tagged
     with this one."""
 
@@ -73,4 +73,4 @@ class Image:
         return self.id.removeprefix("sha256:")
 
 
-Cargo = Files | Image
+Cargo = FilesCargo | ImageCargo

@@ -15,7 +15,7 @@ from croupier.cache import cache_folder
 from croupier.errors import CroupierError
 from croupier_server.launchers.docker.engine import engine, engine_errors
 from croupier_server.program import Program
-from croupier_tournaments.cluster.cargo import Cargo, Files, Image
+from croupier_tournaments.cluster.cargo import Cargo, FilesCargo, ImageCargo
 
 PIECE_BYTES = 1 << 20
 
@@ -33,20 +33,20 @@ class Depot:
     def __init__(self) -> None:
         self._file, self._lock = scratch_file(), threading.Lock()
         self._spans: dict[Hashable, range] = {}
-        self._files: dict[Hashable, Files] = {}
+        self._files: dict[Hashable, FilesCargo] = {}
 
-    def files_of(self, program: Program) -> Files:
+    def files_of(self, program: Program) -> FilesCargo:
         if (key := (program.folder, program.files, program.version)) not in self._files:
             digest, span = hashlib.sha256(), self._packed(key, lambda: self._add_files(program))
             for piece in self._read(span):
                 digest.update(piece)
-            self._spans[files := Files(digest.hexdigest())] = span
+            self._spans[files := FilesCargo(digest.hexdigest())] = span
             self._files[key] = files
         return self._files[key]
 
     def pieces(self, cargo: Cargo) -> Iterator[bytes]:
         """Yields the cargo's archive in pieces. An image is packed only when a machine lacks it."""
-        if isinstance(cargo, Image):
+        if isinstance(cargo, ImageCargo):
             self._packed(cargo, lambda: self._add_image(cargo.id))
         yield from self._read(self._spans[cargo])
 
@@ -87,9 +87,9 @@ class Depot:
             raise CroupierError(f'cannot pack "{program.name}" for the cluster: {error}') from None
 
 
-def image_of(program: Program) -> Image:
+def image_of(program: Program) -> ImageCargo:
     assert program.image
-    return Image(program.built_in or program.image, platform.machine())
+    return ImageCargo(program.built_in or program.image, platform.machine())
 
 
 def for_shipping(program: Program) -> Program:

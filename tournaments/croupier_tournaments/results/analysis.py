@@ -21,7 +21,7 @@ from croupier_solver.evaluator.review import Choice
 from croupier_solver.round import shared_solver, solvable
 from croupier_solver.strategy import Strategy
 from croupier_tournaments.results.intervals import CONFIDENCE, Interval, mean_interval
-from croupier_tournaments.results.mistakes import Kind, kind_of
+from croupier_tournaments.results.mistakes import MistakeKind, kind_of
 from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.store.games import under_present_names
 
@@ -89,7 +89,7 @@ class Mistake(NamedTuple):
 class Habit(NamedTuple):
     """All of a bot's mistakes of one kind."""
 
-    kind: Kind
+    kind: MistakeKind
     moves: int
     loss: float
     worst: Mistake
@@ -211,7 +211,7 @@ def analyze(
     """Reviews one or more games from `select`, and keeps its `worst` mistakes."""
     games, doubt = 0, 0.0
     losses: dict[str, list[float]] = defaultdict(list)
-    habits: dict[Kind, Habit] = {}
+    habits: dict[MistakeKind, Habit] = {}
     costliest: list[Mistake] = []
     for record in records:
         games += 1

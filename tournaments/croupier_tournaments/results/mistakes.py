@@ -5,7 +5,7 @@ from enum import Enum
 from croupier import Move, Turn
 
 
-class Kind(Enum):
+class MistakeKind(Enum):
     """A mistake is of the first kind that fits it. A lead is as the board stands."""
 
     STOPPED = "Stopping when it was better to throw again"
@@ -26,23 +26,24 @@ class Kind(Enum):
         return self.name.lower()
 
 
-def kind_of(turn: Turn, played: Move, better: Move) -> Kind:
+def kind_of(turn: Turn, played: Move, better: Move) -> MistakeKind:
     (lead_before, lead), (better_before, better_lead) = _leads(turn, played), _leads(turn, better)
     prize, better_prize = (max(turn.prizes[move.face - 1], default=0) for move in (played, better))
     same_casino = played.face == better.face
     fits = {
-        Kind.STOPPED: played.stop,
-        Kind.NO_PRIZE: not (prize or same_casino),
-        Kind.ALREADY_WON: lead_before > 0 and not (same_casino and played.count < better.count),
-        Kind.TOO_MANY: same_casino and played.count > better.count,
-        Kind.TOO_FEW: same_casino,
-        Kind.LEFT_RIVAL: better_before < 0 <= better_lead and not lead_before < 0 <= lead,
-        Kind.TIED: lead == 0 and turn.neutral_roll[played.face - 1] < played.count,
-        Kind.BEHIND: lead < 0,
-        Kind.OVERSPENT: played.count > better.count,
-        Kind.SMALLER_PRIZE: prize < better_prize,
+        MistakeKind.STOPPED: played.stop,
+        MistakeKind.NO_PRIZE: not (prize or same_casino),
+        MistakeKind.ALREADY_WON: lead_before > 0
+        and not (same_casino and played.count < better.count),
+        MistakeKind.TOO_MANY: same_casino and played.count > better.count,
+        MistakeKind.TOO_FEW: same_casino,
+        MistakeKind.LEFT_RIVAL: better_before < 0 <= better_lead and not lead_before < 0 <= lead,
+        MistakeKind.TIED: lead == 0 and turn.neutral_roll[played.face - 1] < played.count,
+        MistakeKind.BEHIND: lead < 0,
+        MistakeKind.OVERSPENT: played.count > better.count,
+        MistakeKind.SMALLER_PRIZE: prize < better_prize,
     }
-    return next((kind for kind, fit in fits.items() if fit), Kind.OTHER_CASINO)
+    return next((kind for kind, fit in fits.items() if fit), MistakeKind.OTHER_CASINO)
 
 
 def _leads(turn: Turn, move: Move) -> tuple[int, int]:

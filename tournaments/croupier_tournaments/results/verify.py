@@ -26,7 +26,7 @@ class VerificationError(CroupierError):
 
 
 @dataclass
-class Verdict:
+class Verification:
     games: int = 0
     commitments: dict[str, bool] = field(default_factory=dict)
     """Each commitment that was seen, and whether its secret was there to check it and its games."""
@@ -36,9 +36,9 @@ class Verdict:
 
 def verify_export(
     lines: Iterable[tuple[int, Line]], secret: bytes | None = None, expected: str | None = None
-) -> Verdict:
+) -> Verification:
     """`expected` is the commitment that was published. Lines may come in any order."""
-    verdict = Verdict()
+    verdict = Verification()
     terms: dict[str, tuple[Any, ...]] = {}
     deals: dict[_Copy, int] = {}  # the rotations that are still to come, as a bit mask
     for number, line in lines:
@@ -99,7 +99,7 @@ def _tick_off(deals: dict[_Copy, int], promised: str, line: Line) -> None:
     deals[key] = left & ~rotation
 
 
-def verify_store(store: Store, tournament: Tournament, expected: str | None = None) -> Verdict:
+def verify_store(store: Store, tournament: Tournament, expected: str | None = None) -> Verification:
     """Also checks the sums that the standings are made from."""
     if commitment(tournament.secret) != tournament.commitment:
         raise VerificationError("the stored secret does not match the commitment")
@@ -111,7 +111,7 @@ def verify_store(store: Store, tournament: Tournament, expected: str | None = No
         raise VerificationError("the stored totals are damaged") from None
     games = sum(_verify_match(store, tournament, match) for match in matches)
     dropped = sum(match.dropped.deals * len(match.lineup) for match in matches if match.dropped)
-    return Verdict(games, {tournament.commitment: True}, dropped)
+    return Verification(games, {tournament.commitment: True}, dropped)
 
 
 def _verify_match(store: Store, tournament: Tournament, match: StoredMatch) -> int:

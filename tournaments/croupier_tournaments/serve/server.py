@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from croupier.errors import CroupierError, option
-from croupier_server.match_service.server import Setup, serving
+from croupier_server.match_service.server import ServerSettings, serving
 from croupier_tournaments.serve.archive import MatchArchive
 from croupier_tournaments.store import Store
 
@@ -14,7 +14,7 @@ _CLAIM = "\nserver"  # no tournament can have this name
 _LAST_CALLS_SECONDS = 5.0
 
 
-def serve(setup: Setup, db: str, on_listening: Callable[[str], None]) -> None:
+def serve(setup: ServerSettings, db: str, on_listening: Callable[[str], None]) -> None:
     """Call it from the main thread. `on_listening` gets the address to dial."""
     with Store.open(db, create=True) as store, ExitStack() as stack:
         try:
@@ -30,7 +30,7 @@ def serve(setup: Setup, db: str, on_listening: Callable[[str], None]) -> None:
 
 
 async def _until_signalled(
-    setup: Setup, archive: MatchArchive, on_listening: Callable[[str], None]
+    setup: ServerSettings, archive: MatchArchive, on_listening: Callable[[str], None]
 ) -> None:
     signalled = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -19,7 +19,7 @@ from croupier_tournaments.competition.grading.files import (
     grades_csv,
 )
 from croupier_tournaments.competition.grading.points import MAX_POINTS, Rule, points_in, save_rule
-from croupier_tournaments.competition.grading.sheet import GradeSheet, Row
+from croupier_tournaments.competition.grading.sheet import GradeRow, GradeSheet
 
 _PAGE = "/organiser/grades"
 _RULE_SIZE = 1 << 20  # Its fields have the milestones' names, which may be long once encoded.
@@ -73,7 +73,7 @@ class GradePages:
         return Response(sheet, 200, saved_as("grades.csv"), "text/csv")
 
     def _file(
-        self, system: str, make: Callable[[str, list[Row]], Gradebook], request: Request
+        self, system: str, make: Callable[[str, list[GradeRow]], Gradebook], request: Request
     ) -> Response:
         rows = GradeSheet(self._competition, for_staff=True).rows()
         if not graded_items(rows):

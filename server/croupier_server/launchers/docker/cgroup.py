@@ -10,7 +10,7 @@ _ROOT = Path("/sys/fs/cgroup")
 _NO_LIMIT = 1 << 62  # Version 1 gives a number above this for unlimited memory.
 
 
-class Counter:
+class Gauge:
     """The highest number that was read from a file. It keeps that value when the file has gone."""
 
     def __init__(self, file: Path, key: str = "") -> None:
@@ -57,16 +57,16 @@ class Cgroup:
             return root / paths.get("", "nowhere")
 
         if "cpuacct" in paths:
-            self._cpu, self._cpu_unit = Counter(folder("cpuacct") / "cpuacct.usage"), 1e-9
+            self._cpu, self._cpu_unit = Gauge(folder("cpuacct") / "cpuacct.usage"), 1e-9
         else:
-            self._cpu, self._cpu_unit = Counter(folder("cpu") / "cpu.stat", "usage_usec"), 1e-6
+            self._cpu, self._cpu_unit = Gauge(folder("cpu") / "cpu.stat", "usage_usec"), 1e-6
         events = "memory.oom_control" if "memory" in paths else "memory.events"
-        self.oom_kills = Counter(folder("memory") / events, "oom_kill")
-        self.memory = Counter(
+        self.oom_kills = Gauge(folder("memory") / events, "oom_kill")
+        self.memory = Gauge(
             folder("memory") / "memory.stat", "rss" if "memory" in paths else "anon"
         )
         """The most bytes at any reading, without cached files."""
-        self.refused_tasks = Counter(folder("pids") / "pids.events", "max")
+        self.refused_tasks = Gauge(folder("pids") / "pids.events", "max")
         self._members = folder("pids") / "cgroup.procs"
         self._metered = self._cpu.fd is not None
         self._limits = {

@@ -25,7 +25,7 @@ class Account(NamedTuple):
     """Their address or login, or "" if the provider does not vouch for one."""
 
 
-class Holding(NamedTuple):
+class HeldCredentials(NamedTuple):
     secret: bool
     account: bool
 
@@ -36,11 +36,11 @@ class Credentials:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def held(self) -> dict[int, Holding]:
+    def held(self) -> dict[int, HeldCredentials]:
         """What each member can sign in with, by the member's id."""
         query = select(members.c.id, members.c.secret_hash, members.c.subject)
         with self._store.reading() as connection:
-            return {id: Holding(bool(s), bool(a)) for id, s, a in connection.execute(query)}
+            return {id: HeldCredentials(bool(s), bool(a)) for id, s, a in connection.execute(query)}
 
     def issue(self, people: Sequence[Member], form: str, reset: bool) -> dict[int, str]:
         """Gives a secret to each of the people who has none, and returns those secrets by id.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from croupier.text import spreadsheet_cell
 from croupier_tournaments.competition.accounts.members import Member
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.grading.sheet import Grade, GradeSheet, Item, Row
+from croupier_tournaments.competition.grading.sheet import Grade, GradeRow, GradeSheet, Item
 from croupier_tournaments.competition.rosters import columns
 from croupier_tournaments.competition.rosters.columns import address_of, cell_under
 from croupier_tournaments.results.standings import Standing
@@ -83,7 +83,7 @@ def _final(row: Standing | None, columns: list[str]) -> list[_Cell]:
     return [(figure := known.get(column)) and round(figure, 4) for column in columns]
 
 
-def for_canvas(competition_name: str, rows: list[Row]) -> Gradebook:
+def for_canvas(competition_name: str, rows: list[GradeRow]) -> Gradebook:
     """Canvas wants these headings in this order, and takes every later one for an assignment."""
     items = graded_items(rows)
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
@@ -105,7 +105,7 @@ def for_canvas(competition_name: str, rows: list[Row]) -> Gradebook:
     return Gradebook(_csv(lines), left_out)
 
 
-def for_moodle(competition_name: str, rows: list[Row]) -> Gradebook:
+def for_moodle(competition_name: str, rows: list[GradeRow]) -> Gradebook:
     """Moodle finds students by one column, and refuses the whole file if one cell of it is blank
     or unknown. So the file uses whichever column most students have, and has only those."""
     students = [(row.student, row) for row in rows if row.student]
@@ -127,7 +127,7 @@ def for_moodle(competition_name: str, rows: list[Row]) -> Gradebook:
     return Gradebook(_csv(lines), [each for each, _ in students if each.id not in values], key)
 
 
-def graded_items(rows: list[Row]) -> list[Item]:
+def graded_items(rows: list[GradeRow]) -> list[Item]:
     """Those for which a student has points. An empty column would only wipe the school's."""
     grades = [row.grade for row in rows if row.student]
     items = grades[0].points if grades else {}

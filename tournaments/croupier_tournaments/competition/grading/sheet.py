@@ -43,7 +43,7 @@ class Grade(NamedTuple):
         return round(sum(known), 2) if known else None
 
 
-class Row(NamedTuple):
+class GradeRow(NamedTuple):
     student: Member | None
     """None for a team that never had a member, and so stands for people whom we do not know."""
     grade: Grade
@@ -70,7 +70,7 @@ class GradeSheet:
         self._playing = {*competition.uploads.playing(), *RemoteBots(competition).seated("final")}
         self._latest = competition.uploads.latest()
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[GradeRow]:
         """By team, and then the students who have none."""
         students, rows = self._competition.members.students(), []
         identities = Counter(likeness(each.identity) for each in students if each.identity)
@@ -78,9 +78,9 @@ class GradeSheet:
         for team in [*self._teams, None]:
             grade = self.grade_of(team)
             its = [each for each in students if each.team_id == (team.id if team else None)]
-            rows += [Row(each, grade, identities[likeness(each.identity)] > 1) for each in its]
+            rows += [GradeRow(each, grade, identities[likeness(each.identity)] > 1) for each in its]
             if team and team.id in unknown:
-                rows.append(Row(None, grade))
+                rows.append(GradeRow(None, grade))
         return rows
 
     def grade_of(self, team: Team | None) -> Grade:

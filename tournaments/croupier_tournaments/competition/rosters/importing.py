@@ -21,7 +21,7 @@ from croupier_tournaments.competition.accounts.teams import Teams, hashed, made_
 from croupier_tournaments.competition.journal import record, recorded
 from croupier_tournaments.competition.rosters.choices import Choices
 from croupier_tournaments.competition.rosters.columns import address_of
-from croupier_tournaments.competition.rosters.plan import Plan, Student, plan_import
+from croupier_tournaments.competition.rosters.plan import ImportPlan, Student, plan_import
 from croupier_tournaments.competition.rosters.table import Table
 from croupier_tournaments.store import Store
 
@@ -54,7 +54,7 @@ def import_roster(
         return made_by(connection, form)
 
 
-def _summary(plan: Plan, dropped: int) -> str:
+def _summary(plan: ImportPlan, dropped: int) -> str:
     new, moved = len(plan.of_kind("new", "back")), len(plan.of_kind("moved"))
     changed = len(plan.of_kind("changed"))
     return (

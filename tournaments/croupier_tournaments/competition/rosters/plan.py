@@ -44,7 +44,7 @@ class ListedTeam(NamedTuple):
     emails: list[str]
 
 
-class Plan(NamedTuple):
+class ImportPlan(NamedTuple):
     column: str | None
     identity: str | None
     """With `column`, the headings under which the identities and the teams were read."""
@@ -102,7 +102,7 @@ class Plan(NamedTuple):
 
 def plan_import(
     table: Table, choices: Choices, members: Sequence[Member] = (), teams: Sequence[Team] = ()
-) -> Plan:
+) -> ImportPlan:
     """Compares the file with a class's members and teams. Raises QuestionError for a choice that
     is needed, and InputError for a fault. Their messages go after the file's name."""
     layout = Layout(table, choices)
@@ -140,7 +140,7 @@ def plan_import(
         raise InputError(f"has no student and no team below its header on line {table.line}{why}")
     present = {member.id for member in matched.values()}
     gone = [each for each in students if each.id not in present] if planned else []
-    return Plan(layout.column, layout.identity, list(found.values()), planned, gone, skipped)
+    return ImportPlan(layout.column, layout.identity, list(found.values()), planned, gone, skipped)
 
 
 def _note_team(

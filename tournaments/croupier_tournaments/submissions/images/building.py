@@ -71,7 +71,7 @@ find /bot /tmp -mindepth 1 -delete
 
 
 @dataclass(frozen=True)
-class Choices:
+class ImageOptions:
     base: str = "debian:bookworm-slim"
     apt: tuple[str, ...] = ()
     pip: tuple[str, ...] = ()
@@ -83,7 +83,7 @@ class Choices:
     """Use nothing from earlier builds."""
 
 
-def chosen_languages(names: list[str], choices: Choices) -> list[str]:
+def chosen_languages(names: list[str], choices: ImageOptions) -> list[str]:
     """The named languages. By default, those that `kit` or `pip` implies, or else all."""
     languages = list(dict.fromkeys(name.lower() for name in names))
     for language in languages:
@@ -99,7 +99,7 @@ def chosen_languages(names: list[str], choices: Choices) -> list[str]:
     return languages or (["python"] if choices.pip else list(LANGUAGES))
 
 
-def build_image(language: str, choices: Choices, say: Callable[[str], None]) -> bool:
+def build_image(language: str, choices: ImageOptions, say: Callable[[str], None]) -> bool:
     """Returns False if the image was up to date. `say` is called as each step begins."""
     context = _context(language, choices)
     base = inspect(choices.base)
@@ -135,7 +135,7 @@ def _read_kit(path: Path) -> Content:
         return read_bot(path)
 
 
-def _context(language: str, choices: Choices) -> dict[str, bytes]:
+def _context(language: str, choices: ImageOptions) -> dict[str, bytes]:
     kit = _read_kit(choices.kit) if choices.kit else Content(kit_files(language, language))
     context = {f"kit/{name}": data for name, data in kit.files.items()}
     context["Dockerfile"] = _dockerfile(language, choices).encode()
@@ -149,7 +149,7 @@ def _context(language: str, choices: Choices) -> dict[str, bytes]:
     return context
 
 
-def _dockerfile(language: str, choices: Choices) -> str:
+def _dockerfile(language: str, choices: ImageOptions) -> str:
     text = (_RECIPES / f"{language}.Dockerfile").read_text()
     if language in _TOOLS and not choices.fetch_on_host:
         text = text.replace("FROM ${BASE}", "FROM ${BASE} AS system")
@@ -164,7 +164,7 @@ def _dockerfile(language: str, choices: Choices) -> str:
     return text
 
 
-def _requirements(kit: Content, choices: Choices) -> bytes:
+def _requirements(kit: Content, choices: ImageOptions) -> bytes:
     own = [
         line
         for line in requires("croupier") or ()
@@ -213,7 +213,7 @@ def _for_anyone(entry: tarfile.TarInfo) -> tarfile.TarInfo:
 def _build(
     language: str,
     context: IO[bytes],
-    choices: Choices,
+    choices: ImageOptions,
     fingerprint: str,
     say: Callable[[str], None],
 ) -> None:

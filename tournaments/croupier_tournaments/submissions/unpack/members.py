@@ -22,7 +22,7 @@ MAX_DEPTH = 32
 Parts = tuple[str, ...]
 
 
-class Member(NamedTuple):
+class Listed(NamedTuple):
     """A file or a link. Folders are implied."""
 
     path: Parts
@@ -34,7 +34,7 @@ class Member(NamedTuple):
     """A device, pipe or socket."""
 
 
-Listing = Callable[[Callable[[Parts], bool]], Iterable[Member]]
+Listing = Callable[[Callable[[Parts], bool]], Iterable[Listed]]
 """Gives the members, less the files and folders for which the argument is true."""
 
 
