@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import combinations, count, islice
+from itertools import combinations
 from math import ceil, comb
 from random import Random
 
@@ -71,7 +71,7 @@ def test_complete_schedules_have_each_table_once_whatever_the_order_of_names(sea
 
 @pytest.mark.parametrize(
     ("bots", "seats", "resident", "most"),
-    [(60, 2, 60, 60), (60, 2, 16, 250), (60, 2, 8, 500), (30, 3, 12, 280), (16, 5, 8, 700)],
+    [(60, 2, 60, 60), (60, 2, 16, 190), (60, 2, 8, 400), (30, 3, 12, 200), (16, 5, 8, 700)],
 )
 def test_round_robin_starts_few_bots(bots, seats, resident, most):
     assert starts(grouped_for_reuse(tables_of(field(bots), seats), resident), resident) <= most
@@ -223,8 +223,8 @@ def test_grouping_keeps_the_tables_and_saves_starts(seats, budget, gain):
     assert starts(grouped, 16) * gain < starts(tables, 16)
 
 
-def test_grouping_reads_only_a_window_ahead():
-    numbers = count()
-    endless = ((f"a{number % 7}", f"b{number}") for number in numbers)
-    assert len(set(islice(grouped_for_reuse(endless, 4), WINDOW + 1))) == WINDOW + 1
-    assert next(numbers) == 2 * WINDOW
+def test_grouping_keeps_the_tables_of_more_than_one_window():
+    tables = list(combinations(field(140), 2))
+    assert len(tables) > WINDOW
+    assert sorted(grouped := list(grouped_for_reuse(tables, 32))) == tables
+    assert starts(grouped, 32) < 600

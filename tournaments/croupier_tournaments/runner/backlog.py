@@ -86,7 +86,7 @@ class Backlog:
         """Gives each table in turn what its bots have room for, until the worker is full."""
         hand, fits = self.hands[worker], self._field <= resident
         if not (fits or self._order):
-            self._order = list(grouped_for_reuse(self.waiting, resident))
+            self._order = list(grouped_for_reuse(list(self.waiting), resident))
         first = int(start * len(self._order))
         order = list(self.waiting) if fits else self._order[first:] + self._order[:first]
         load, needed, full = self._load(hand), set(hand.counts), set[Bot]()
