@@ -51,10 +51,12 @@ class Admission:
         return [id for id in ids if self.held_back.pop(id)]
 
     def hold_all(self, due: set[int]) -> None:
+        """Holds back the open games too. In those that are `due`, it is this bot's turn."""
         self.held_back = {id: id in due for id in self.open} | self.held_back
         self.open = {}
 
     def take_due(self) -> list[int]:
+        """Removes and returns the turns that wait in held-back games."""
         due = [id for id, is_due in self.held_back.items() if is_due]
         self.held_back = dict.fromkeys(self.held_back, False)
         return due

@@ -62,7 +62,7 @@ class _Seats(BySlot):
 
 
 class ArrayGames:
-    """SentMoves wait until `settle`, so that the replies of many lanes are judged together."""
+    """Moves wait until `settle`, so that the replies of many lanes are judged together."""
 
     def __init__(self, terms: Terms) -> None:
         self._rules, self._clock = terms.rules, terms.clock
@@ -176,7 +176,7 @@ class ArrayGames:
         self._seats.forfeited[slot, seat] = True
 
     def _advance(self, slots: Ints) -> None:
-        """SentMoves for seats that forfeited, and then finishes each game or offers its turn."""
+        """Plays for the seats that forfeited, and then finishes each game or offers its turn."""
         games, forced = self._games, slots
         while self._faults and len(forced := forced[self._must_be_played_for(forced)]):
             games.play(forced, games.forfeit_moves(forced))

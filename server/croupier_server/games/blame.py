@@ -39,6 +39,7 @@ class Blame:
         return self._excuses >= 0
 
     def earn(self, finished_games: int) -> None:
+        """Finished games win back excuses."""
         earned = finished_games / self._games_an_excuse
         self._excuses = min(self._excuses + earned, self._most_excuses)
 

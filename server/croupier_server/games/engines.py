@@ -15,7 +15,7 @@ FEWEST_FOR_ARRAYS = 32
 
 
 class Engines:
-    """A game stays on the one that suited its bots' batches when it started."""
+    """A game stays on the engine that suited its bots' batches when it started."""
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms

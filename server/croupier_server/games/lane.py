@@ -3,9 +3,9 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from croupier_server.games.admission import Admission
+from croupier_server.games.batch import Batch
 from croupier_server.games.blame import Blame
 from croupier_server.games.meter import SleepAllowance
 from croupier_server.games.offence import Offence
@@ -18,13 +18,6 @@ from croupier_server.program import Program
 from croupier_server.terms import Terms
 
 
-class Batch(NamedTuple):
-    games: Games
-    """The real games, or the lane's `Recall`."""
-    ids: Sequence[int]
-    results: Sequence[bytes] = ()
-
-
 class Lane(ABC):
     """A launched bot has one for each seat, so that no process sees a deal twice."""
 
@@ -33,6 +26,7 @@ class Lane(ABC):
 
     def __init__(self, program: Program, terms: Terms, games: Games, blame: Blame) -> None:
         self.name, self.concurrency = program.name, program.concurrency
+        self.max_batch = min(terms.batch, program.concurrency or terms.batch)
         self.remote, self.stdio = program.remote, program.protocol == "stdio"
         self.terms, self.games, self.blame = terms, games, blame
         self.log, self.sleep, self.outbox = Log(), SleepAllowance(), Outbox(terms.clock)
@@ -111,28 +105,44 @@ class Lane(ABC):
         self.use_room()
 
     def use_room(self) -> None:
+        """Lets in the held-back games that now fit, and wakes the matches that wait to deal."""
         if self.admission.held_back:
             self.offer(self.admission.let_in())
         self.admission.call_dealers()
 
     def take(self, most: int) -> Batch | None:
-        """Results wait for turns to go with, since only a reply shows that the bot has read them.
-        A suspect goes alone, and so does the turn that pays for time that the bot owes."""
+        """The bot's next batch, if there is anything to send it.
+
+        Results are sent only beside turns, since only a reply shows that the bot has read them.
+        A suspect is sent alone, and so is the turn that pays for time that the bot owes.
+        """
         blame, outbox = self.blame, self.outbox
         if self.closing:
-            return Batch(self.games, (), last) if (last := outbox.take(None)) else None
+            return self._batch(self.games, (), last) if (last := outbox.take(None)) else None
         turns, blame.asking_suspect = blame.suspects or self.queue, bool(blame.suspects)
         ids = turns[: 1 if blame.suspects or blame.owed else most]
         if not ids and len(outbox.others) <= MAX_OPEN:
             return None
         if earlier := self.recall.due_before(ids):
             outbox.begun.update(earlier)
-            return Batch(self.recall, earlier, outbox.take(0))
+            return self._batch(self.recall, earlier, outbox.take(0))
         del turns[: len(ids)]
         outbox.begun.update(ids)
         if results := outbox.take(len(ids)):
             self.use_room()
-        return Batch(self.games, ids, results)
+        return self._batch(self.games, ids, results)
+
+    def debt_due(self, games: Games) -> float:
+        """The seconds of an earlier failure that a reply in these games must pay for."""
+        if not self.blame.owed or games is not self.games or self.blame.suspects:
+            return 0.0
+        self.log.note(f"this move also pays for the {self.blame.owed:.2f} s of that failure")
+        return self.blame.collect()
+
+    def answered_all(self, seconds: float) -> None:
+        """The bot has answered a whole batch, in that much time."""
+        self.window.holds(len(self.outbox.begun))
+        self.outbox.learn(seconds / (self.concurrency or 1))
 
     def forget_process(self) -> None:
         """The next process knows nothing of the games so far, so it will be reminded of them."""
@@ -141,7 +151,7 @@ class Lane(ABC):
         self.sleep.grant(len(self.admission), len(self.admission))
 
     def recover(self, unanswered: Sequence[int], offence: Offence, mid_turn: bool) -> bool:
-        """After a crash or a hang. Returns whether a game was forfeited for it."""
+        """Called after a crash or a hang. Returns whether a game was forfeited for it."""
         blame = self.blame
         self.log.note(f"the bot {offence.message}")
         self.window.slow_down()
@@ -159,6 +169,14 @@ class Lane(ABC):
         self._forfeit(culprit, offence, blame.collect())
         return True
 
+    def start_smaller(self, unanswered: Sequence[int]) -> None:
+        """Called when the bot ran out of memory with several games. No game is forfeited: they are
+        all held back, and let in again as the new process is seen to have room."""
+        self.admission.hold_all({*unanswered, *self.blame.suspects, *self.queue})
+        self.queue, self.blame.suspects = [], []
+        self.window.overflowed()
+        self.use_room()
+
     def put_out(self, reason: Offence) -> None:
         if self.out:
             return
@@ -170,6 +188,9 @@ class Lane(ABC):
     def abort(self, error: BaseException) -> None:
         for dealer in self.dealers:
             dealer.abort(error)
+
+    def _batch(self, games: Games, ids: Sequence[int], results: Sequence[bytes]) -> Batch:
+        return Batch(games, self.terms.clock, ids, results, bool(self.concurrency))
 
     def _offer_anew(self) -> None:
         """Passes every turn that waits for the bot through `offer` again, which may forfeit it."""

@@ -9,8 +9,8 @@ from croupier.v1.game_pb2 import (
     FAULT_KIND_RESOURCE_LIMIT,
     FAULT_KIND_TIMEOUT,
 )
-from croupier.wire import MAX_NOTE
-from croupier_server.games.lane import Batch, Lane
+from croupier_server.games.batch import Batch
+from croupier_server.games.lane import Lane
 from croupier_server.games.meter import TICK, RefereeTime, WallMeter, meter_for
 from croupier_server.games.offence import Offence
 from croupier_server.games.seams import SentMoves
@@ -23,7 +23,7 @@ _IDLE_TICKS = 10  # between the looks at a bot that has no open turn
 
 
 class Link:
-    """Keeps the turns that the bot has yet to answer, and its clock.
+    """Gives the bot its batches, runs its clock, and watches for a hang or an excess.
 
     A transport calls `begin`, then `next_batch` and `receive` in turn. Whoever first finds that the
     life is over calls `fail`; nothing that the bot sends after that counts.
@@ -31,26 +31,28 @@ class Link:
 
     def __init__(self, lane: Lane, time: RefereeTime, turnstile: Turnstile | None = None) -> None:
         self.lane = lane
-        self.max_batch = min(lane.terms.batch, lane.concurrency or lane.terms.batch)
+        self.max_batch = lane.max_batch
         self.greeted = False
         self.ready = False
-        self.open: set[int] = set()
-        self.several_games = False
-        """Whether it has had turns of more than one game."""
         self.failure: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
         self.on_failure: Callable[[Offence], None] | None = None
         self._time, self._turnstile = time, turnstile or Turnstile()
-        self._quick = False
+        self._quick = False  # it answered its last batch within a tick, and did not sleep
         self._resting = False  # the bot has answered every turn, and waits for the referee
         self._process: Process | None = None
         self._meter = WallMeter(time)
-        self._games = lane.games  # where the open turns come from
-        self._batch: Sequence[int] = []
-        self._batch_seconds = 0.0
-        self._moves: list[SentMoves] = []  # these three wait to be judged
-        self._failures: list[tuple[int, Offence]] = []
-        self._seconds = 0.0
+        self._batch = Batch(lane.games, lane.terms.clock)
+        self._first_games: set[int] = set()
         self._overdue_ticks = self._idle_ticks = 0
+
+    @property
+    def open(self) -> set[int]:
+        return self._batch.open
+
+    @property
+    def several_games(self) -> bool:
+        """Whether it has had turns of more than one game."""
+        return len(self._first_games) > 1
 
     def charge_to(self, process: Process) -> None:
         self._process = process
@@ -89,10 +91,9 @@ class Link:
             if self.failure.done():
                 break
             if batch := lane.take(self.max_batch):
-                ids, self._games, self._batch_seconds = batch.ids, batch.games, 0.0
-                if ids and not self.several_games:
-                    self.several_games = len({*ids, *self._batch}) > 1
-                self.open, self._batch, self._resting = set(ids), ids or self._batch, False
+                self._batch, self._resting = batch, False
+                if not self.several_games:
+                    self._first_games.update(batch.ids[:2])
                 self._meter.begin_waiting()
                 return batch
             if lane.closing:
@@ -109,85 +110,33 @@ class Link:
         failures: Sequence[tuple[int, Offence]] = (),
         notes: Sequence[tuple[int, str]] = (),
     ) -> None:
+        """Takes in one reply. Raises BreachError if it answers a turn that is not open."""
         if self.failure.done() or not self._within_limits():
             return
-        lane, answered = self.lane, _answered([moves], failures)
-        if (ids := self._checked(answered)) is None:
-            return
-        self.open = set() if ids is self.open else self.open - ids
-        for id, text in notes:
-            if id in ids and text:
-                self._games.note(id, text[:MAX_NOTE])
-        slept = lane.sleep.used
-        seconds = self._meter.take()
-        lane.window.spent += seconds + lane.sleep.used - slept
-        lane.window.moves += len(ids)
-        if lane.blame.owed and self._games is lane.games and not lane.blame.suspects:
-            lane.log.note(f"this move also pays for the {lane.blame.owed:.2f} s of that failure")
-            self._seconds += lane.blame.collect()
-        self._moves.append(moves)
-        for id, (kind, message) in failures:
-            self._failures.append((id, Offence(kind, lane.log.reword(message))))
-        self._batch_seconds += seconds
-        # Concurrent turns each have a clock of their own, which began with the batch.
-        self._seconds += self._batch_seconds * len(ids) if lane.concurrency else seconds
+        lane, batch = self.lane, self._batch
+        failures = [(id, Offence(kind, lane.log.reword(text))) for id, (kind, text) in failures]
+        turns, slept_before = batch.add(moves, failures, notes), lane.sleep.used
+        seconds, slept = self._meter.take(), lane.sleep.used - slept_before
+        lane.window.spent += seconds + slept
+        lane.window.moves += turns
+        batch.charge(seconds, turns, lane.debt_due(batch.games))
         self._overdue_ticks = self._idle_ticks = 0
-        if not self.open:
-            self._quick = self._batch_seconds < TICK and lane.sleep.used == slept
+        if not batch.open:
+            self._quick = batch.seconds < TICK and not slept
             self._turnstile.leave(self)
-            lane.window.holds(len(lane.outbox.begun))
-            lane.outbox.learn(self._batch_seconds / (lane.concurrency or 1))
-        self._judge(may_wait=bool(self.open))
+            lane.answered_all(batch.seconds)
+        batch.judge(may_wait=bool(batch.open))
 
     def end(self) -> tuple[list[int], float]:
         """Plays the answers in hand. Returns the real turns that are still open, and the seconds
         that the bot has used since its last reply."""
-        self._judge(may_wait=False)
+        (batch := self._batch).judge(may_wait=False)
         self.lane.games.settle()
         if self._resting:
             self._meter.begin_waiting()  # on a wall clock, waiting for a batch is free
         self.lane.window.spent += (seconds := self._meter.read())
-        real = self._batch if self._games is self.lane.games else ()
-        return [id for id in real if id in self.open], seconds
-
-    def _checked(self, answered: Sequence[int]) -> set[int] | None:
-        if self.open and len(self.open) == len(self._batch) and answered == self._batch:
-            return self.open
-        ids = self.open.intersection(answered)
-        if ids and len(ids) == len(answered):
-            return ids
-        if not answered:
-            self.breach("sent a Moves message with no move in it")
-        elif (stray := next((id for id in answered if id not in ids), None)) is None:
-            self.breach("answered the same turn twice")
-        else:
-            self.breach(f"answered game {stray}, in which it has no open turn")
-        return None
-
-    def _judge(self, may_wait: bool) -> None:
-        """Splits the time over the answers in hand, and plays them."""
-        if not (ids := _answered(self._moves, self._failures)):
-            return
-        games, share, uneven = self._games, self._seconds / len(ids), {}
-        if share > self.lane.terms.clock.move and not self.lane.concurrency:
-            left = {id: games.time_left(id) for id in ids}
-            if share > min(left.values()):
-                if (used := self._seconds / sum(left.values())) < 1:
-                    uneven = {id: used * seconds for id, seconds in left.items()}
-                elif may_wait:
-                    # Time is read when a reply is handled, so on a busy machine it includes work
-                    # on turns that are still open. These answers wait to share it with those.
-                    return
-        replies, failures = self._moves, self._failures
-        self._moves, self._failures, self._seconds = [], [], 0.0
-        for id, offence in failures:
-            games.forfeit([id], offence, uneven.get(id, share))
-        for moves in replies:
-            if uneven:
-                for id, face, count, stop in zip(*moves, strict=True):
-                    games.play(SentMoves([id], [face], [count], [stop]), uneven[id])
-            elif moves.ids:
-                games.play(moves, share)
+        real = batch.ids if batch.games is self.lane.games else ()
+        return [id for id in real if id in batch.open], seconds
 
     def tick(self) -> None:
         """In a large field most links are resting, so that case comes first and is cheap."""
@@ -213,6 +162,7 @@ class Link:
             self.fail(Offence(FAULT_KIND_NO_START, message))
 
     def _look_while_idle(self) -> None:
+        """Catches a bot that computes off turn, and lets one whose games all wait have more."""
         if (lane := self.lane).closing:
             return
         self._meter.begin_waiting()
@@ -225,11 +175,12 @@ class Link:
             lane.use_room()
 
     def _overdue(self, limit: float) -> bool:
+        """Whether the bot has now been charged more than `limit` without a reply."""
         meter = self._meter
         if meter.waited() < TICK + self._time.lag or not self._within_limits():
             return False
         asleep, used = meter.watch(), meter.read()
-        if asleep or self._batch_seconds + used > TICK:  # a slow bot must hold up no other
+        if asleep or self._batch.seconds + used > TICK:  # a slow bot must hold up no other
             self._turnstile.leave(self)
         if used > limit or meter.stuck(limit):
             self._overdue_ticks += 1
@@ -240,11 +191,3 @@ class Link:
         if excess:
             self.fail(Offence(FAULT_KIND_RESOURCE_LIMIT, excess))
         return not excess
-
-
-def _answered(
-    replies: Sequence[SentMoves], failures: Sequence[tuple[int, Offence]]
-) -> Sequence[int]:
-    if len(replies) == 1 and not failures:
-        return replies[0].ids
-    return [id for moves in replies for id in moves.ids] + [id for id, _ in failures]

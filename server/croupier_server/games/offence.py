@@ -12,6 +12,10 @@ MAX_FAILURE = 2000
 """Characters that are kept of a bot's own account of a failure."""
 
 
+class BreachError(Exception):
+    """A bot has broken the protocol. The message goes on from the words "the bot"."""
+
+
 class Offence(NamedTuple):
     """Something that a bot did wrong, with a message for its author."""
 
@@ -19,7 +23,7 @@ class Offence(NamedTuple):
     message: str
 
     def fault(self, seat: int, move: int, log_tail: str = "") -> Fault:
-        """As a record has it."""
+        """The offence in the form that a game's record keeps."""
         return Fault(seat=seat, kind=self.kind, move=move, message=self.message, log_tail=log_tail)
 
 

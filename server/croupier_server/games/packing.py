@@ -18,7 +18,7 @@ from croupier.wire_format import VARINT, header, headers, roll_piece, tag, varin
 _OF_ROLL = {rule_set: Memo(partial(roll_piece, rule_set)) for rule_set in RULE_SETS}
 _ROUND = tag(Turn.ROUND_FIELD_NUMBER, VARINT)
 _PRIZE_COUNTS = header(Turn.PRIZE_COUNTS_FIELD_NUMBER, CASINOS)
-# Each is by length.
+# Each of these gives a field's header for a length.
 _PRIZES = headers(Turn.PRIZES_FIELD_NUMBER)
 _MONEY = headers(Turn.MONEY_FIELD_NUMBER)
 _UNSEEN = headers(Turn.UNSEEN_FIELD_NUMBER)
@@ -38,7 +38,7 @@ class TurnWriter:
         self._held = header(Turn.HELD_FIELD_NUMBER, rules.seats)
 
     def round_piece(self, state: State) -> bytes:
-        """Ends with the board's header."""
+        """The fields that change once a round, followed by the header of the board's field."""
         prizes = b"".join(map(self._card, sum(state.prizes, ())))
         money = b"".join(map(varint, state.money))
         unseen = b"".join(map(self._card, state.unseen))

@@ -76,7 +76,7 @@ class Games(Protocol):
         """The turns, as fields of a Batch. `columns` says whether the bot can read those."""
 
     def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
-        """Each with its seat's seed."""
+        """The turns as objects, each with its seat's seed."""
 
     def time_left(self, id: int) -> float: ...
 
@@ -86,7 +86,8 @@ class Games(Protocol):
     def note(self, id: int, text: str) -> None: ...
 
     def play(self, moves: SentMoves, seconds: float) -> None:
-        """Judges moves that each took `seconds`, and offers the turns that follow: by `settle`."""
+        """Judges moves that each took `seconds`, and offers the turns that follow. It may put this
+        off until `settle` is called."""
 
     def settle(self) -> None: ...
 
@@ -102,8 +103,9 @@ class Engine(Games, Protocol):
 class Life(Protocol):
     """A link, as the code that all lanes share sees it."""
 
-    open: set[int]
-    """The turns that the bot was sent, and has not answered."""
+    @property
+    def open(self) -> set[int]:
+        """The turns that the bot was sent, and has not answered."""
 
     def tick(self) -> None: ...
 

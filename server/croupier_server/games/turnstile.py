@@ -5,7 +5,7 @@ from itertools import count
 
 from croupier_server.machine import cores
 
-_REPLIES_TOGETHER = 16  # in a crowd: more would let the queues run dry
+_REPLIES_TOGETHER = 16  # that are judged at once in a crowd; more would empty the bots' queues
 
 
 class Turnstile:

@@ -136,10 +136,7 @@ class LaunchedLane(Lane):
         self.forget_process()
         if offence.kind == FAULT_KIND_RESOURCE_LIMIT and link.several_games and not self.out:
             self.log.note(f"the bot {offence.message}, so it gets fewer games at once")
-            self.admission.hold_all({*unanswered, *self.blame.suspects, *self.queue})
-            self.queue, self.blame.suspects = [], []
-            self.window.overflowed()
-            self.use_room()
+            self.start_smaller(unanswered)
             free = self._usual_set_up
         else:
             self.blame.owed += seconds if link.ready else max(0.0, seconds - self._free_set_up)

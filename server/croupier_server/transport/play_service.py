@@ -15,7 +15,7 @@ from croupier.v1.play_pb2 import Hello, PlayRequest, PlayResponse, Welcome
 from croupier.wire import PROTOCOL, clock_to_proto, rules_to_proto
 from croupier_server.games import packing
 from croupier_server.games.link import Link
-from croupier_server.games.offence import MAX_FAILURE, Offence
+from croupier_server.games.offence import MAX_FAILURE, BreachError, Offence
 from croupier_server.games.seams import SentMoves
 
 Admit = Callable[[Hello], tuple[Link, Welcome]]
@@ -27,10 +27,6 @@ HUNG_UP = Offence(FAULT_KIND_CRASH, "lost its connection")
 
 class RefusalError(Exception):
     """A Hello's token is not accepted. The message never holds the token."""
-
-
-class _BreachError(Exception):
-    pass
 
 
 def same_token(offered: str, expected: str) -> bool:
@@ -49,7 +45,7 @@ def play_service(admit: Admit, hello_seconds: float | None = None) -> grpc.Gener
             await context.abort(
                 grpc.StatusCode.DEADLINE_EXCEEDED, f"no Hello came within {hello_seconds:g} s"
             )
-        except _BreachError as error:
+        except BreachError as error:
             await context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"the bot {error}")
         except RefusalError as error:
             await context.abort(grpc.StatusCode.UNAUTHENTICATED, str(error))
@@ -93,12 +89,11 @@ async def _converse(link: Link, welcome: Welcome, columns: bool, context: Contex
             await _read(context, "ready")
             link.begin()
             while batch := await link.next_batch():
-                games, ids, results = batch
-                turns = games.packed(ids, columns) if ids else b""
-                await context.write(packing.batch_response([turns, *results]))
+                turns = batch.games.packed(batch.ids, columns) if batch.ids else b""
+                await context.write(packing.batch_response([turns, *batch.results]))
                 while link.open and not link.failure.done():
                     _deliver(link, (await _read(context, "moves")).moves)
-        except _BreachError as error:
+        except BreachError as error:
             link.breach(str(error))
 
 
@@ -109,20 +104,20 @@ async def _read(context: Context, expected: str) -> PlayRequest:
     try:
         request = PlayRequest.FromString(data)
     except DecodeError:
-        raise _BreachError("sent bytes that are not a PlayRequest") from None
+        raise BreachError("sent bytes that are not a PlayRequest") from None
     if (kind := request.WhichOneof("kind")) != expected:
         sent = kind.title() if kind else "an empty PlayRequest"
-        raise _BreachError(f"sent {sent} where {expected.title()} was due")
+        raise BreachError(f"sent {sent} where {expected.title()} was due")
     return request
 
 
 def _moves(sent: play_pb2.Moves) -> SentMoves:
     ids, faces, counts, stops = sent.games[:], sent.faces[:], sent.counts[:], sent.stops[:]
     if not len(ids) == len(faces) == len(counts) == len(stops):
-        raise _BreachError("sent Moves whose games, faces, counts and stops differ in length")
+        raise BreachError("sent Moves whose games, faces, counts and stops differ in length")
     if rows := sent.rows:
         if len(rows) % _ROW:
-            raise _BreachError(f"sent Moves whose rows are not a multiple of {_ROW} bytes")
+            raise BreachError(f"sent Moves whose rows are not a multiple of {_ROW} bytes")
         numbers = memoryview(rows).cast("i")  # every supported machine is little-endian
         if not ids:  # NumPy reads these views without making a number of each
             return SentMoves(numbers[0::4].tolist(), numbers[1::4], numbers[2::4], numbers[3::4])
