@@ -15,8 +15,8 @@ from croupier_tournaments.results.adjusted import Adjusted
 from croupier_tournaments.results.ranks import TOLERANCE, place_misses
 from croupier_tournaments.results.ratings import ELO, Fit
 from croupier_tournaments.results.standings import Standing, standings
-from croupier_tournaments.schedule.adaptive import stage_tables
 from croupier_tournaments.schedule.balanced import balanced
+from croupier_tournaments.schedule.formats import stage_tables
 from croupier_tournaments.store import Entry, Stage, Tournament
 from croupier_tournaments.store.matches import Sums
 from croupier_tournaments.sums.luck import ONE_WIN, Luck, merged

@@ -9,7 +9,7 @@ import pytest
 
 from croupier_tournaments.config.tournament import Schedule
 from croupier_tournaments.results.ratings import Fit
-from croupier_tournaments.schedule.adaptive import stage_tables
+from croupier_tournaments.schedule.formats import stage_tables
 from croupier_tournaments.schedule.ladder import next_heat
 from croupier_tournaments.schedule.pairing import pair
 

@@ -31,7 +31,7 @@ class Stopper(Observer):
     def __init__(self, games):
         self.games = games
 
-    def progress(self, stage, done, total):
+    def progress(self, stage, done, *_):
         if done >= self.games:
             raise StoppedError
 
@@ -120,7 +120,7 @@ def test_the_work_in_unfinished_games_is_reported(store):
     seen = []
 
     class Watcher(Observer):
-        def timing(self, under_way, seconds_left):
+        def progress(self, stage, done, total, under_way, seconds_left):
             seen.append(under_way)
 
     tournament = play(store, CLEAR, Watcher(), format="round-robin", deals=1500)

@@ -65,8 +65,7 @@ class ProgressBar(Observer):
         )
         self._stage: str | None = None
         self._began = self._due = self._next_look = 0.0
-        self._done_before, self._under_way = 0, 0.0
-        self._time_left: float | None = None
+        self._done_before = 0
 
     def __enter__(self) -> Self:
         return self
@@ -78,15 +77,19 @@ class ProgressBar(Observer):
     def note(self, text: str) -> None:
         self._bar.console.print(printable(text), soft_wrap=True, emoji=False)
 
-    def timing(self, under_way: float, seconds_left: float | None) -> None:
-        self._under_way, self._time_left = under_way, seconds_left
-
-    def progress(self, stage: str, done: int, total: int) -> None:
+    def progress(
+        self,
+        stage: str,
+        done: int,
+        total: int,
+        under_way: float = 0.0,
+        seconds_left: float | None = None,
+    ) -> None:
         self._begin(stage, done)
         line, taken = f"{printable(stage)}: {done:,} of {total:,} games", self._seconds()
-        work = done + self._under_way
-        if self._time_left and done < total:
-            line = f"{printable(stage)}: {done:,} games, at most {duration(self._time_left)} left"
+        work = done + under_way
+        if seconds_left and done < total:
+            line = f"{printable(stage)}: {done:,} games, at most {duration(seconds_left)} left"
         elif done >= total:
             line, self._due = f"{line} in {duration(taken)}", 0.0
         elif left := self._countdown.seconds_left(taken, work - self._done_before, total - work):

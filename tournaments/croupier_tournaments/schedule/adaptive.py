@@ -6,7 +6,7 @@ from the key and the results so far, and under a budget of games from nothing el
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from math import ceil
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from croupier.dice import keyed
-from croupier_tournaments.config.tournament import MAX_DEALS, Schedule
+from croupier_tournaments.config.tournament import MAX_DEALS
 from croupier_tournaments.results.ranks import TOLERANCE, draw_ratings, place_misses
 from croupier_tournaments.results.ratings import Fit
 from croupier_tournaments.schedule.balanced import balanced
@@ -42,6 +42,8 @@ def chance_right(fit: Fit, places: int) -> float:
 class AdaptiveTables(StageTables):
     """Its heats also have "deals" (for each table), "even" (whether the heat is for the whole
     field) and "seconds" (the time from its draw to the next heat's)."""
+
+    has_budget = True
 
     _over: bool = False
     _early_seconds: float = 0.0  # those spent before the first heat was drawn
@@ -185,16 +187,6 @@ class AdaptiveTables(StageTables):
         if not (last := [heat for heat in self.heats if heat["even"] == even][-1:]):
             return self._first_deals
         return ceil(_deals(last) * min(_GROWTH, cost / max(self._cost(last), 1e-3)))
-
-
-def stage_tables(
-    schedule: Schedule, names: Sequence[str], seats: int, key: bytes, heats: list[Heat]
-) -> StageTables:
-    """The tables of a stage of any format, with those added that its bots lack."""
-    kind = AdaptiveTables if schedule.format == "adaptive" else StageTables
-    tables = kind(schedule, names, seats, key, list(heats))
-    tables.top_up()
-    return tables
 
 
 def _deals(heats: list[Heat]) -> int:

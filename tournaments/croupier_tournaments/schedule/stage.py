@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import ceil, comb, log2
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from croupier.errors import SettingError
 from croupier_tournaments.config.tournament import Schedule
@@ -64,6 +64,10 @@ def table_count(schedule: Schedule, bots: int, seats: int) -> int:
 @dataclass
 class StageTables:
     """A stage's tables. `heats` holds those that chance or results chose, and must be stored."""
+
+    has_budget: ClassVar[bool] = False
+    """Whether the format draws heats for as long as a budget lasts. Such a stage is not drawn
+    again when a bot is put out, and may draw a heat while the last is still being played."""
 
     schedule: Schedule
     names: Sequence[str]

@@ -5,13 +5,12 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from croupier.dice import keyed, new_secret
+from croupier.dice import new_secret
 from croupier_server.machine import cores
 from croupier_server.program import house_program
 from croupier_tournaments.runner.loop import PlayLoop
 from croupier_tournaments.runner.orders import bot_of
 from croupier_tournaments.runner.pool import Pool
-from croupier_tournaments.schedule.adaptive import stage_tables
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Entry, Stage, Store, Tournament
 from croupier_tournaments.sums.spans import Demand, Spans
@@ -63,17 +62,18 @@ def _work(plan: Plan, store: Store | None, tournament: Tournament | None) -> Ite
         names = [name for name in names if name not in barred]
         stored = {stage.name: stage for stage in store.stages(tournament)}
     secret = tournament.secret if tournament else new_secret(plan.seed)
-    for name, schedule, top in plan.stages:
+    for planned in plan.stages:
+        name, schedule, top = planned
         stage = stored.get(name) or Stage(name, None, schedule.format)
         # Until it is known who goes on to a stage, any bots can stand in for them.
         names = sorted(sorted(names, key=lambda each: each not in (stage.entrants or ()))[:top])
         heats = stage.heats if stage.format == schedule.format else []
-        draw = stage_tables(schedule, names, seats, keyed(secret, f"draw\n{name}"), heats)
+        draw = planned.tables(names, seats, secret, heats)
         played: Mapping[Table, Spans] = {}
         if store and tournament and name in stored:
             played = _still_valid(store, tournament, name, versions, pardoned)
             unchanged = not (any(draw.demands(played)) or draw.problem(played))
-            if schedule.format == "adaptive" and stage.finished and unchanged:
+            if draw.has_budget and stage.finished and unchanged:
                 draw.next_heat(Interim(store, tournament, name))  # it may have stopped early
         done, total = draw.games(played)
         if draw.goes_on and draw.seconds_left is not None:

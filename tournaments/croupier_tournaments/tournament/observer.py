@@ -30,12 +30,19 @@ class Observer:
     def note(self, text: str) -> None:
         pass
 
-    def progress(self, stage: str, done: int, total: int) -> None:
-        """In games. An adaptive stage's total is what its budget is likely to buy at most."""
+    def progress(
+        self,
+        stage: str,
+        done: int,
+        total: int,
+        under_way: float = 0.0,
+        seconds_left: float | None = None,
+    ) -> None:
+        """Counts games. A stage with a budget has as its total the most that it is likely to play.
 
-    def timing(self, under_way: float, seconds_left: float | None) -> None:
-        """Comes before each `progress` of a stage, with the work that is done on unfinished games,
-        in games, and what is left of the stage's `hours`, if it has any."""
+        `under_way` is the work that is done on unfinished games, and `seconds_left` is what is left
+        of the stage's `hours`, if it has any.
+        """
 
     def waiting(self, wait: Wait | None) -> None:
         """About once a second during play, whether or not games are stored."""

@@ -1,10 +1,11 @@
 """A tournament ready to be played: its settings, checked, with its bots built."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from croupier.dice import keyed
 from croupier.errors import InputError
 from croupier.text import MAX_NAME, clean_name, not_one_of
 from croupier.toml import read_toml
@@ -19,7 +20,8 @@ from croupier_tournaments.config.tournament import (
     TournamentFile,
 )
 from croupier_tournaments.config.validation import validated
-from croupier_tournaments.schedule.stage import check_size
+from croupier_tournaments.schedule.formats import stage_tables, tables_class
+from croupier_tournaments.schedule.stage import Heat, StageTables, check_size
 
 
 class StagePlan(NamedTuple):
@@ -27,6 +29,11 @@ class StagePlan(NamedTuple):
     schedule: Schedule
     top: int | None = None
     """How many come from the stage before."""
+
+    def tables(
+        self, names: Sequence[str], seats: int, secret: bytes, heats: list[Heat]
+    ) -> StageTables:
+        return stage_tables(self.schedule, names, seats, keyed(secret, f"draw\n{self.name}"), heats)
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,16 @@ class Plan:
     stages: list[StagePlan]
     seed: int | None = None
     scoring: Scoring = field(default_factory=Scoring)
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether every run of the plan must play the same games."""
+        return self.seed is not None and not any(bot.remote for bot in self.programs.values())
+
+    def redraws(self, schedule: Schedule) -> bool:
+        """Whether a stage's heats are drawn anew when a bot is put out. A stage with a budget is
+        repeatable without that, since it finishes the heat in any case."""
+        return self.repeatable and not tables_class(schedule).has_budget
 
 
 def load_plan(path: Path, store: StoreIfAny) -> Plan:

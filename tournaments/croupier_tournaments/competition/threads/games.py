@@ -32,7 +32,6 @@ class GamesLoop(Loop, Observer):
         """The one that is being played, or is resting."""
         self.final_progress: tuple[int, int, float | None] | None = None
         """The final's games so far and in all, and the seconds left if its budget is in hours."""
-        self._seconds_left: float | None = None
 
     def hold(self) -> str:
         competition = self.competition
@@ -52,7 +51,7 @@ class GamesLoop(Loop, Observer):
     def _play_ladder(self) -> None:
         competition = self.competition
         self.activity = "Preparing the ladder's bots, and building any that the cache lacks"
-        self.final_progress = self._seconds_left = None
+        self.final_progress = None
         with self._pools(self._workers, background=True) as pool:
             self.ladder = ladder = Ladder(competition, pool, self.note)
             for games in ladder.play():
@@ -81,13 +80,17 @@ class GamesLoop(Loop, Observer):
     def note(self, text: str) -> None:
         log.warning("%s", printable(text))
 
-    def timing(self, under_way: float, seconds_left: float | None) -> None:
-        self._seconds_left = seconds_left
-
-    def progress(self, stage: str, done: int, total: int) -> None:
+    def progress(
+        self,
+        stage: str,
+        done: int,
+        total: int,
+        under_way: float = 0.0,
+        seconds_left: float | None = None,
+    ) -> None:
         if self.final_progress and done > self.final_progress[0]:
             self.progressed()
-        self.final_progress = done, total, self._seconds_left
+        self.final_progress = done, total, seconds_left
         self.competition.result_changes += 1
 
     def waiting(self, wait: Wait | None) -> None:
