@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import threading
-from collections.abc import AsyncGenerator, Coroutine, Iterator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import aclosing
 from functools import cache
@@ -28,6 +28,20 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, _loop())
 
 
+def complete(work: Coroutine[Any, Any, T]) -> T:
+    """Unlike `run`, this lets the work go on to its end if the caller is interrupted."""
+    return submit(work).result()
+
+
+def call(function: Callable[[], T]) -> T:
+    """Calls it on the event loop, for objects that may be used only there."""
+
+    async def work() -> T:
+        return function()
+
+    return complete(work())
+
+
 def iterate(source: AsyncGenerator[T, None]) -> Iterator[T]:
     """The source runs ahead of the caller. One that is dropped early is cancelled and awaited."""
     items: SimpleQueue[tuple[T] | None] = SimpleQueue()
@@ -42,12 +56,12 @@ def iterate(source: AsyncGenerator[T, None]) -> Iterator[T]:
         items.put(None)
         ended.set()
 
-    async def start() -> asyncio.Task[None]:
+    def start() -> asyncio.Task[None]:
         task = asyncio.create_task(drain())
         task.add_done_callback(end)
         return task
 
-    task = submit(start()).result()
+    task = call(start)
     try:
         while entry := items.get():
             yield entry[0]

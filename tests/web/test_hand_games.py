@@ -178,7 +178,7 @@ def test_the_server_throws_and_checks_and_a_move_sent_twice_counts_once(cup):
         assert f'href="{game}/replay"' in visitor("/play").text
         assert game not in competition.visit()("/play").text
         assert bots_running()
-        competition.loop.sweep()
+        competition.loop.step()
         assert not bots_running()
 
 
@@ -269,7 +269,7 @@ def test_games_at_once_are_limited_and_idle_ones_end(cup, monkeypatch):
 
         monkeypatch.setattr(hand_games, "time", Later)
         move(visitor, busy, wait(visitor, busy)["turn"])
-        competition.loop.sweep()
+        competition.loop.step()
         after = move(visitor, idle, turn).json()
         assert (after["ending"], len(after["frames"])) == ("idle", 1)
         assert competition.hand_games.end_idle() == {busy[-32:]}

@@ -20,11 +20,11 @@ class Guest(NamedTuple):
     program: Program
 
 
-class House(NamedTuple):
+class GuestTerms(NamedTuple):
     """The terms on which guests play."""
 
-    terms: Terms
-    """Those of their launched opponents."""
+    opponents: Terms
+    """The terms of their launched opponents."""
     clock: Clock
     """The guests' own."""
     must_stay: bool
@@ -34,15 +34,17 @@ class House(NamedTuple):
 class Lobby:
     """Each version of a guest has a lane. Use it only on the referee's event loop."""
 
-    def __init__(self, referee: Referee, house: House, find: Callable[[str], Guest | None]) -> None:
-        self.referee, self._house, self._find = referee, house, find
+    def __init__(
+        self, referee: Referee, terms: GuestTerms, find: Callable[[str], Guest | None]
+    ) -> None:
+        self.referee, self._terms, self._find = referee, terms, find
         self.lanes: dict[Program, GuestLane] = {}
         self._keys: dict[Program, str] = {}  # of the token with which each was last admitted
         scatter_ids()  # A guest may still hold games from before a restart of the host.
 
     def lane(self, program: Program) -> GuestLane:
         if program not in self.lanes:
-            self.lanes[program] = self.referee.guest(program, *self._house)
+            self.lanes[program] = self.referee.guest(program, *self._terms)
         return self.lanes[program]
 
     def admit(self, hello: Hello) -> tuple[Link, Welcome]:
@@ -70,10 +72,10 @@ class Lobby:
                 elif welcome[key] != program and not lane.leaving:
                     lane.leave(dials_again=True)
 
-    async def move_to(self, house: House) -> None:
+    async def move_to(self, terms: GuestTerms) -> None:
         """Call when no match is in play. If the terms are new, every bot dials again."""
-        if house != self._house:
-            self._house = house
+        if terms != self._terms:
+            self._terms = terms
             await self._drop(list(self.lanes))
 
     async def clear(self) -> None:

@@ -44,25 +44,30 @@ class Ladder:
 
     def play(self) -> Iterator[int]:
         """Yields the number of new games, at least every second, until every bot has enough."""
-        competition, loop, out = self._competition, self.loop, 0
+        competition, loop = self._competition, self.loop
         for _ in add_luck(self._store, competition.ladder, loop.pool) if loop.luck else ():
             competition.result_changes += 1
             yield 0
         self._enter()
         loop.review(self._recorder)
+        yield from self._play_entered()
+
+    def _play_entered(self) -> Iterator[int]:
+        loop, out = self.loop, 0
         self._demand_more()
         for report in loop.play(self._recorder):
             if report.new_games or out != (out := len(loop.out)):
-                competition.result_changes += 1
-            if self.field_changes != competition.field_changes:
-                self._enter()
+                self._competition.result_changes += 1
+            self._enter()
             self._demand_more()
             yield report.new_games
         self._recorder.add(logs=loop.finish().logs)
 
     def _enter(self) -> None:
-        with self._competition.naming:
-            self._enter_the_field()
+        """Brings `programs` up to date."""
+        if self.field_changes != self._competition.field_changes:
+            with self._competition.naming:
+                self._enter_the_field()
 
     def _enter_the_field(self) -> None:
         competition, ladder = self._competition, self._competition.ladder
@@ -79,13 +84,18 @@ class Ladder:
         competition.apply_disqualifications()
         playing = {e.name: programs[e.name] for e in self._store.entries(ladder) if e.counts}
         self.loop.backlog.waiting.clear()  # so that a new version plays next
+        self._seat(playing)
+        self.problems = field.problems
+        self._fits.clear()
+        competition.result_changes += 1
+
+    def _seat(self, playing: dict[str, Program]) -> None:
+        """From now on only these bots are dealt games."""
         for name, program in self.programs.items():
             if playing.get(name) != program:
                 self.loop.dismiss(bot_of(program))
-        self.programs, self.problems = playing, field.problems
-        self._fits.clear()
+        self.programs = playing
         self.loop.demand(playing, STAGE, [])
-        competition.result_changes += 1
 
     def _demand_more(self) -> None:
         """Draws more tables if a worker has room, among the bots that have room in it."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from croupier_server.program import Program
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.ladder import STAGE, Ladder
+from croupier_tournaments.competition.ladder import Ladder
 from croupier_tournaments.runner.orders import bot_of
 from croupier_tournaments.runner.remote_pool import RemotePool, unique_run
 from croupier_tournaments.schedule.tables import Table
@@ -28,16 +28,8 @@ class RemoteLadder(Ladder):
 
     def play(self) -> Iterator[int]:
         """Yields the number of new games, at least every second, while there are any to play."""
-        loop, out = self.loop, 0
         self._enter()
-        self._demand_more()
-        for report in loop.play(self._recorder):
-            if report.new_games or out != (out := len(loop.out)):
-                self._competition.result_changes += 1
-            self._enter()
-            self._demand_more()
-            yield report.new_games
-        self._recorder.add(logs=loop.finish().logs)
+        yield from self._play_entered()
 
     def _enter(self) -> None:
         """Deals that have begun are always played out and stored, whoever has left."""
@@ -49,11 +41,7 @@ class RemoteLadder(Ladder):
             for name, program in entered.items()
             if bot_of(program) in counting and (program in available or not program.remote)
         }
-        for name, program in self.programs.items():
-            if playing.get(name) != program:
-                self.loop.dismiss(bot_of(program))
-        self.programs = playing
-        self.loop.demand(playing, STAGE, [])
+        self._seat(playing)
 
     def _demand_more(self) -> None:
         """Tables that found no room are drawn anew, or a slow bot's would stand in the way."""

@@ -5,6 +5,7 @@ import secrets
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 
 from croupier.errors import CroupierError
 from croupier_server import blocking
@@ -49,38 +50,26 @@ class InvitingPool(RemotePool):
         self._lanes: dict[str, RemoteLane] = {}
         self._referee, self._stack = Referee(), AsyncExitStack()
         opening = listen(endpoint, self._referee, self._referee.door.admit, self._stack)
-        self._address = blocking.submit(opening).result()
+        self._address = blocking.complete(opening)
 
     def expect(self, programs: Iterable[Program], note: Callable[[str], None]) -> None:
-        for name, lane in blocking.submit(self._invite(programs)).result().items():
+        for program in (each for each in programs if each.name not in self._lanes):
+            lane = blocking.call(partial(self._referee.remote, program, self._terms))
+            self._lanes[program.name] = lane
             settings = f"CROUPIER_ADDRESS={self._address} CROUPIER_TOKEN={lane.token}"
-            note(f'Waiting for "{name}": {settings}')
-        arrival = blocking.submit(all_present(self._lanes.values()))
-        try:
-            arrival.result()
-        finally:
-            arrival.cancel()
+            note(f'Waiting for "{program.name}": {settings}')
+        blocking.run(all_present(self._lanes.values()))
 
     def end_workers(self, gently: bool) -> Report:
-        blocking.submit(self._referee.close(*self._lanes.values(), hurried=not gently)).result()
+        blocking.complete(self._referee.close(*self._lanes.values(), hurried=not gently))
         return super().end_workers(gently)
 
     def close(self) -> None:
         super().close()
-        blocking.submit(self._stack.aclose()).result()
+        blocking.complete(self._stack.aclose())
 
     def _lane(self, program: Program) -> Lane:
         return self._lanes[program.name]
-
-    async def _invite(self, programs: Iterable[Program]) -> dict[str, RemoteLane]:
-        """Returns the lanes of those that had none."""
-        new = {
-            program.name: self._referee.remote(program, self._terms)
-            for program in programs
-            if program.name not in self._lanes
-        }
-        self._lanes |= new
-        return new
 
 
 class LobbyPool(RemotePool):
@@ -96,14 +85,14 @@ class LobbyPool(RemotePool):
 
     def end_workers(self, gently: bool) -> Report:
         last = super().end_workers(gently)
-        blocking.submit(self._lobby.clear()).result()
+        blocking.complete(self._lobby.clear())
         return last
 
     def _lane(self, program: Program) -> Lane:
         return self._lobby.lane(program)
 
     def _start(self, worker: str, hear: Hear) -> Channel:
-        blocking.submit(self._lobby.clear()).result()  # A worker that failed left games in lanes.
+        blocking.complete(self._lobby.clear())  # A worker that failed left games in lanes.
         return super()._start(worker, hear)
 
 
@@ -130,14 +119,11 @@ class _InProcess:
             except Exception as error:
                 hear(CroupierError(f"the referee of the remote bots failed: {error!r}"))
 
-        async def start() -> asyncio.Task[None]:
-            return asyncio.create_task(serve())
-
-        self._orders, self._serving = worker.orders, blocking.submit(start()).result()
-        self._hung_up = False
+        self._orders, self._hung_up = worker.orders, False
+        self._serving = blocking.call(lambda: asyncio.create_task(serve()))
 
     def send(self, order: Order | None) -> None:
-        blocking.submit(self._orders.put(order)).result()
+        blocking.complete(self._orders.put(order))
 
     def hang_up(self) -> None:
         if not self._hung_up:  # A second cancellation would interrupt the ending of its bots.
@@ -145,4 +131,4 @@ class _InProcess:
             self._serving.get_loop().call_soon_threadsafe(self._serving.cancel)
 
     def wait(self) -> None:
-        blocking.submit(asyncio.wait([self._serving])).result()
+        blocking.complete(asyncio.wait([self._serving]))

@@ -2,13 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager
-from typing import TypeVar
 
 from croupier_server import blocking
 from croupier_server.program import Program
-from croupier_server.referee.lobby import Guest, House, Lobby
+from croupier_server.referee.lobby import Guest, GuestTerms, Lobby
 from croupier_server.referee.referee import Referee
 from croupier_server.transport.listen import Endpoint
 from croupier_tournaments.competition.accounts.teams import Team
@@ -17,8 +16,6 @@ from croupier_tournaments.competition.remote_bots import RemoteBots
 from croupier_tournaments.competition.threads.loop import POLL_SECONDS, Loop
 from croupier_tournaments.runner.remote_pool import LobbyPool, listen
 
-T = TypeVar("T")
-
 
 class DoorLoop(Loop):
     """Plays no games itself, so a revoked token takes effect whatever the other threads do."""
@@ -26,7 +23,7 @@ class DoorLoop(Loop):
     def __init__(self, competition: Competition, endpoint: Endpoint) -> None:
         super().__init__("Remote bots", competition)
         self._bots, self._stack = RemoteBots(competition), AsyncExitStack()
-        self._lobby = Lobby(Referee(), self._house(), self._bots.guest)
+        self._lobby = Lobby(Referee(), self._guest_terms(), self._bots.guest)
         self._in_use = threading.Lock()  # A lobby has one pool at a time.
         self._endpoint, self.address = endpoint, endpoint.address
         self.available: frozenset[Program] = frozenset()
@@ -36,18 +33,18 @@ class DoorLoop(Loop):
 
     def open(self) -> None:
         opening = listen(self._endpoint, self._lobby.referee, self._lobby.admit, self._stack)
-        self.address = blocking.submit(opening).result()
+        self.address = blocking.complete(opening)
 
     def step(self) -> None:
         if self._in_use.acquire(blocking=False):  # The phase or the season may have changed.
             try:
-                blocking.submit(self._lobby.move_to(self._house())).result()
+                blocking.complete(self._lobby.move_to(self._guest_terms()))
             finally:
                 self._in_use.release()
-        admitted = self._on_referee(self._lobby.admitted)
+        admitted = blocking.call(self._lobby.admitted)
         welcome = self._bots.welcome() if admitted else {}
         programs = {key: bot.program for key, bot in welcome.items()}
-        self._on_referee(lambda: self._review(admitted, programs))
+        blocking.call(lambda: self._review(admitted, programs))
         for bot in welcome.values():
             if bot.program in self.available and not bot.seated:
                 self._bots.seat(bot.team)
@@ -61,7 +58,7 @@ class DoorLoop(Loop):
                 if program.name == team.name:
                     lane.leave(dials_again=False)
 
-        self._on_referee(leave)
+        blocking.call(leave)
 
     @contextmanager
     def for_final(self, games: Loop) -> Iterator[LobbyPool]:
@@ -79,16 +76,16 @@ class DoorLoop(Loop):
     def pool(self) -> Iterator[LobbyPool]:
         """For the tables that have a remote bot, on the terms of the present phase."""
         with self._in_use:
-            blocking.submit(self._lobby.move_to(self._house())).result()
+            blocking.complete(self._lobby.move_to(self._guest_terms()))
             with LobbyPool(self._lobby) as pool:
                 yield pool
 
     def close(self) -> None:
-        blocking.submit(self._stack.aclose()).result()
+        blocking.complete(self._stack.aclose())
 
-    def _house(self) -> House:
+    def _guest_terms(self) -> GuestTerms:
         file, in_final = self.competition.file, self.competition.phase is Phase.FINAL
-        return House(file.terms(), file.remote.own_clock, in_final and file.remote.final)
+        return GuestTerms(file.terms(), file.remote.own_clock, in_final and file.remote.final)
 
     def _review(self, admitted: Collection[Guest], welcome: Mapping[str, Program]) -> None:
         self._lobby.review(admitted, welcome)
@@ -100,16 +97,8 @@ class DoorLoop(Loop):
     def _absent_from_final(self) -> list[str]:
         """The teams whose remote bots are still in the final, have a token, and are offline."""
         competition, lanes = self.competition, self._lobby.lanes
-        online = self._on_referee(lambda: {each for each in lanes if lanes[each].online})
+        online = blocking.call(lambda: {each for each in lanes if lanes[each].online})
         wanted = self._bots.seated("final").values()
         may_come = {bot.program for bot in self._bots.welcome().values()}.intersection(wanted)
         out = {entry.name for entry in competition.store.entries(competition.final) if entry.out}
         return sorted({program.name for program in may_come - online} - out)
-
-    def _on_referee(self, work: Callable[[], T]) -> T:
-        """Lanes may be used only on the referee's event loop."""
-
-        async def run() -> T:
-            return work()
-
-        return blocking.submit(run()).result()

@@ -20,6 +20,8 @@ _SWEEP_SECONDS = 2
 class HandGamesLoop(Loop):
     """Bots move only when a visitor's page asks for it, so a game that is left costs no work."""
 
+    pause = _SWEEP_SECONDS
+
     def __init__(self, competition: Competition) -> None:
         super().__init__("Games by hand", competition)
         self._running: dict[str, Opponents] = {}
@@ -38,10 +40,6 @@ class HandGamesLoop(Loop):
                     return
 
     def step(self) -> None:
-        self.sweep()
-        self.stopping.wait(_SWEEP_SECONDS)
-
-    def sweep(self) -> None:
         """Ends the idle games, and stops the bots of all games that have ended."""
         games, running = self.competition.hand_games, set(self._running)
         still_open = games.end_idle()

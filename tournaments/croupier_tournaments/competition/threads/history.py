@@ -13,18 +13,15 @@ _SHARE = 0.01  # the most of its time that the host spends on this
 class HistoryLoop(Loop):
     def __init__(self, competition: Competition) -> None:
         super().__init__("Rating graphs", competition)
-        self._due = 0.0
         self._noted = self._progress() if competition.frozen else None
 
     def step(self) -> None:
         self.activity, competition = "Idle", self.competition
-        if time.monotonic() < self._due:
-            return
         began, progress = time.thread_time(), self._progress()
         if progress != self._noted:
             add_points(competition.store, competition.ladder, competition.file, time.time())
             self._noted = progress
-        self._due = time.monotonic() + max(SECONDS_APART, (time.thread_time() - began) / _SHARE)
+        self.pause = max(SECONDS_APART, (time.thread_time() - began) / _SHARE)
 
     def _progress(self) -> object:
         """It changes with each new game, and when a team goes back to a version that has games."""

@@ -25,6 +25,9 @@ class StepAbandoned(BaseException):
 
 
 class Loop(ABC):
+    pause = POLL_SECONDS
+    """The seconds between one step and the next."""
+
     def __init__(self, name: str, competition: Competition) -> None:
         self.name, self.competition, self.activity = name, competition, "Starting"
         self.problem = ""
@@ -64,7 +67,7 @@ class Loop(ABC):
                 with suppress(StepAbandoned):
                     self.checkpoint()
                     self.step()
-                self.problem, delay = "", POLL_SECONDS
+                self.problem, delay = "", self.pause
             except Exception as error:
                 foreseen = isinstance(error, CroupierError | OSError)
                 problem = printable(str(error) if foreseen else repr(error))
