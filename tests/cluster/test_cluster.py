@@ -249,7 +249,7 @@ def test_an_image_and_files_go_once_to_a_machine_that_has_an_engine(
             play(pool, programs, 3)
             assert "needs a Docker engine" in fault_of(dask, cluster, "bare")
 
-    assert sorted(type(cargo).__name__ for cargo in sent) == ["Files", "Image"]
+    assert sorted(type(cargo).__name__ for cargo in sent) == ["FilesCargo", "ImageCargo"]
     assert [image["Id"] for image in theirs.images()] == [tiny_image]
     [root] = dask.shipped_to("far")
     assert Path(f"{root}{folder}/weights").read_bytes() == weights
