@@ -52,6 +52,13 @@ def test_an_archive_names_its_game_and_other_bots_leave_the_defaults(tmp_path):
     assert (chosen("greedy").terms, chosen("greedy").origin) == (Terms(), "the defaults")
 
 
+def test_a_competitions_game_is_read_without_the_hosts_client_secret(tmp_path, monkeypatch):
+    monkeypatch.delenv("CROUPIER_CLIENT_SECRET", raising=False)
+    provider = 'provider = { issuer = "https://accounts.google.com", client_id = "cup" }'
+    (file := tmp_path / "cup.toml").write_text(f'name = "Cup"\nrules = "classic"\n{provider}')
+    assert chosen("mine", file=file).terms.rules == Rules("classic")
+
+
 @pytest.mark.parametrize("head", ["", COMPETITION])
 def test_flags_win_over_the_file_and_the_file_over_bot_toml(tmp_path, head):
     (file := tmp_path / "cup.toml").write_text(head + CUP)

@@ -74,6 +74,8 @@ def _terms_in(file: Path) -> Terms:
         from croupier_tournaments.competition.file import CompetitionFile  # slow to load
 
         if others & CompetitionFile.model_fields.keys():
+            # The provider needs a secret that only the host has, and does not affect the game.
+            keys.pop("provider", None)
             return validated(CompetitionFile, keys, str(file)).terms()
     # The file's bots do not play, so it need not have enough of them yet.
     return validated(TournamentFile, keys | {"all_registered": True}, str(file)).terms()
