@@ -169,6 +169,14 @@ def test_an_upload_shows_who_made_it_and_no_students_address(school):
     assert "dee@example.org" in visit(None)("/uploads/2").text
 
 
+def test_names_with_commas_as_canvas_writes_them_are_told_apart(school):
+    foxes = school.cup.teams.whose(school.cup.teams.sign_up("Foxes", None))
+    school.cup.members.add("di@example.org", "Four, Di", foxes)
+    school.cup.members.add("ed@example.org", "Five, Ed", foxes)
+    text = " ".join(re.sub("<.*?>", "", school.visit(foxes)("/team").text).split())
+    assert "Four, Di · Five, Ed" in text or "Five, Ed · Four, Di" in text
+
+
 def test_a_form_sent_after_signing_out_says_so_and_leads_back(school):
     def expired(who, path, page, secret):
         browser, referer = school.visit(who), {"Referer": f"http://localhost{page}"}
