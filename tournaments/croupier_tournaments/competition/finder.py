@@ -1,8 +1,9 @@
 """Finds a bot's games, a page at a time. The matches' sums say how many each has, so only the
 games of the page are read."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,10 +13,9 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier.wire import FAULT_KINDS
 from croupier_tournaments.store import Entry, Store, Tournament
 from croupier_tournaments.store.games import under_present_names
-from croupier_tournaments.store.matches import Dropped, seating, shared_tally
-from croupier_tournaments.store.schema.results import games, matches
+from croupier_tournaments.store.matches import StoredMatch, read_matches, seating
+from croupier_tournaments.store.schema.results import games
 from croupier_tournaments.sums.part import unpack
-from croupier_tournaments.sums.tally import Tally
 
 PAGE = 30
 RESULTS = "win", "tie", "loss"
@@ -42,110 +42,101 @@ class Found(NamedTuple):
     """The games at the same tables, whatever their results, whose replays have been dropped."""
 
 
-class BotMatch(NamedTuple):
-    """A match, as one of its bots sees it."""
+class _BotMatch(NamedTuple):
+    """A match, as the bot in one of its positions sees it. Its figures leave out dropped games."""
 
-    id: int
-    lineup: list[Entry]
+    match: StoredMatch
     position: int
-    tally: Tally
-    """Of the games that are still stored. Only its outcomes and its faults' kinds can be used."""
-    dropped: int
-    """Games."""
 
+    @property
+    def opponents(self) -> list[Entry]:
+        return [entry for at, entry in enumerate(self.match.lineup) if at != self.position]
 
-def matches_of(
-    connection: Connection,
-    tournament: Tournament,
-    entries: Sequence[Entry],
-    own: Sequence[Entry],
-    opponent: str = "",
-) -> list[BotMatch]:
-    """Those in which one of `own` sat. `entries` are all of the tournament's."""
-    by_id, mine = {str(entry.id): entry for entry in entries}, {entry.id for entry in own}
-    query = select(matches).where(matches.c.tournament_id == tournament.id, seating(own))
-    if opponent:
-        query = query.where(seating(entry for entry in entries if entry.name == opponent))
-    found = []
-    for row in connection.execute(query):
-        if by_id.keys() >= set(ids := row.lineup.split()):
-            lineup = [by_id[id] for id in ids]
-            position = next(at for at, entry in enumerate(lineup) if entry.id in mine)
-            tally = shared_tally(row.scores, row.outcomes, row.detail)
-            gone = Dropped.from_text(row.dropped) if row.dropped else None
-            kept, dropped = (_less(tally, gone.tally), gone.deals) if gone else (tally, 0)
-            found.append(BotMatch(row.id, lineup, position, kept, dropped * len(lineup)))
-    return found
+    @property
+    def dropped(self) -> int:
+        return self.match.dropped.deals * len(self.match.lineup) if self.match.dropped else 0
 
+    @property
+    def faults(self) -> dict[str, int]:
+        """By kind."""
+        kinds, gone = self.match.detail.fault_kinds[self.position], self.match.dropped
+        return Counter(kinds) - gone.tally.fault_kinds[self.position] if gone else kinds
 
-def _less(whole: Tally, part: Tally) -> Tally:
-    kinds = [a - b for a, b in zip(whole.fault_kinds, part.fault_kinds, strict=True)]
-    return replace(whole, outcomes=whole.outcomes - part.outcomes, fault_kinds=kinds)
+    def count(self, search: Search) -> int:
+        match, bit = self.match, 1 << self.position
+        if search.fault:
+            if search.result not in ("", "loss"):  # A fault forfeits the game.
+                return 0
+            faults = self.faults
+            return sum(faults.values()) if search.fault == "any" else faults.get(search.fault, 0)
+        if not search.result:
+            return match.deals * len(match.lineup) - self.dropped
+        outcomes = match.tally.outcomes
+        return sum(
+            deals
+            for masks, deals in (
+                outcomes - match.dropped.tally.outcomes if match.dropped else outcomes
+            ).items()
+            for won in masks
+            if search.result == ("win" if won == bit else "tie" if won & bit else "loss")
+        )
 
 
 def find(
     store: Store, tournament: Tournament, entries: Sequence[Entry], search: Search, page: int
 ) -> Found:
     """Pages count from 1."""
+    total, dropped, skip = 0, 0, (page - 1) * PAGE
+    records: list[GameRecord] = []
+    with store.reading() as connection:
+        for each in _matches(connection, tournament, entries, search):
+            count = each.count(search)
+            if total + count > skip and count and len(records) < PAGE:
+                first = max(0, skip - total)
+                records += _read(connection, each, search, first, PAGE - len(records))
+            total, dropped = total + count, dropped + each.dropped
+    return Found(total, under_present_names(records, entries), dropped)
+
+
+def _matches(
+    connection: Connection, tournament: Tournament, entries: Sequence[Entry], search: Search
+) -> list[_BotMatch]:
+    """By opponent, and then the newest first."""
 
     def wanted(entry: Entry) -> bool:
         return search.version in (EVERY_VERSION, entry.version) if search.version else entry.current
 
-    def opponents(match: BotMatch) -> list[str]:
-        return [entry.name.casefold() for entry in match.lineup if entry.name != search.bot]
-
-    own = [entry for entry in entries if entry.name == search.bot and wanted(entry)]
-    total, dropped, skip = 0, 0, (page - 1) * PAGE
-    records: list[GameRecord] = []
-    with store.reading() as connection:
-        every = matches_of(connection, tournament, entries, own, search.opponent)
-        for match in sorted(every, key=lambda match: (opponents(match), -match.id)):
-            if search.version or _as_in_the_standings(match):
-                count = _count(connection, match, search)
-                if total + count > skip and count and len(records) < PAGE:
-                    first = max(0, skip - total)
-                    records += _read(connection, match, search, first, PAGE - len(records))
-                total, dropped = total + count, dropped + match.dropped
-    return Found(total, under_present_names(records, entries), dropped)
-
-
-def _as_in_the_standings(match: BotMatch) -> bool:
-    """A bot that is out still has its games, though they do not count for its opponents."""
-    others = [entry for at, entry in enumerate(match.lineup) if at != match.position]
-    return all(entry.counts for entry in others)
-
-
-def _count(connection: Connection, match: BotMatch, search: Search) -> int:
-    if not search.fault:
-        bit, outcomes = 1 << match.position, match.tally.outcomes.items()
-        return sum(
-            deals
-            for masks, deals in outcomes
-            for won in masks
-            if search.result in ("", "win" if won == bit else "tie" if won & bit else "loss")
-        )
-    if search.result not in ("", "loss"):  # a fault forfeits the game
-        return 0
-    kinds = match.tally.fault_kinds[match.position]
-    return kinds.total() if search.fault == "any" else kinds[search.fault]
+    seatings = [seating(entry for entry in entries if entry.name == search.bot and wanted(entry))]
+    if search.opponent:
+        seatings.append(seating(entry for entry in entries if entry.name == search.opponent))
+    found = [
+        _BotMatch(match, match.names.index(search.bot))
+        for match in read_matches(connection, tournament, entries, *seatings)
+    ]
+    if not search.version:  # A bot that is out keeps its games, though they count for nobody.
+        found = [each for each in found if all(entry.counts for entry in each.opponents)]
+    return sorted(found, key=lambda m: ([e.name.casefold() for e in m.opponents], -m.match.id))
 
 
 def _read(
-    connection: Connection, match: BotMatch, search: Search, first: int, most: int
+    connection: Connection, seen: _BotMatch, search: Search, first: int, most: int
 ) -> list[GameRecord]:
-    query = select(games.c.record).where(games.c.match_id == match.id, *_conditions(match, search))
+    match, position = seen
+    query = (
+        select(games.c.record).filter_by(match_id=match.id).where(*_conditions(position, search))
+    )
     query = query.order_by(games.c.number.desc(), games.c.rotation.desc())
-    if search.fault in ("", "any") or len(match.tally.fault_kinds[match.position]) == 1:
+    if search.fault in ("", "any") or len(seen.faults) == 1:
         return list(map(unpack, connection.scalars(query.offset(first).limit(most))))
-    own = {(name, FAULT_KINDS[search.fault]) for name in match.lineup[match.position].names}
+    own = {(name, FAULT_KINDS[search.fault]) for name in match.lineup[position].names}
     with connection.execute(query) as rows:
         records = map(unpack, rows.scalars())
         faulty = (r for r in records if own & {(r.seats[f.seat], f.kind) for f in r.faults})
         return list(islice(faulty, first, first + most))
 
 
-def _conditions(match: BotMatch, search: Search) -> Iterator[ColumnElement[bool]]:
-    bit = 1 << match.position
+def _conditions(position: int, search: Search) -> Iterator[ColumnElement[bool]]:
+    bit = 1 << position
     if search.result == "win":
         yield games.c.won == bit
     elif search.result == "tie":

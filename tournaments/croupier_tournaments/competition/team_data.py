@@ -53,8 +53,8 @@ def entries_of(
     competition: Competition, tournament: Tournament, team: Team, submission: Submission | None
 ) -> list[Entry]:
     """A version has an entry for each team name under which it has played, oldest first."""
-    version, entries = submission and submission.version, competition.store.entries(tournament)
-    return [entry for entry in entries if entry.name in team.names and entry.version == version]
+    entries = competition.store.entries(tournament, submission.version) if submission else []
+    return [entry for entry in entries if entry.name in team.names]
 
 
 def moves_csv(competition: Competition, team: Team, submission: Submission | None) -> str:

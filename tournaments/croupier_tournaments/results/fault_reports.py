@@ -41,7 +41,7 @@ def fault_reports(
     store: Store, tournament: Tournament, entry: Entry, of_each_kind: int
 ) -> Iterator[FaultReport]:
     """Those with a cause of their own come before those of a match that was given up."""
-    if not store.may_have_faulted(tournament, entry):
+    if not store.may_have_faulted(entry):
         return
     shown: Counter[str] = Counter()
     matches = store.matches(tournament, entry.name)

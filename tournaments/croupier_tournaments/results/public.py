@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from croupier.v1.match_pb2 import GameRecord
@@ -57,24 +57,32 @@ class PublicResults:
         self.sections = sections(self.standings, self.stages)
 
     @cached_property
-    def _matches(self) -> dict[str, list[StoredMatch]]:
-        """Each bot's matches: the last stage first, and within a stage the strongest opponents.
-        Matches that do not count are included only for a bot that is out."""
-        ranks, stages = {name: row.rank for name, row in self.rows.items()}, self.standings.stages
-        out = {(row.name, row.version) for row in self.rows.values() if row.out}
-        matches = [m for m in self.store.matches(self.tournament) if m.stage in stages]
-        matches.sort(key=lambda m: (-stages.index(m.stage), sum(ranks.get(n, 0) for n in m.names)))
+    def _by_bot(self) -> dict[str, list[StoredMatch]]:
         by_bot = defaultdict(list)
-        for match in matches:
-            counts = match.counts and all(name in ranks for name in match.names)
+        for match in self.store.matches(self.tournament):
             for entry in match.lineup:
-                if counts or (entry.name, entry.version) in out:
-                    by_bot[entry.name].append(match)
-        return {name: by_bot[name] for name in ranks}
+                by_bot[entry.name].append(match)
+        return by_bot
+
+    def _matches(self, name: str) -> list[StoredMatch]:
+        """A bot's matches: the last stage first, and within a stage the strongest opponents.
+        Matches that do not count are included only for a bot that is out."""
+        rows, stages = self.rows, self.standings.stages
+        out = (name, rows[name].version) if rows[name].out else None
+
+        def shown(match: StoredMatch) -> bool:
+            if match.counts and all(entry.name in rows for entry in match.lineup):
+                return True
+            return bool(out) and any((entry.name, entry.version) == out for entry in match.lineup)
+
+        def place(match: StoredMatch) -> tuple[int, int]:
+            return -stages.index(match.stage), sum([rows[n].rank for n in match.names if n in rows])
+
+        return sorted((m for m in self._by_bot[name] if m.stage in stages and shown(m)), key=place)
 
     def profiles(self, name: str) -> list[Profile]:
         """One for each stage that the bot entered. The first is that of its overall standing."""
-        row, matches = self.rows[name], self._matches[name]
+        row, matches = self.rows[name], self._matches(name)
         if row.out:
             return [self._profile(row, self.standings, matches)]
         return [
@@ -92,9 +100,9 @@ class PublicResults:
         wins, deals = [0] * self.tournament.rules.seats, 0
         faults: Counter[str] = Counter()
         for match in matches:
-            position = match.names.index(row.name)
-            wins = list(map(int.__add__, wins, match.tally.seat_wins[position]))
-            faults += match.tally.fault_kinds[position]
+            position, (seat_wins, fault_kinds) = match.names.index(row.name), match.detail
+            wins = list(map(int.__add__, wins, seat_wins[position]))
+            faults.update(fault_kinds[position])
             deals += match.deals
         met = stage.head_to_head[row.name]
         return Profile(
@@ -119,9 +127,14 @@ class PublicResults:
         Those tables then take turns to give their latest remaining deal.
         """
         names = [bot] if bot else [name for name, row in self.rows.items() if not row.out]
-        lists = [self._matches[name] for name in names]
-        matches = {match.id: match for match in _in_turn(lists)}
-        return latest_deals(matches.values(), most // self.tournament.rules.seats)
+        deals = most // self.tournament.rules.seats
+        matches: dict[int, StoredMatch] = {}
+        for match in _in_turn(map(self._matches, names)):
+            if len(matches) == deals:
+                break
+            if match.kept:
+                matches[match.id] = match
+        return latest_deals(matches.values(), deals)
 
 
 def latest_deals(matches: Iterable[StoredMatch], most: int) -> list[tuple[int, int]]:
@@ -135,4 +148,9 @@ def _each_deal(match: StoredMatch) -> Iterator[tuple[int, int]]:
 
 
 def _in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:
-    return (item for items in zip_longest(*sources) for item in items if item is not None)
+    """Each source's first item, then each one's second, and so on. No source is asked early."""
+    unfinished: list[Iterator[T]] = []
+    for source in chain(map(iter, sources), unfinished):
+        for item in islice(source, 1):
+            yield item
+            unfinished.append(source)

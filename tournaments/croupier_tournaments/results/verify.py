@@ -107,6 +107,8 @@ def verify_store(store: Store, tournament: Tournament, expected: str | None = No
         raise VerificationError(f"the commitment is {tournament.commitment}, not {expected}")
     try:
         matches = store.matches(tournament)
+        for match in matches:
+            _ = match.played, match.tally  # Their texts are parsed only on demand.
     except (ValueError, LookupError, TypeError):
         raise VerificationError("the stored totals are damaged") from None
     games = sum(_verify_match(store, tournament, match) for match in matches)

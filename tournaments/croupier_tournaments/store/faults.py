@@ -15,12 +15,12 @@ class FaultStore(GameStore):
     def faulted_games(self, match: StoredMatch, position: int) -> Iterator[StoredGame]:
         return self.games_of(match, _faulted(position))
 
-    def may_have_faulted(self, tournament: Tournament, entry: Entry) -> bool:
+    def may_have_faulted(self, entry: Entry) -> bool:
         """Whether any bot faulted at any of its tables. It reads no match, so it is quick."""
         some_kind = matches.c.detail.like('%"fault_kinds"%"%')
-        query = select(matches.c.id).filter_by(tournament_id=tournament.id)
+        query = select(matches.c.id).where(seating([entry]), some_kind).limit(1)
         with self.reading() as connection:
-            return bool(connection.scalar(query.where(seating([entry]), some_kind).limit(1)))
+            return bool(connection.scalar(query))
 
     def forfeits(self, tournament: Tournament, stage: str) -> Iterator[Forfeits]:
         """The forfeits of each bot that has faulted in a match that counts in the stage."""

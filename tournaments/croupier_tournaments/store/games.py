@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
-from sqlalchemy import ColumnElement, false, or_, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from croupier.errors import CroupierError, InputError
 from croupier.record import game_id
@@ -23,6 +23,7 @@ _RESULTS = ("win", "tie", "loss")
 _PAGE = 1000  # deals that are read at once
 _ID = re.compile(r"([0-9a-f]{4,16})(?:-([0-9])(?:\.([0-9]{1,9}))?)?")
 _ROW = [games.c[name] for name in GameRow._fields]
+_DEAL = select(*_ROW).filter_by(match_id=bindparam("match"), number=bindparam("number"))
 
 
 class StoredGame(NamedTuple):
@@ -103,12 +104,13 @@ class GameStore(MatchStore):
 
     def deals(self, wanted: Sequence[tuple[int, int]]) -> list[GameRecord]:
         """The games of a few deals, each given by its match's id and its number, in that order."""
-        each = ((games.c.match_id == id) & (games.c.number == number) for id, number in wanted)
+        query = _DEAL.order_by(games.c.rotation)
         with self.reading() as connection:
-            query = select(games.c.match_id, *_ROW).where(or_(false(), *each))
-            rows = list(connection.execute(query))
-        rows.sort(key=lambda row: (wanted.index((row.match_id, row.number)), row.rotation))
-        return [_unpacked(GameRow._make(row[1:])) for row in rows]
+            return [
+                _unpacked(GameRow._make(row))
+                for match, number in wanted
+                for row in connection.execute(query, {"match": match, "number": number}).all()
+            ]
 
     def game(self, id: str, tournament: Tournament | None = None) -> GameRecord:
         """By its id, whose deal may be cut short. Seeded tournaments can share ids: without

@@ -7,21 +7,10 @@ from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple, Self
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    bindparam,
-    false,
-    func,
-    insert,
-    literal,
-    or_,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
 from croupier.errors import CroupierError
-from croupier_tournaments.store.schema.results import matches, tournaments
+from croupier_tournaments.store.schema.results import match_entries, matches, tournaments
 from croupier_tournaments.store.tournaments import (
     Entry,
     Stage,
@@ -36,7 +25,7 @@ from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.luck import Luck
 from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.spans import Spans
-from croupier_tournaments.sums.tally import Tally
+from croupier_tournaments.sums.tally import Detail, Tally
 
 SET_ASIDE = "\n"
 """A match is set aside by adding this and its id to its stage's name. No real name contains it."""
@@ -47,8 +36,7 @@ _FIND = select(matches).where(
 )
 _CHANGE = update(matches).where(matches.c.id == bindparam("match"))
 
-shared_tally = lru_cache(maxsize=4096)(Tally.from_columns)
-"""Cached, since a live site reads the same rows often. Callers must not change the result."""
+_tally_of = lru_cache(maxsize=256)(Tally.from_columns)
 
 
 class Dropped(NamedTuple):
@@ -72,6 +60,8 @@ class Dropped(NamedTuple):
 
 
 class StoredMatch(NamedTuple):
+    """Its texts are parsed only on demand, since a large ladder has many thousands of matches."""
+
     id: int
     stage: str
     lineup: tuple[Entry, ...]
@@ -80,12 +70,26 @@ class StoredMatch(NamedTuple):
     counts: bool
     """Whether the standings include it."""
     deals: int
-    played: Spans
-    tally: Tally
+    played_text: str
+    columns: tuple[str, str, str]
+    """Those of its Tally."""
     set_aside: bool = False
     """It never counts, because its stage was drawn again or a bot faulted in it under other limits.
     Its table may have played the same deals anew."""
     dropped: Dropped | None = None
+
+    @property
+    def played(self) -> Spans:
+        return spans.from_text(self.played_text)
+
+    @property
+    def tally(self) -> Tally:
+        """It is shared between callers, so they must not change it."""
+        return _tally_of(*self.columns)
+
+    @property
+    def detail(self) -> Detail:
+        return Detail.from_text(self.columns[2])
 
     @property
     def kept(self) -> Spans:
@@ -100,7 +104,7 @@ class StoredMatch(NamedTuple):
     @property
     def at_fault(self) -> list[Entry]:
         """The entries that have a fault in any of its games."""
-        return list(compress(self.lineup, self.tally.fault_kinds))
+        return list(compress(self.lineup, self.detail.fault_kinds))
 
 
 class Sums(NamedTuple):
@@ -150,24 +154,10 @@ class MatchStore(TournamentStore):
     def matches(self, tournament: Tournament, bot: str | None = None) -> list[StoredMatch]:
         """All matches, or those of one bot, in an order that does not depend on that of play."""
         with self.reading() as connection:
-            entries = {str(entry.id): entry for entry in read_entries(connection, tournament)}
-            stages = read_stages(connection, tournament)
-            query = select(matches).where(matches.c.tournament_id == tournament.id)
-            if bot is not None:
-                query = query.where(seating(e for e in entries.values() if e.name == bot))
-            rows = connection.execute(query).all()
-        counted = {s.name: {e.id for e in counted_in(s, entries.values())} for s in stages}
-        found = []
-        for id, _, place, ids, played, deals, scores, outcomes, detail, dropped in rows:
-            lineup = tuple([entries[each] for each in ids.split()])
-            counts = all(entry.id in counted.get(place, ()) for entry in lineup)
-            tally = shared_tally(scores, outcomes, detail)
-            (stage, aside, _), had = place.partition(SET_ASIDE), spans.from_text(played)
-            gone = Dropped.from_text(dropped) if dropped else None
-            found.append(
-                StoredMatch(id, stage, lineup, counts, deals, had, tally, bool(aside), gone)
-            )
-        order = {stage.name: at for at, stage in enumerate(stages)}
+            entries = read_entries(connection, tournament)
+            own = [] if bot is None else [seating(e for e in entries if e.name == bot)]
+            found = read_matches(connection, tournament, entries, *own)
+            order = {stage.name: at for at, stage in enumerate(read_stages(connection, tournament))}
         return sorted(found, key=lambda m: (order.get(m.stage, len(order)), m.names, m.id))
 
     def sums(self, tournament: Tournament) -> Sums:
@@ -222,9 +212,38 @@ class Played:
 
 
 def seating(entries: Iterable[Entry]) -> ColumnElement[bool]:
-    """Holds for the matches in which any of them sat."""
-    padded = literal(" ") + matches.c.lineup + literal(" ")
-    return or_(false(), *(padded.contains(f" {entry.id} ") for entry in entries))
+    """Holds for the matches in which any of them sat. Add no condition on the tournament, or SQLite
+    would go through all of its matches."""
+    theirs = match_entries.c.entry_id.in_([entry.id for entry in entries])
+    return matches.c.id.in_(select(match_entries.c.match_id).where(theirs))
+
+
+def read_matches(
+    connection: Connection,
+    tournament: Tournament,
+    entries: Sequence[Entry],
+    *seatings: ColumnElement[bool],
+) -> list[StoredMatch]:
+    """All matches, or those for which each `seating` holds, in no order. `entries` are all of the
+    tournament's. The matches of any that has been added since they were read are left out."""
+    by_id = {str(entry.id): entry for entry in entries}
+    counted = {
+        stage.name: {str(entry.id) for entry in counted_in(stage, entries)}
+        for stage in read_stages(connection, tournament)
+    }
+    query = select(matches).where(*seatings or [matches.c.tournament_id == tournament.id])
+    found = []
+    for row in connection.execute(query).all():
+        id, _, place, written, played, deals, scores, outcomes, detail, dropped = row
+        ids, (stage, aside, _) = written.split(), place.partition(SET_ASIDE)
+        try:
+            lineup, sums = tuple([by_id[each] for each in ids]), (scores, outcomes, detail)
+        except KeyError:
+            continue
+        counts = place in counted and counted[place].issuperset(ids)
+        gone = Dropped.from_text(dropped) if dropped else None
+        found.append(StoredMatch(id, stage, lineup, counts, deals, played, sums, bool(aside), gone))
+    return found
 
 
 def counted_in(stage: Stage, entries: Iterable[Entry]) -> list[Entry]:
@@ -249,6 +268,9 @@ def _extend_match(
         tally.merge(part.tally)
     values = {"played": spans.to_text(played), "deals": sum(map(len, played)), **tally.to_columns()}
     if row is None:
-        return new_id(connection.execute(insert(matches), key | values))
+        id = new_id(connection.execute(insert(matches), key | values))
+        seated = [{"entry_id": int(entry), "match_id": id} for entry in lineup.split()]
+        connection.execute(insert(match_entries), seated)
+        return id
     connection.execute(_CHANGE, values | {"match": row.id})
     return int(row.id)

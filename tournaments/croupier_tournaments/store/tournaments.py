@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from sqlalchemy import Connection, CursorResult, Row, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, CursorResult, Row, func, insert, select, update
 
 from croupier.clock import Clock
 from croupier.dice import commitment, new_secret
@@ -171,10 +171,11 @@ class TournamentStore(Database):
         with self.reading() as connection:
             return connection.scalar(query.limit(1)) is not None
 
-    def entries(self, tournament: Tournament) -> list[Entry]:
-        """Every version that was ever entered, oldest first."""
+    def entries(self, tournament: Tournament, version: str | None = None) -> list[Entry]:
+        """Every version that was ever entered, oldest first, or the entries of that version."""
+        its = [] if version is None else [entries.c.version == version]
         with self.reading() as connection:
-            return read_entries(connection, tournament)
+            return read_entries(connection, tournament, *its)
 
     def bot_name(self, tournament: Tournament, name: str) -> str:
         """The stored name that a user means."""
@@ -266,9 +267,11 @@ def new_id(inserted: CursorResult[Any]) -> int:
     return int(inserted.inserted_primary_key[0])
 
 
-def read_entries(connection: Connection, tournament: Tournament) -> list[Entry]:
+def read_entries(
+    connection: Connection, tournament: Tournament, *conditions: ColumnElement[bool]
+) -> list[Entry]:
     columns = [entries.c[name] for name in Entry.__annotations__]
-    query = select(*columns).where(entries.c.tournament_id == tournament.id)
+    query = select(*columns).where(entries.c.tournament_id == tournament.id, *conditions)
     rows = connection.execute(query.order_by(entries.c.id))
     return [Entry(*row[:-1], tuple(row[-1] or ())) for row in rows]  # type: ignore[call-arg]
 

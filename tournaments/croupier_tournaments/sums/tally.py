@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 from croupier.record import forced_moves
 from croupier.v1.match_pb2 import GameRecord
@@ -13,6 +13,17 @@ from croupier_tournaments.sums.luck import Luck, merged
 
 WHOLE_WIN = 60  # splits evenly between up to five winners, so every sum is exact
 SUMS = ("wins", "money", "faults", "decisions", "microseconds")
+
+
+class Detail(NamedTuple):
+    """Two fields of a Tally, which are stored together and are quick to read alone."""
+
+    seat_wins: list[list[int]]
+    fault_kinds: Sequence[dict[str, int]]
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        return cls(**json.loads(text))
 
 
 @dataclass
@@ -87,18 +98,17 @@ class Tally:
         return {
             "scores": json.dumps({**self.sums, **luck}, separators=(",", ":")),
             "outcomes": " ".join([str(n) for row in outcomes for n in row]),
-            "detail": json.dumps({"seat_wins": self.seat_wins, "fault_kinds": self.fault_kinds}),
+            "detail": json.dumps(Detail(self.seat_wins, self.fault_kinds)._asdict()),
         }
 
     @classmethod
     def from_columns(cls, scores: str, outcomes: str, detail: str) -> Self:
-        more = json.loads(detail)
-        seats, stored = len(more["seat_wins"]), json.loads(scores)
+        (seat_wins, fault_kinds), stored = Detail.from_text(detail), json.loads(scores)
         return cls(
             {name: stored[name] for name in SUMS},
-            more["seat_wins"],
-            list(map(Counter, more["fault_kinds"])),
-            Counter({tuple(row[:-1]): row[-1] for row in _rows(outcomes, seats + 1)}),
+            seat_wins,
+            list(map(Counter, fault_kinds)),
+            Counter({tuple(row[:-1]): row[-1] for row in _rows(outcomes, len(seat_wins) + 1)}),
             Luck(**stored["luck"]) if "luck" in stored else None,
         )
 

@@ -88,6 +88,15 @@ matches = Table(
     UniqueConstraint("tournament_id", "stage", "lineup", name="one_match"),
 )
 
+# An index of the matches' lineups, by which one bot's matches are found without reading the rest.
+match_entries = Table(
+    "match_entries",
+    metadata,
+    Column("entry_id", ForeignKey("entries.id"), primary_key=True),
+    Column("match_id", ForeignKey("matches.id"), primary_key=True),
+    sqlite_with_rowid=False,
+)
+
 games = Table(
     "games",
     metadata,
