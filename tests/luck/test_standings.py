@@ -13,7 +13,6 @@ from croupier_solver.evaluator.luck import game_luck
 from croupier_tournaments import load_results, run_tournament
 from croupier_tournaments.results.adjusted import Adjusted
 from croupier_tournaments.results.csv import standings_csv
-from croupier_tournaments.results.ratings import DealResults, rate
 from croupier_tournaments.results.standings import standings
 from croupier_tournaments.results.verify import VerificationError, verify_store
 from croupier_tournaments.runner.pool import LocalPool
@@ -21,6 +20,7 @@ from croupier_tournaments.store import Store
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
 from croupier_tournaments.tournament.luck import add_luck
 from dask_cluster import dask  # noqa: F401
+from deal_results import DealResults, rate
 from helpers import ROOT, by_name, croupier, house
 
 KEYS = ["adjusted_win_share", "adjusted_low", "adjusted_high"]

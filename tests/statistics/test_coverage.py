@@ -18,8 +18,8 @@ from croupier_tournaments.competition.bouts import Score
 from croupier_tournaments.results.adjusted import Adjusted
 from croupier_tournaments.results.analysis import loss_interval
 from croupier_tournaments.results.ranks import rank_ranges
-from croupier_tournaments.results.ratings import DealResults, fit, rate
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
+from deal_results import DealResults, fit, rate
 from simulated_scores import luck_taken_out, mostly_tied, stopped, swept, two_games
 
 RUNS = 2000

@@ -11,8 +11,9 @@ import pytest
 from croupier_tournaments.results.adjusted import Adjusted
 from croupier_tournaments.results.cycles import FALSE_ALARMS, Step, cycles
 from croupier_tournaments.results.ranks import rank_ranges, top_chances
-from croupier_tournaments.results.ratings import DealResults, Deals, fit, fit_deals
+from croupier_tournaments.results.ratings import Deals, fit_deals
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
+from deal_results import DealResults, fit
 from simulated_scores import luck_taken_out
 
 

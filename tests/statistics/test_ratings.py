@@ -9,7 +9,7 @@ import choix
 import pytest
 
 from croupier_tournaments.results.ranks import rank_ranges, top_chances
-from croupier_tournaments.results.ratings import DealResults, fit, rate
+from deal_results import DealResults, fit, rate
 
 
 def duel(first, second, wins=0, ties=0, losses=0):

@@ -14,11 +14,11 @@ from croupier_app.web.live.leaderboard import podium_page
 from croupier_app.web.results import ResultPages
 from croupier_tournaments.results.cycles import Step
 from croupier_tournaments.results.podium import podium
-from croupier_tournaments.results.ratings import DealResults, fit
 from croupier_tournaments.results.standings import Cycle, Standing, standings
 from croupier_tournaments.store import Entry, Stage, Tournament
 from croupier_tournaments.store.matches import Sums
 from croupier_tournaments.sums.tally import SUMS, WHOLE_WIN
+from deal_results import DealResults, fit
 
 
 def standing(rank, name, **figures):

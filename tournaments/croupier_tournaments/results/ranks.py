@@ -1,7 +1,7 @@
 """How sure a ranking is, from the fit of its ratings. docs/ratings.md gives the method.
 
-A `Fit` comes from `ratings.fit` or `ratings.fit_deals` for real wins, and from `Adjusted.fit` for
-wins with the luck taken out. None of them needs a store.
+A `Fit` comes from `ratings.fit_deals` for real wins, and from `Adjusted.fit` for wins with the luck
+taken out. Neither needs a store.
 """
 
 from functools import lru_cache

@@ -1,7 +1,6 @@
 """Bradley-Terry ratings on the Elo scale, with intervals. docs/ratings.md gives the method."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import log
 from typing import NamedTuple
 
@@ -19,15 +18,6 @@ _MAX_STEPS = 200
 
 _Floats = NDArray[np.float64]
 _Ints = NDArray[np.int64]
-
-
-class DealResults(NamedTuple):
-    table: tuple[int, ...]
-    """The bots' indices."""
-    winners: tuple[int, ...]
-    """For each game of the deal: a bit mask over positions in `table`; 0 if nobody won."""
-    deals: int
-    """How many deals ended just so."""
 
 
 class Rating(NamedTuple):
@@ -68,20 +58,11 @@ class Fit(NamedTuple):
         return list(map(Rating, self.ratings.tolist(), low.tolist(), high.tolist()))
 
 
-def rate(bots: int, results: Iterable[DealResults], centre: Sequence[int] = ()) -> list[Rating]:
-    return fit(bots, results, centre).intervals()
-
-
-def fit(bots: int, results: Iterable[DealResults], centre: Sequence[int] = ()) -> Fit:
-    """The ratings of bots 0 to `bots - 1`. The order of the results makes no difference.
+def fit_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> Fit:
+    """The ratings of bots 0 to `bots - 1`. A deal's wins may be any numbers.
 
     The bots in `centre` have a mean of MEAN_RATING. By default, all do.
     """
-    return fit_deals(bots, _tabulate(results), centre)
-
-
-def fit_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> Fit:
-    """As `fit`. A deal's wins may be any numbers."""
     beat = np.zeros((bots, bots))
     for group in groups:
         beat += sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
@@ -102,25 +83,20 @@ def fit_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> Fit
     return Fit(MEAN_RATING + ELO * strength, covariance * scale * scale[:, None], linked, groups)
 
 
-def _tabulate(results: Iterable[DealResults]) -> list[Deals]:
-    """The results that have a winner, merged and sorted so that every sum has one order."""
-    merged: Counter[tuple[tuple[int, ...], tuple[int, ...]]] = Counter()
-    for table, winners, deals in results:
-        if deals and any(winners):
-            merged[table, winners] += deals
-    by_shape = defaultdict(list)
-    for (table, winners), deals in merged.items():
-        by_shape[len(table), len(winners)].append((*table, *winners, deals))
+def tabulate(seats: int, results: _Ints) -> list[Deals]:
+    """The results that have a winner, sorted so that the order of the rows makes no difference.
 
-    groups = []
-    for (seats, _), rows in sorted(by_shape.items()):
-        columns = np.array(rows, dtype=np.int64).T
-        columns = columns[:, np.lexsort(columns)]
-        won = np.arange(1 << seats) >> np.arange(seats)[:, None] & 1  # [position, mask]
-        shares = won / np.maximum(won.sum(0), 1)
-        wins = shares[:, columns[seats:-1]].sum(1)
-        groups.append(Deals(columns[:seats], wins, columns[-1].astype(np.float64)))
-    return groups
+    A row has the indices of a table's bots, then each game's winners as a bit mask over positions
+    in the table, and last the number of deals that ended just so.
+    """
+    columns = results[results[:, seats:-1].any(1) & (results[:, -1] > 0)].T
+    if not columns.size:
+        return []
+    columns = columns[:, np.lexsort(columns)]
+    won = np.arange(1 << seats) >> np.arange(seats)[:, None] & 1  # [position, mask]
+    shares = won / np.maximum(won.sum(0), 1)
+    wins = shares[:, columns[seats:-1]].sum(1)
+    return [Deals(columns[:seats], wins, columns[-1].astype(np.float64))]
 
 
 def sum_by_pair(bots: int, group: Deals, left: _Floats, right: _Floats) -> _Floats:

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from croupier_tournaments.results.adjusted import Adjusted, Share
-from croupier_tournaments.results.ratings import DealResults, Fit, fit
+from croupier_tournaments.results.ratings import Fit, fit_deals, tabulate
 from croupier_tournaments.store import Entry, Stage, Tournament
 from croupier_tournaments.store.matches import Sums
 from croupier_tournaments.sums.luck import Luck
@@ -25,32 +27,47 @@ class StageSums:
         seats = tournament.rules.seats
         self._entrants, self._seats = entrants, seats
         index = {str(entry.id): at for at, entry in enumerate(entrants)}
-        tables, deals, scores, outcomes = [], [], [], []
+        tables, deals, outcomes = [], [], []
+        self._texts: list[str] = []
         for name, lineup, count, score, outcome in sums.matches:
             if name == stage.name and None not in (table := list(map(index.get, lineup.split()))):
                 tables.append(table)
                 deals.append(count)
-                scores.append(json.loads(score))
+                self._texts.append(score)
                 outcomes.append(outcome)
         self._tables = np.array(tables, dtype=np.int64).reshape(-1, seats)
         self._games = np.array(deals, dtype=np.float64) * seats
-        self._sums = {
-            name: np.array([each[name] for each in scores], np.float64).reshape(-1, seats)
-            for name in SUMS
-        }
         self._outcomes = np.fromstring(" ".join(outcomes), np.int64, sep=" ").reshape(-1, seats + 1)
         counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
         self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
-        lucks = [Luck(**each["luck"]) for each in scores if tournament.luck and "luck" in each]
+        scores = self._scores if tournament.luck else []
+        lucks = [Luck(**each["luck"]) for each in scores if "luck" in each]
         whole = lucks and len(lucks) == len(deals) and all(map(Luck.covers, lucks, deals))
         self._adjusted = Adjusted(len(entrants), self._tables, lucks) if whole else None
         self._ranks_adjusted = bool(whole) and tournament.rank_by == "adjusted"
         self.ranked_by = "adjusted_" * self._ranks_adjusted + _ranked_by(stage)
 
+    @cached_property
+    def _scores(self) -> list[dict[str, Any]]:
+        """They are slow to parse, and a fit of real wins does not need them."""
+        return list(map(json.loads, self._texts))
+
+    @cached_property
+    def _sums(self) -> dict[str, _Floats]:
+        shape = -1, self._seats
+        return {
+            name: np.array([each[name] for each in self._scores], np.float64).reshape(shape)
+            for name in SUMS
+        }
+
+    def games(self) -> list[float]:
+        """Each bot's number of games."""
+        return self._by_bot(np.repeat(self._games, self._seats))
+
     def totals(self) -> list[dict[str, float]]:
         """Each bot's number of games, and its total of each of SUMS."""
         totals = {name: self._by_bot(each) for name, each in self._sums.items()}
-        totals["games"] = self._by_bot(np.repeat(self._games, self._seats))
+        totals["games"] = self.games()
         return [dict(zip(totals, own, strict=True)) for own in zip(*totals.values(), strict=True)]
 
     def shares(self) -> list[Share]:
@@ -58,20 +75,18 @@ class StageSums:
         return self._adjusted.shares() if self._adjusted else []
 
     def fit(self) -> Fit:
-        if self._adjusted and self._ranks_adjusted:
-            return self._adjusted.fit()
-        results = map(
-            DealResults,
-            zip(*self._outcome_tables.T.tolist(), strict=True),
-            zip(*self._outcomes[:, :-1].T.tolist(), strict=True),
-            self._outcomes[:, -1].tolist(),
-        )
-        return fit(len(self._entrants), results)
+        """By the results that rank the stage."""
+        return self._adjusted.fit() if self._adjusted and self._ranks_adjusted else self.real_fit()
+
+    def real_fit(self, centre: Sequence[int] = ()) -> Fit:
+        """By the real wins. The bots in `centre` have the usual mean rating. By default, all do."""
+        groups = tabulate(self._seats, np.hstack([self._outcome_tables, self._outcomes]))
+        return fit_deals(len(self._entrants), groups, centre)
 
     def leads(self) -> dict[str, float]:
         """Each bot's lead over its tables' mean, in money a game. It breaks ties, because copies of
         a bot have equal leads even where their deals gave them different money."""
-        money, games = self._sums["money"], self._by_bot(np.repeat(self._games, self._seats))
+        money, games = self._sums["money"], self.games()
         leads = self._by_bot(self._seats * money - money.sum(1, keepdims=True))
         return {
             entry.name: lead / self._seats / max(played, 1)

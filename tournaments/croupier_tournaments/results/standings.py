@@ -272,8 +272,11 @@ def _head_to_head(names: list[str], met: _Floats, beat: _Floats) -> dict[str, di
     scores = np.divide(beat, decided, out=np.full_like(beat, 0.5), where=decided > 0)
     return {
         name: {
-            names[other]: Meeting(int(met[bot, other]), float(scores[bot, other]))
-            for other in np.flatnonzero(met[bot])
+            other: Meeting(games, score)
+            for other, games, score in zip(names, its_games, its_scores, strict=True)
+            if games
         }
-        for bot, name in enumerate(names)
+        for name, its_games, its_scores in zip(
+            names, met.astype(np.int64).tolist(), scores.tolist(), strict=True
+        )
     }
