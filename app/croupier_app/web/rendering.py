@@ -39,6 +39,16 @@ def _name(text: str) -> Markup:
     return Markup('<bdi class="name">{}</bdi>').format(text)
 
 
+def _bar(share: float, mark: float | None = None) -> Markup:
+    """A bot's page has one for each opponent, and a macro would take five times as long."""
+    line = "" if mark is None else f'<line x1="{mark:.1%}" x2="{mark:.1%}" y2="16"/>'
+    return Markup(
+        '<svg class="bar" aria-hidden="true">'
+        '<rect class="track" width="100%" y="4" height="8" rx="4"/>'
+        f'<rect class="fill" width="{share:.1%}" y="4" height="8" rx="4"/>{line}</svg>'
+    )
+
+
 def _when(moment: float | datetime, zone: tzinfo | None, seconds: bool = False) -> Markup:
     at = moment if isinstance(moment, datetime) else datetime.fromtimestamp(int(moment), zone)
     shown = f"{at.day} {at:%b %Y, %H:%M}" + (f":{at:%S}" if seconds and at.second else "")
@@ -70,6 +80,7 @@ def _environment() -> Environment:
         "markdown": _markdown,
         "slug": slug,
         "name": _name,
+        "bar": _bar,
         "when": _when,
         "counted": counted,
         "chance": chance,

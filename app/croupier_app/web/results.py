@@ -56,9 +56,17 @@ class ResultPages:
         """For a report. A live site has its own page, which also explains its competition."""
         return self._render("report_rules")
 
-    def bot(self, name: str, games: Sequence[GameRecord], graph: object = None) -> bytes:
-        """Only a hosted ladder has a `graph` of the bot's rating over time."""
-        return self._render("bot", profiles=self.published.profiles(name), games=games, graph=graph)
+    def bot(
+        self,
+        name: str,
+        games: Sequence[GameRecord],
+        graph: object = None,
+        titles: Mapping[str, str] | None = None,
+    ) -> bytes:
+        """Only a live site has `titles` for the bot's versions, and only its ladder has a `graph`
+        of the rating over time."""
+        profiles = self.published.profiles(name)
+        return self._render("bot", profiles=profiles, games=games, graph=graph, titles=titles or {})
 
     def history(self, graph: object) -> bytes:
         return self._render("history", graph=graph)

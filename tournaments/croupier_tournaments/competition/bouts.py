@@ -121,6 +121,17 @@ class Bout(NamedTuple):
         return f'the baseline "{self.baseline}"' if self.baseline else "the playing version"
 
 
+_RIVAL = uploads.alias()
+_BOUTS = (
+    select(*(bouts.c[name] for name in Bout._fields[:-5]), teams.c.id, bouts.c.rivals)
+    .add_columns(uploads.c.number, uploads.c.label, _RIVAL.c.number, _RIVAL.c.label, bouts.c.score)
+    .select_from(bouts.join(uploads, bouts.c.upload_id == uploads.c.id).join(teams))
+    .outerjoin(_RIVAL, bouts.c.opponent_id == _RIVAL.c.id)
+    .where(teams.c.removed.is_(None))
+    .order_by(bouts.c.id)
+)
+
+
 class Bouts:
     """Any thread may use it. It never returns the bouts of a team that has been removed."""
 
@@ -212,12 +223,7 @@ class Bouts:
             connection.execute(update(bouts).filter_by(id=bout.id).values(values))
 
     def _read(self, *conditions: ColumnElement[bool]) -> list[Bout]:
-        own, rival = [bouts.c[name] for name in Bout._fields[:-5]], uploads.alias()
-        joined = bouts.join(uploads, bouts.c.upload_id == uploads.c.id).join(teams)
-        joined = joined.outerjoin(rival, bouts.c.opponent_id == rival.c.id)
-        titled = uploads.c.number, uploads.c.label, rival.c.number, rival.c.label
-        query = select(*own, teams.c.id, bouts.c.rivals, *titled, bouts.c.score).select_from(joined)
-        query = query.where(teams.c.removed.is_(None), *conditions).order_by(bouts.c.id)
+        query = _BOUTS.where(*conditions)
         found = []
         with self._store.reading() as connection:
             for *row, number, label, rival_number, rival_label, score in connection.execute(query):

@@ -192,8 +192,7 @@ class Competition:
         files came twice, it gives the upload that plays, or else the later one."""
         return {
             upload.submission.version: upload
-            for team in self.teams.all()
-            if bot in team.names
+            for team in self.teams.known_as(bot)
             for upload in [*reversed(self.uploads.of(team)), *self.uploads.chosen(team)]
             if upload.submission and upload.submission.accepted
         }

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import UTC, datetime
 from math import inf
 from typing import Any, NamedTuple
@@ -51,6 +50,13 @@ _OWN = (
     *(uploads.c.number, uploads.c.role, members.c.name, members.c.identity),
 )
 _BRIEF = [column for column in submissions.c if column.name not in ("build_log", "steps")]
+_RECEIVED = (
+    select(*_OWN)
+    .select_from(uploads.join(teams).outerjoin(submissions))
+    .outerjoin(members, members.c.id == uploads.c.member_id)
+    .where(teams.c.removed.is_(None))
+    .order_by(uploads.c.id)
+)
 
 
 class Received(NamedTuple):
@@ -334,19 +340,14 @@ def _received(
     connection: Connection, *conditions: ColumnElement[bool], whole: bool = False
 ) -> list[Received]:
     columns = list(submissions.c) if whole else _BRIEF
-    joined = uploads.join(teams).outerjoin(submissions)
-    query = select(*_OWN, *columns).select_from(
-        joined.outerjoin(members, members.c.id == uploads.c.member_id)
-    )
-    query = query.where(teams.c.removed.is_(None), *conditions).order_by(uploads.c.id)
-    found = []
-    for row in connection.execute(query):
+    names, found = [column.name for column in columns], []
+    for row in connection.execute(_RECEIVED.add_columns(*columns).where(*conditions)):
         upload = Received._make((*row[: len(_OWN)], None))
-        values: dict[str, Any] = dict(zip((c.name for c in columns), row[len(_OWN) :], strict=True))
+        values: dict[str, Any] = dict(zip(names, row[len(_OWN) :], strict=True))
         if values["id"] is not None:
-            steps = tuple(Step(*step) for step in values.pop("steps", ()))
-            submission = replace(Submission(**values), name=upload.team, steps=steps)
-            upload = upload._replace(submission=submission)
+            steps = tuple(Step(*step) for step in values.get("steps", ()))
+            values |= {"name": upload.team, "steps": steps}
+            upload = upload._replace(submission=Submission(**values))
         found.append(upload)
     return found
 

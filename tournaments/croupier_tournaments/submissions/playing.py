@@ -13,19 +13,22 @@ THIS_SEASON = uploads.c.id > (
 )
 """Holds for the current season's uploads. Only they have been checked under its rules."""
 
+_GOOD = (
+    select(uploads.c.id, uploads.c.team_id)
+    .select_from(uploads.join(submissions).join(teams))
+    .where(submissions.c.failed_step.is_(None), ~submissions.c.withdrawn, THIS_SEASON)
+    .where(teams.c.removed.is_(None))
+)
+_SENT = _GOOD.add_columns(uploads.c.time).where(uploads.c.trial.is_not(True))
+_PICKED = _GOOD.add_columns(choices.c.time).join(choices, choices.c.upload_id == uploads.c.id)
+
 
 def playing_uploads(
     connection: Connection, team_id: int | None = None, at: float = inf
 ) -> list[int]:
     """For each team, or the one: the id of the accepted upload that it had last sent or chosen by
     that time, in whatever order they were built. A trial plays only if it is chosen."""
-    good = select(uploads.c.id, uploads.c.team_id).select_from(
-        uploads.join(submissions).join(teams)
-    )
-    good = good.where(submissions.c.failed_step.is_(None), ~submissions.c.withdrawn, THIS_SEASON)
-    good = good.where(teams.c.removed.is_(None), *[teams.c.id == team_id] * bool(team_id))
-    sent = good.add_columns(uploads.c.time).where(uploads.c.trial.is_not(True))
-    picked = good.add_columns(choices.c.time).join(choices, choices.c.upload_id == uploads.c.id)
-    events = connection.execute(sent.union_all(picked))
+    its = [teams.c.id == team_id] if team_id else []
+    events = connection.execute(_SENT.where(*its).union_all(_PICKED.where(*its)))
     in_order = sorted((when, id, whose) for id, whose, when in events if when <= at)
     return list({whose: id for _, id, whose in in_order}.values())

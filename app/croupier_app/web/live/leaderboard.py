@@ -96,9 +96,8 @@ class _Results(ABC):
         def make(pages: ResultPages) -> bytes:
             if file != wanted:
                 return as_json(published.profiles(name)[0].to_json())
-            return pages.bot(
-                name, published.sample(SAMPLE_OF_A_BOT, name), self._graph(pages, [name])
-            )
+            games, titles = published.sample(SAMPLE_OF_A_BOT, name), self._titles(None, name)
+            return pages.bot(name, games, self._graph(pages, [name], titles), titles)
 
         kind = HTML if file == wanted else JSON
         return await rendered.answer(request, f"bots/{file}", make, kind)
@@ -106,12 +105,11 @@ class _Results(ABC):
     def _history(self, pages: ResultPages) -> bytes:
         rows = pages.published.standings.rows
         leaders = [row.name for row in rows if is_team(row.name) and row.games and not row.out]
-        return pages.history(self._graph(pages, leaders[:_LEADERS]))
+        return pages.history(self._graph(pages, leaders[:_LEADERS], {}))
 
-    def _graph(self, pages: ResultPages, names: list[str]) -> Graph | None:
+    def _graph(self, pages: ResultPages, names: list[str], titles: dict[str, str]) -> Graph | None:
         history = read_history(pages.published.store, pages.published.tournament, names)
-        numbers = self._titles(None, names[0]) if len(history.lines) == len(names) == 1 else {}
-        return graph_of(history, self._context.competition.file.zone, numbers)
+        return graph_of(history, self._context.competition.file.zone, titles)
 
     async def _dice(self, request: Request) -> Response:
         pages = (await self.cache.current()).pages

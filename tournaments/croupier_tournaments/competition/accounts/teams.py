@@ -53,6 +53,7 @@ class Team(NamedTuple):
 
 
 TEAM_COLUMNS = [teams.c[name] for name in Team._fields]
+_TEAMS = select(*TEAM_COLUMNS).where(_PRESENT)
 
 
 def hashed(secret: str) -> str:
@@ -91,7 +92,7 @@ def likeness(name: str) -> str:
 
 def teams_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Team]:
     """By name, without those that were removed."""
-    found = map(Team._make, connection.execute(select(*TEAM_COLUMNS).where(_PRESENT, *conditions)))
+    found = map(Team._make, connection.execute(_TEAMS.where(*conditions)))
     return sorted(found, key=lambda team: team.name.casefold())
 
 
@@ -115,6 +116,12 @@ class Teams:
     def get(self, id: int) -> Team | None:
         with self._store.reading() as connection:
             return next(iter(teams_where(connection, teams.c.id == id)), None)
+
+    def known_as(self, name: str) -> list[Team]:
+        """The team that has that name or has played under it, if there is one."""
+        possible = (teams.c.name == name) | teams.c.former_names.is_not(None)
+        with self._store.reading() as connection:
+            return [team for team in teams_where(connection, possible) if name in team.names]
 
     def never_with_members(self) -> set[int]:
         """The ids of the teams whose people the site has never known."""
