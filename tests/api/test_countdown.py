@@ -2,7 +2,7 @@
 
 import pytest
 
-from croupier_tournaments.api.progress import Countdown
+from croupier_tournaments.api.progress import Countdown, duration
 
 
 @pytest.mark.parametrize("starting", [0, 120, 1000])
@@ -17,3 +17,10 @@ def test_the_estimate_waits_for_a_basis_and_is_not_bent_by_the_start(starting):
             assert left is None
         elif played >= total / 10:
             assert left == pytest.approx((total - played) / 4, rel=0.05)
+
+
+def test_a_duration_is_shown_to_within_5_percent():
+    assert duration(141) == "2.4 min"
+    for seconds in range(10, 10_000, 7):
+        number, unit = duration(seconds).split()
+        assert abs(float(number) * {"s": 1, "min": 60, "h": 3600}[unit] / seconds - 1) <= 0.05

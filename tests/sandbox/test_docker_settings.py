@@ -36,7 +36,7 @@ def build(settings, monkeypatch):
     def build_from(steps=""):
         context = {"Dockerfile": f"FROM {BASE}\n{steps}".encode()}
         monkeypatch.setattr(building, "_context", lambda *_: context)
-        building.build_image(language, building.Choices(BASE), print)
+        building.build_image(language, building.ImageOptions(BASE), print)
         return inspect(f"croupier-{language}")
 
     yield build_from

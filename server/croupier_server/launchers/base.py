@@ -93,5 +93,3 @@ class Process(Protocol):
 class Launcher(Protocol):
     async def start(self, launch: Launch) -> Process:
         """Raises CannotStartError or MachineError."""
-
-    async def close(self) -> None: ...

@@ -76,9 +76,6 @@ class ProcessLauncher:
             raise
         return process
 
-    async def close(self) -> None:
-        pass
-
 
 class _KeptProcess:
     def __init__(self, launch: Launch, census: Census) -> None:

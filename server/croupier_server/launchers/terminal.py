@@ -33,9 +33,6 @@ class AttachedLauncher:
             raise CannotStartError(f"{error.filename}: {error.strerror}") from error
         return _AttachedProcess(child, launch.stdout)
 
-    async def close(self) -> None:
-        pass
-
 
 class _AttachedProcess:
     def __init__(self, child: asyncio.subprocess.Process, stdout: Sink) -> None:

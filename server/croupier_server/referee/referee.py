@@ -45,8 +45,6 @@ class Referee:
     async def __aexit__(self, error: object, *_: object) -> None:
         try:
             await self.close(*self._lanes, hurried=bool(error))
-            for launcher in self._launchers.values():
-                await launcher.close()
         finally:
             self._watchdog.cancel()
             shutil.rmtree(self.sockets, ignore_errors=True)

@@ -21,9 +21,10 @@ _STEADY_SECONDS = 120
 
 
 def duration(seconds: float) -> str:
+    """From ten seconds on, it is rounded by 5% at most."""
     if seconds < 100:
         return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
+    return f"{seconds / 60:.2g} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
 class Countdown:

@@ -32,6 +32,3 @@ class DockerLauncher:
             stdin=stdio,
         )
         return await start_container(box, launch.stdout, launch.stderr)
-
-    async def close(self) -> None:
-        """Each container is removed by its own `kill`."""
