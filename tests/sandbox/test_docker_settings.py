@@ -88,7 +88,7 @@ def test_a_failure_that_is_only_in_error_detail_is_one(build):
     with pytest.raises(MachineError, match=r"could not make the image"):  # It has no Python.
         uploads._strip(Image(BASE, inspect(BASE)["Id"]), ["/missing"], "croupier-test-unmade")
     with pytest.raises(MachineError, match=r"failed to load an image: \w"):
-        cargo.Image.install(None, io.BytesIO(b"not an archive"))
+        cargo.ImageCargo.install(None, io.BytesIO(b"not an archive"))
 
 
 def test_a_build_that_ends_without_a_word_is_not_taken_for_built(build):

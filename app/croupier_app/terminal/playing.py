@@ -9,7 +9,7 @@ from croupier_app.terminal.asking import LeftError, ask_move, instructions
 from croupier_app.terminal.drawing import Drawing
 from croupier_server.program import Program
 from croupier_server.terms import Terms
-from croupier_tournaments.interactive.play import CasualGame, Opponents, Reply
+from croupier_tournaments.interactive.play import CasualBots, CasualGame, Reply
 
 
 def play_at_terminal(
@@ -26,7 +26,7 @@ def play_at_terminal(
     drawing.seats()
     print(instructions(game.rules), flush=True)
     try:
-        with Opponents(game, terms, bots) as opponents:
+        with CasualBots(game, terms, bots) as opponents:
             opponents.start()
             while not game.state.over:
                 for step in game.play(person() if game.persons_turn else opponents.ask(game)):

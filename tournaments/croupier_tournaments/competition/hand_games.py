@@ -36,7 +36,7 @@ class Ending(StrEnum):
     IDLE = auto()
 
 
-class Rival(NamedTuple):
+class SeatedBot(NamedTuple):
     """A bot at the table: a house bot, or else one of a team's uploads."""
 
     name: str
@@ -51,7 +51,7 @@ class HandGame:
     team_id: int | None
     """Set if a team's versions play. Only that team may then see the game."""
     clock: Clock
-    rivals: list[Rival]
+    rivals: list[SeatedBot]
     game: CasualGame
     ending: Ending | None
 
@@ -78,7 +78,7 @@ class HandGames:
         file: CompetitionFile,
         id: str,
         visitor: str,
-        rivals: Sequence[Rival],
+        rivals: Sequence[SeatedBot],
         seat: int | None = None,
         team_id: int | None = None,
     ) -> None:
@@ -165,7 +165,7 @@ class HandGames:
         return set(touched) - idle
 
 
-def _told_apart(rivals: Sequence[Rival]) -> list[Rival]:
+def _told_apart(rivals: Sequence[SeatedBot]) -> list[SeatedBot]:
     """Numbers the copies of a bot that has several seats."""
     names = [rival.name for rival in rivals]
     return [
@@ -178,7 +178,7 @@ def _told_apart(rivals: Sequence[Rival]) -> list[Rival]:
 
 def _hand_game(row: Row[Any]) -> HandGame:
     settings = row.settings
-    rivals = list(map(Rival._make, settings["rivals"]))
+    rivals = list(map(SeatedBot._make, settings["rivals"]))
     names = [rival.name for rival in rivals]
     game = CasualGame(Rules(**settings["rules"]), "You", names, settings["seat"], bytes(row.secret))
     for each in row.replies:

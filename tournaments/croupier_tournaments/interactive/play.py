@@ -86,7 +86,7 @@ class CasualGame:
         return record
 
 
-class Opponents:
+class CasualBots:
     """The processes of a casual game's bots, one for each seat. Use as `with`.
 
     A process that joins a game in progress is first asked its seat's earlier turns again, so that a

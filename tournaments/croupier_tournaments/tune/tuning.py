@@ -32,14 +32,14 @@ from croupier_tournaments.tune.search import Budget, Values, search
 from croupier_tournaments.tune.space import Range
 
 FEWEST_GAMES = 200  # for each seat
-_TEST_SHARE = 4  # the last test gets one game in so many
+_TEST_SHARE = 4  # The final test gets a quarter of the games.
 
 
 @dataclass(frozen=True)
 class Tuned:
     best: Values
     start: Values
-    """Without the parameters for which bot.toml has no value."""
+    """The starting values. It lacks the parameters for which bot.toml has no value."""
     games: int
     seed: int
     test: ComparisonResult
@@ -140,7 +140,7 @@ class Tuning:
             raise _YardstickError(failure)
 
     def _no_verdict(self, reason: str) -> ComparisonResult:
-        """The last test, with no games."""
+        """A result with no games, in place of the final test."""
         result = self._comparison(self._bot).result()
         return replace(result, verdict=NO_VERDICT, reason=reason, faults=self._faults.to_json())
 
@@ -149,7 +149,7 @@ class Tuning:
         return Comparison(new, self._bot, self._field, self._terms, FixedTest(), seed, self._luck)
 
     def _test(self, pool: Pool, observer: Observer, best: Values) -> ComparisonResult:
-        """It has a fixed length, since stopping at a good moment would flatter the gain."""
+        """The test has a fixed length, since stopping at a good moment would overstate the gain."""
         comparison = self._comparison(new := with_params(self._bot, best))
         deals = self._test_games // comparison.games_a_deal
         total = deals * comparison.games_a_deal

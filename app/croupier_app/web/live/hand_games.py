@@ -31,7 +31,7 @@ from croupier_tournaments.competition.accounts.sessions import Session
 from croupier_tournaments.competition.accounts.throttle import network
 from croupier_tournaments.competition.challenges import versions_of
 from croupier_tournaments.competition.errors import NotAllowedError
-from croupier_tournaments.competition.hand_games import IDLE_MINUTES, Ending, HandGame, Rival
+from croupier_tournaments.competition.hand_games import IDLE_MINUTES, Ending, HandGame, SeatedBot
 from croupier_tournaments.results.fault_reports import faults_in
 
 _ID = "[0-9a-f]{32}"
@@ -98,12 +98,12 @@ class HandGamePages:
         self._games.start(file, id, visitor, rivals, seat, team.id if team else None)
         return id
 
-    def _rivals(self, session: Session | None) -> dict[str, Rival]:
+    def _rivals(self, session: Session | None) -> dict[str, SeatedBot]:
         """Those that the visitor may choose, by their values in the form."""
-        rivals = {name: Rival(name, house=name) for name in HOUSE_BOTS}
+        rivals = {name: SeatedBot(name, house=name) for name in HOUSE_BOTS}
         if session and session.team:
             for upload in versions_of(self._competition, session.team).values():
-                rivals[str(upload.id)] = Rival(upload.title, upload_id=upload.id)
+                rivals[str(upload.id)] = SeatedBot(upload.title, upload_id=upload.id)
         return rivals
 
     def _board(self, request: Request) -> Response:

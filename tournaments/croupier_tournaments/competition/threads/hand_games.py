@@ -8,9 +8,9 @@ from croupier.errors import InputError
 from croupier_server.program import Program, house_program
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import program_of
-from croupier_tournaments.competition.hand_games import HandGame, Rival
+from croupier_tournaments.competition.hand_games import HandGame, SeatedBot
 from croupier_tournaments.competition.threads.loop import Loop
-from croupier_tournaments.interactive.play import Opponents
+from croupier_tournaments.interactive.play import CasualBots
 
 _TURN_SECONDS = 0.5
 """After this long, a game's bots begin nothing more until the other games have had their turn."""
@@ -24,7 +24,7 @@ class HandGamesLoop(Loop):
 
     def __init__(self, competition: Competition) -> None:
         super().__init__("Games by hand", competition)
-        self._running: dict[str, Opponents] = {}
+        self._running: dict[str, CasualBots] = {}
         self._lock = threading.Lock()  # Only one bot starts or moves at a time, in all games.
 
     def advance(self, id: str) -> None:
@@ -58,13 +58,15 @@ class HandGamesLoop(Loop):
             while self._running:
                 self._running.popitem()[1].close()
 
-    def _opponents(self, hand: HandGame) -> Opponents:
+    def _opponents(self, hand: HandGame) -> CasualBots:
         if hand.id not in self._running:
             terms = replace(self.competition.file.terms(), rules=hand.game.rules, clock=hand.clock)
-            self._running[hand.id] = Opponents(hand.game, terms, [*map(self._program, hand.rivals)])
+            self._running[hand.id] = CasualBots(
+                hand.game, terms, [*map(self._program, hand.rivals)]
+            )
         return self._running[hand.id]
 
-    def _program(self, rival: Rival) -> Program:
+    def _program(self, rival: SeatedBot) -> Program:
         if rival.house:
             return house_program(rival.name, rival.house)
         upload = self.competition.uploads.get(rival.upload_id or 0, None)
