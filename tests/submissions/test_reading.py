@@ -138,15 +138,13 @@ def test_a_folder_and_its_archive_under_any_name_have_one_version(tmp_path, form
     with open(shutil.make_archive(tmp_path / "out", format, tmp_path, "ada"), "rb") as packed:  # noqa: PTH123
         upload = Upload("../download (1)", packed.read())
     assert (
-        read_bot(upload).version
-        == read_bot(folder).version
-        == read_bot(folder / "bot.toml").version
+        read_bot(upload).digest == read_bot(folder).digest == read_bot(folder / "bot.toml").digest
     )
 
 
 def test_the_version_follows_names_and_content(tmp_path):
     changes = [{}, {"a": b""}, {"b": b""}, {"a": b"b"}, {"ab": b""}]
-    versions = {read_bot(write_zip(tmp_path / "a.zip", BOT | each)).version for each in changes}
+    versions = {read_bot(write_zip(tmp_path / "a.zip", BOT | each)).digest for each in changes}
     assert len(versions) == len(changes)
     assert {len(bytes.fromhex(version)) for version in versions} == {6}
 

@@ -72,7 +72,7 @@ def test_a_folder_of_entries_gives_a_row_each_and_a_tournament(tmp_path):
 
     versions = {bot["name"]: bot["version"] for bot in listed(tmp_path)}
     assert versions.keys() == {"ada", "bad", "cheat", "تاس"}
-    assert (versions["ada"], versions["bad"]) == (read_bot(inbox / "1.zip").version, None)
+    assert (versions["ada"], versions["bad"]) == (read_bot(inbox / "1.zip").digest[:12], None)
     assert "refused at build" in croupier("bots", cwd=tmp_path).stdout
 
     shutil.rmtree(inbox)
@@ -126,11 +126,11 @@ def test_its_sender_or_the_organiser_can_replace_it(store, tmp_path):
     other = write_zip(tmp_path / "in" / "1.zip", python_bot(setup="# another's"))
     write_zip(own, python_bot(setup="# mended"))
     assert refusals(store, tmp_path / "in") == ["name", None]
-    assert Registry(store).good("ada").version == read_bot(own).version
+    assert Registry(store).good("ada").version == read_bot(own).digest[:12]
     assert refusals(store, other, name="ada") == [None]
     assert "give --replace" in submit_command(tmp_path, own, status=1).stdout
     submit_command(tmp_path, own, "--replace")
-    assert Registry(store).good("ada").version == read_bot(own).version
+    assert Registry(store).good("ada").version == read_bot(own).digest[:12]
 
 
 @pytest.mark.slow
@@ -192,7 +192,7 @@ def test_the_database_alone_is_enough_to_build_a_bot_again(store, tmp_path):
     shutil.rmtree(tmp_path / "cache")
     assert (registered_programs(store)[0].folder / "made").exists()
     croupier("bots", "ada", "--save", "saved.zip", cwd=tmp_path)
-    assert read_bot(tmp_path / "saved.zip").version == version
+    assert read_bot(tmp_path / "saved.zip").digest[:12] == version
 
     needed.unlink()
     shutil.rmtree(tmp_path / "cache")

@@ -54,7 +54,7 @@ def test_a_version_has_one_name_and_each_of_its_faults_a_traceback(tmp_path, mon
     act = "if (move := next(moves)) % 9 == 8: raise ValueError(f'private {move} {os.getpid()}')"
     bot = python_bot(setup="import itertools, os; moves = itertools.count()", act=act)
     content = read_bot(folder := write_folder(tmp_path / "bot", bot))
-    program = replace(program_at(folder), name="Owls", version=content.version)
+    program = replace(program_at(folder), name="Owls", version=content.digest[:12])
     keys = {"rounds": 1, "clock": {"startup": 60.0, "move": 1.0}, "trials": {"deals": 8}}
     keys["ladder"] = {"house_bots": ["random"], "games_per_bot": 16}
     keys["baselines"] = [{"name": "gold", "house": "random", "ladder": False}]

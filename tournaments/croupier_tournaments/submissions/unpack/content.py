@@ -22,6 +22,7 @@ from croupier_tournaments.submissions.unpack.manifest import (
 from croupier_tournaments.submissions.unpack.members import MAX_SIZE, check_files, split_path
 
 VERSION_DIGITS = 12
+"""A version is this much of a digest. Caches use more, which nobody can make collide."""
 _PLAYER_DIGITS = 32
 
 _SOURCE_SUFFIXES = """
@@ -73,11 +74,6 @@ class Content:
             whole.update(b"%b\0%d\0" % (name.encode(), len(data)))
             whole.update(data)
         return whole.hexdigest()
-
-    @property
-    def version(self) -> str:
-        """A short form for people. Caches use more of the digest, which nobody can make collide."""
-        return self.digest[:VERSION_DIGITS]
 
     def write(self, folder: Path) -> None:
         for name, data in self.files.items():
