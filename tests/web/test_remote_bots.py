@@ -10,7 +10,6 @@ from croupier.errors import InputError
 from croupier_server.referee.guest_lane import games_at_once
 from croupier_tournaments.competition.competition import Phase
 from croupier_tournaments.competition.grading.files import grades_csv
-from croupier_tournaments.competition.next_season import NextSeason, start_season
 from croupier_tournaments.competition.remote_bots import RemoteBots
 from croupier_tournaments.competition.threads.supervisor import Supervisor
 from croupier_tournaments.results.standings import standings
@@ -21,6 +20,7 @@ from helpers import wait_until
 from hosting import shown_secret
 from serving import PATIENT, Player, SdkBot, refused
 from web.in_process import competition_in, site_of
+from web.test_seasons import FORM
 from web.test_state import team_in
 
 SETTINGS = {
@@ -204,7 +204,9 @@ def test_the_final_plays_those_that_come_and_puts_out_those_that_do_not(tmp_path
         assert grades_csv(club.cup).count("a remote bot") == 3
 
         # Tokens last into the next season, but a bot that was set up for other rules must restart.
-        start_season(club.cup, NextSeason(2, {"rules": "classic"}, champions=1))
+        organiser = club.visit(None)
+        organiser.submit("/organiser/seasons/2/start", **FORM | {"champions": 1})
+        assert "Season 1 has no champion among the baselines" in organiser("/organiser").text
         assert [bot.wait() for bot in present] == [1, 1]
         assert club.visit()("/seasons/").text.count("Remote</span>") == 2
         assert not RemoteBots(club.cup).seated("ladder")

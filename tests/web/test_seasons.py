@@ -14,6 +14,7 @@ from croupier_tournaments.competition.file import CompetitionFile
 from croupier_tournaments.competition.grading.files import grades_csv
 from croupier_tournaments.competition.next_season import NextSeason, start_season
 from croupier_tournaments.config.validation import load
+from croupier_tournaments.results.standings import standings
 from croupier_tournaments.results.verify import verify_export, verify_store
 from croupier_tournaments.store import Store
 from helpers import wait_until
@@ -121,6 +122,25 @@ def test_a_second_season_is_played_and_the_first_keeps_its_pages(finished):
                 assert verify_store(cup.store, getattr(season, part)).games >= games > 0
                 assert cup.store.competition_of(getattr(season, part)) == ("Club", True)
         assert {visit()(f"/seasons/{n}/final/").status_code for n in (0, 4, "x")} == {404}
+
+
+def test_a_student_keeps_the_grade_of_a_past_season_in_another_team(finished):
+    def earlier(who):
+        page = visit(who)("/grade").text.partition('id="earlier-grades"')[2]
+        return " ".join(re.sub("<.*?>", " ", page).split())
+
+    with opened(finished) as cup, site_of(cup) as visit:
+        teams = {team.name: team for team in cup.teams.all()}
+        first, second = (teams[row.name] for row in standings(cup.store, cup.final).rows)
+        ada, bob = cup.members.add("ada@x.org", "Ada", first), cup.members.add("bob@x.org", "Bob")
+        visit(None).submit("/organiser/grades/rule", first="20", last="5")
+        start_season(cup, NextSeason(2))
+        visit(None).submit("/organiser/grades/rule", first="50", last="0")
+        cup.members.move(ada, second)
+        assert f"team {first.name} Part Result Points Final Rank 1 20 of 20 Total" in earlier(ada)
+        assert "in no team Part Result Points Final No team 0 of 20" in earlier(bob)
+        assert "Rank 2 5 of 20" in earlier(second) and "Rank 1" not in earlier(second)
+        assert earlier(cup.members.add("cy@x.org", "Cy", first)) == ""
 
 
 def test_no_restart_loses_or_reopens_a_season(finished):

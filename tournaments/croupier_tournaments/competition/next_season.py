@@ -13,6 +13,7 @@ from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.deadline import require_ahead
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.competition.grading.files import grades_csv
+from croupier_tournaments.competition.grading.past import grades_to_save
 from croupier_tournaments.competition.in_force import Chosen, for_open_season
 from croupier_tournaments.competition.journal import record
 from croupier_tournaments.competition.seasons import Winner, winners_on
@@ -22,7 +23,7 @@ from croupier_tournaments.results.podium import podium
 from croupier_tournaments.results.public import PublicResults
 from croupier_tournaments.results.saved import rows_to_save
 from croupier_tournaments.store.schema.competition import competitions, teams, uploads
-from croupier_tournaments.store.schema.seasons import past_seasons, saved_results
+from croupier_tournaments.store.schema.seasons import own_grades, past_seasons, saved_results
 from croupier_tournaments.store.tournaments import insert_tournament
 
 MAX_CHAMPIONS = 10
@@ -50,11 +51,12 @@ def obstacle(competition: Competition) -> str:
     return ""
 
 
-def start_season(competition: Competition, wanted: NextSeason) -> None:
-    """Does nothing if that season has started already."""
+def start_season(competition: Competition, wanted: NextSeason) -> list[int]:
+    """Does nothing if that season has started already. Returns the seasons whose champions were
+    asked for and cannot play, because no uploaded bot won them."""
     with competition.lock:
         if wanted.number <= competition.season:
-            return
+            return []
         if wanted.number > competition.season + 1:
             raise NotAllowedError(f"The next season is number {competition.season + 1}.")
         if reason := obstacle(competition):
@@ -64,9 +66,10 @@ def start_season(competition: Competition, wanted: NextSeason) -> None:
         chosen = Chosen.of(competition.written, rules, [])
         for_open_season(competition.written, chosen, time.time(), f"Season {wanted.number}")
         saved, winners = _results(competition)
-        champions = _champions(competition, winners, min(wanted.champions, MAX_CHAMPIONS))
+        champions, left_out = _champions(competition, winners, min(wanted.champions, MAX_CHAMPIONS))
         _switch(competition, wanted, chosen._replace(champions=champions), saved, winners)
         competition.load_season()
+        return left_out
 
 
 def _results(competition: Competition) -> tuple[list[dict[str, object]], list[Winner]]:
@@ -77,14 +80,19 @@ def _results(competition: Competition) -> tuple[list[dict[str, object]], list[Wi
     return saved + rows_to_save(final, places), winners_on(places)
 
 
-def _champions(competition: Competition, latest: list[Winner], most: int) -> tuple[int, ...]:
-    """The seasons whose champion can play. A bot that won several is entered for its last win."""
+def _champions(
+    competition: Competition, latest: list[Winner], most: int
+) -> tuple[tuple[int, ...], list[int]]:
+    """The seasons whose champion can play, and those whose champion cannot. A bot that won several
+    is entered for its last win."""
     podiums = [*(season.winners for season in competition.past_seasons), latest]
-    seasons = {}
+    seasons, left_out = {}, []
     for number, winners in list(enumerate(podiums, 1))[max(0, len(podiums) - most) :]:
         if program := champion_program(competition.store, competition.written, winners):
             seasons[program.version] = number
-    return tuple(sorted(seasons.values()))
+        else:
+            left_out.append(number)
+    return tuple(sorted(seasons.values())), left_out
 
 
 def _switch(
@@ -95,7 +103,7 @@ def _switch(
     winners: list[Winner],
 ) -> None:
     written, grades = competition.written, grades_csv(competition)
-    terms = for_open_season(written, chosen, None).terms()
+    own, terms = grades_to_save(competition), for_open_season(written, chosen, None).terms()
     barred = {team.id for team in competition.teams.all() if team.disqualified}
     playing = [each for each in competition.uploads.chosen() if each.team_id not in barred]
     with competition.store.writing() as connection:
@@ -105,6 +113,8 @@ def _switch(
         ended["last_upload"] = connection.scalar(select(func.max(uploads.c.id))) or 0
         connection.execute(insert(past_seasons).values(ended))
         connection.execute(insert(saved_results), saved)
+        if own:
+            connection.execute(insert(own_grades), own)
         final, ladder = (
             insert_tournament(connection, f"{written.name} {part}", terms.rules, terms.clock)
             for part in ("final", "ladder")

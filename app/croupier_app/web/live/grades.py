@@ -18,6 +18,7 @@ from croupier_tournaments.competition.grading.files import (
     graded_items,
     grades_csv,
 )
+from croupier_tournaments.competition.grading.past import past_grades_of
 from croupier_tournaments.competition.grading.points import MAX_POINTS, Rule, points_in, save_rule
 from croupier_tournaments.competition.grading.sheet import GradeRow, GradeSheet
 
@@ -51,8 +52,13 @@ class GradePages:
         if (session := session_of(request)).staff:
             return go_to(_PAGE)
         sheet = GradeSheet(self._competition, for_staff=False)
-        grade = sheet.grade_of(session.team)
-        return self._context.page("own_grade", session=session, sheet=sheet, grade=grade)
+        grade, earlier = (
+            sheet.grade_of(session.team),
+            past_grades_of(self._competition.store, session),
+        )
+        return self._context.page(
+            "own_grade", session=session, sheet=sheet, grade=grade, earlier=earlier
+        )
 
     def _sheet(self, request: Request) -> Response:
         name = self._title

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, Response
 
 from croupier.errors import InputError
 from croupier.rules import MAX_ROUNDS, MAX_SEATS, MIN_SEATS, RULE_SETS
-from croupier_app.web.live.access import Route, Who
+from croupier_app.web.live.access import Route, Who, session_of
 from croupier_app.web.live.bodies import Form
 from croupier_app.web.live.context import Context, go_to, id_in, saved_as
 from croupier_app.web.live.controls import deadline_in
@@ -114,7 +114,11 @@ class SeasonPages:
             carry_versions=form["versions"] == "carry",
             champions=_number(form, "champions"),
         )
-        start_season(self._competition, wanted)
+        if left_out := start_season(self._competition, wanted):
+            notice = f"Season {wanted.number} has started."
+            for number in left_out:
+                notice += f" Season {number} has no champion among the baselines: no upload won it."
+            self._competition.sessions.set_notice(session_of(request), notice)
         return go_to("/organiser")
 
 

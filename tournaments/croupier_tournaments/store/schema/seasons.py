@@ -18,6 +18,17 @@ past_seasons = Table(
     Column("grades", Text, nullable=False),  # the grade sheet, as CSV
 )
 
+# What each student, and each team, sees of a past season's grades. See competition/grading/past.
+own_grades = Table(
+    "own_grades",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("season", ForeignKey("past_seasons.number"), nullable=False),
+    Column("member_id", ForeignKey("members.id"), index=True),  # either this or the team is null
+    Column("team_id", ForeignKey("teams.id")),
+    Column("grade", JSON, nullable=False),
+)
+
 # What the pages of a past season show, computed once. See results/saved.
 saved_results = Table(
     "saved_results",
