@@ -62,7 +62,7 @@ def verify(db):
 
 def test_the_adjusted_share_is_the_real_one_less_the_mean_luck(db):
     with Store.open(db) as store:
-        records = list(store.games(store.tournament()))
+        records = [game.record for game in store.find_games(store.tournament())]
         table = standings(store, store.tournament())
     luck = game_luck(records)
     for row in table.rows:

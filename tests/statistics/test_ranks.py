@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from croupier_tournaments.results.adjusted import Adjusted
-from croupier_tournaments.results.cycles import FALSE_ALARMS, Step, cycles
+from croupier_tournaments.results.cycles import FALSE_ALARMS, CycleStep, cycles
 from croupier_tournaments.results.ranks import rank_ranges, top_chances
 from croupier_tournaments.results.ratings import Deals, fit_deals
 from croupier_tournaments.sums.luck import ONE_WIN, Luck
@@ -130,7 +130,7 @@ def duels(**shares):
 
 def test_a_cycle_names_its_bots_once_and_no_others():
     (found,) = duels(ab=0.6, bc=0.6, ca=0.58, ad=0.9, bd=0.9, cd=0.9)
-    assert sorted(found) == [Step(*pair, "head_to_head") for pair in ("ab", "bc", "ca")]
+    assert sorted(found) == [CycleStep(*pair, "head_to_head") for pair in ("ab", "bc", "ca")]
     assert all(step.behind == after.ahead for step, after in pairwise(found))
 
 
@@ -140,7 +140,7 @@ def test_a_cycle_may_be_long_and_among_equal_ratings():
 
 def test_a_bot_that_beats_one_which_does_far_better_against_the_rest_is_named():
     found = duels(ba=0.57, ac=0.9, ad=0.9, ae=0.9, bc=0.6, bd=0.6, be=0.6)
-    assert found == [[Step("b", "a", "head_to_head"), Step("a", "b", "rating")]]
+    assert found == [[CycleStep("b", "a", "head_to_head"), CycleStep("a", "b", "rating")]]
 
 
 def test_margins_that_the_ratings_do_not_predict_are_no_cycle():

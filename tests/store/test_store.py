@@ -92,7 +92,7 @@ def test_games_come_back_as_they_went_in_whatever_the_order(store):
     assert store.add(tournament, [late, early]) == 12
     assert store.played(tournament, "main") == {tuple(NAMES[1:]): (range(2), range(4, 6))}
     records = [unpack(game[-1]) for each in (early, late) for game in each.games]
-    assert list(store.games(tournament)) == records
+    assert [game.record for game in store.find_games(tournament)] == records
     assert store.game(game_id(records[7]).upper()) == records[7]
     assert store.game(records[6].deal[:8]) == records[6]
     assert verify_store(store, tournament).games == 12
@@ -132,15 +132,19 @@ def test_a_failed_write_stores_nothing(store):
 def test_games_are_found_by_bot_opponent_and_result(store):
     tournament = begin(store)
     store.add(tournament, [part(tournament, t, range(30)) for t in (NAMES[:2], NAMES[1:3])])
-    every = list(store.games(tournament, bot="zed", opponent="ADA %s"))
+    every = [game.record for game in store.find_games(tournament, bot="zed", opponent="ADA %s")]
     assert len(every) == 60
     won = [game for game in every if game.winners == [list(game.seats).index("Zed")]]
-    assert list(store.games(tournament, bot="Zed", opponent="ada %s", result="win")) == won
+    assert [
+        game.record
+        for game in store.find_games(tournament, bot="Zed", opponent="ada %s", result="win")
+    ] == won
     counts = [
-        len(list(store.games(tournament, bot="Zed", result=r))) for r in ("win", "tie", "loss")
+        len([game.record for game in store.find_games(tournament, bot="Zed", result=r)])
+        for r in ("win", "tie", "loss")
     ]
     assert sum(counts) == 120
-    assert list(store.games(tournament, fault="any")) == []
+    assert [game.record for game in store.find_games(tournament, fault="any")] == []
 
 
 @pytest.mark.parametrize("deals", [0, 1])

@@ -42,7 +42,7 @@ def test_the_trained_policy_beats_random_in_a_tournament(folder):
 def test_the_bot_saw_over_the_wire_what_the_rules_show(folder):
     weights = np.load(folder / "weights.npy")
     with Store.open(str(folder / "croupier.db")) as store:
-        records = list(store.games(store.tournament(None)))
+        records = [game.record for game in store.find_games(store.tournament(None))]
     played, expected = [], []
     for record in records:
         for turn, move in positions(record):

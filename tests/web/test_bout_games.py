@@ -66,7 +66,7 @@ def test_a_bout_goes_on_from_its_stored_games_unless_its_baseline_was_edited(cou
     assert [each.name for each in store.tournaments()] == ["Cup final", "Cup ladder"]
     assert store.tournament().name == "Cup ladder"
     with pytest.raises(InputError, match="has no games that match"):
-        find_game(store, game_id(next(store.games(begun))), None)
+        find_game(store, game_id(next(store.find_games(begun)).record), None)
     with pytest.raises(InputError, match="is a trial or a milestone"):
         reveal(store, begun, unfinished=True)
 
@@ -90,7 +90,7 @@ def test_only_its_team_sees_a_bout_and_only_once_its_dice_are_done_with(course, 
 
         def routes(id):
             tournament = cup.store.tournament_by_id(cup.bouts.get(id).tournament_id)
-            game = game_id(next(cup.store.games(tournament)))
+            game = game_id(next(cup.store.find_games(tournament)).record)
             paths = "replays", f"games/{game}", "games.jsonl", ""
             return SimpleNamespace(game=game, paths=[f"/bouts/{id}/{path}" for path in paths])
 

@@ -75,7 +75,7 @@ def test_a_renamed_team_keeps_its_games_and_they_still_verify(still_open):
             cup.rename(owls, "Asps")  # Its place stays, and deals are in play under the old name.
             list(playing)
         [row] = (row for row in standings(cup.store, cup.ladder).rows if row.name == "Asps")
-        records = list(cup.store.games(cup.ladder, bot="Asps"))
+        records = [game.record for game in cup.store.find_games(cup.ladder, bot="Asps")]
         assert len(records) == row.games >= 120
         assert {name for each in records for name in each.seats} >= {"Owls", "Ants", "Asps"}
         stored = cup.store.stored_games(cup.ladder)

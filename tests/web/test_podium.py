@@ -12,7 +12,7 @@ from croupier_app.terminal.standings import show_standings
 from croupier_app.web.links import Links
 from croupier_app.web.live.leaderboard import podium_page
 from croupier_app.web.results import ResultPages
-from croupier_tournaments.results.cycles import Step
+from croupier_tournaments.results.cycles import CycleStep
 from croupier_tournaments.results.podium import podium
 from croupier_tournaments.results.standings import Cycle, Standing, standings
 from croupier_tournaments.store import Entry, Stage, Tournament
@@ -70,7 +70,7 @@ def test_the_podium_shows_what_the_ranking_is_by(ranked_by, shown):
 
 
 def test_a_cycle_is_named_beside_the_podium():
-    steps = [Step("<Bats>", "Owls", "head_to_head"), Step("Owls", "<Bats>", "rating")]
+    steps = [CycleStep("<Bats>", "Owls", "head_to_head"), CycleStep("Owls", "<Bats>", "rating")]
     page = page_of(table(ROWS, [], ranked_by="rating", cycles=[Cycle("final", steps)]))
     said = "&lt;Bats&gt; beats Owls, yet Owls is rated above &lt;Bats&gt;."
     assert said in re.sub("<.*?>", "", page)

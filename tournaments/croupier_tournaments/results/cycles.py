@@ -16,7 +16,7 @@ _MOST_CYCLES = 3
 _Bools = NDArray[np.bool_]
 
 
-class Step(NamedTuple):
+class CycleStep(NamedTuple):
     """One bot is clearly ahead of another: in the games that they shared, or else in rating."""
 
     ahead: str
@@ -24,7 +24,7 @@ class Step(NamedTuple):
     by: Literal["head_to_head", "rating"]
 
 
-def cycles(fit: Fit, names: list[str]) -> list[list[Step]]:
+def cycles(fit: Fit, names: list[str]) -> list[list[CycleStep]]:
     """Short chains of steps that lead back to their first bot, those of the best bots first."""
     # A cycle needs a false step. The risk is split over every step that could be claimed: for each
     # ordered pair of bots, one of either kind.
@@ -33,14 +33,14 @@ def cycles(fit: Fit, names: list[str]) -> list[list[Step]]:
     ahead = beats | clearly_ahead(fit, errors)
     # Ratings alone make no cycle, so each has an upset: a win over a bot that is rated no lower.
     upsets = beats & (fit.ratings[:, None] <= fit.ratings)
-    found: list[list[Step]] = []
+    found: list[list[CycleStep]] = []
     for bot in np.argsort(-fit.ratings, kind="stable").tolist():
         if len(found) < _MOST_CYCLES and (path := _shortest_path(ahead, bot, upsets[:, bot])):
             pairs = list(zip([path[-1], *path[:-1]], path, strict=True))
             upsets[np.ix_(path, path)] = False  # so that the same cycle is not found again
             found.append(
                 [
-                    Step(names[a], names[b], "head_to_head" if beats[a, b] else "rating")
+                    CycleStep(names[a], names[b], "head_to_head" if beats[a, b] else "rating")
                     for a, b in pairs
                 ]
             )

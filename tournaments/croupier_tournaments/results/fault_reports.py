@@ -21,7 +21,7 @@ class FaultReport(NamedTuple):
     game: str
     kind: str
     move: int
-    """From 1."""
+    """The move's number, from 1."""
     message: str
     turn: Turn
     log_tail: str
@@ -40,7 +40,7 @@ class FaultReport(NamedTuple):
 def fault_reports(
     store: Store, tournament: Tournament, entry: Entry, of_each_kind: int
 ) -> Iterator[FaultReport]:
-    """Those with a cause of their own come before those of a match that was given up."""
+    """Within a match, the faults that have a log come first, since they show a cause."""
     if not store.may_have_faulted(entry):
         return
     shown: Counter[str] = Counter()
@@ -67,7 +67,7 @@ def fault_reports(
 
 
 def faults_in(record: GameRecord, seats: Collection[int]) -> list[FaultReport]:
-    """Those of one game, in the given seats."""
+    """The faults of the given seats in one game."""
     return [_report(game_id(record), record, each) for each in record.faults if each.seat in seats]
 
 

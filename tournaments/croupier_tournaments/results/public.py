@@ -41,7 +41,7 @@ class Profile:
 
 
 class PublicResults:
-    """The standings are those of the moment when it is made. The rest is read when first needed."""
+    """The standings are read when this is made. Everything else is read when it is first needed."""
 
     def __init__(self, store: Store, tournament: Tournament) -> None:
         self.store, self.tournament = store, tournament
@@ -138,7 +138,7 @@ class PublicResults:
 
 
 def latest_deals(matches: Iterable[StoredMatch], most: int) -> list[tuple[int, int]]:
-    """As `Store.deals` takes them. The matches take turns to give their latest deal."""
+    """Deals in the form that `Store.deals` takes. The matches take turns to give their latest."""
     return list(islice(_in_turn(map(_each_deal, matches)), most))
 
 

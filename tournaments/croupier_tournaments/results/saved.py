@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from croupier_tournaments.results.cycles import Step
+from croupier_tournaments.results.cycles import CycleStep
 from croupier_tournaments.results.podium import Place, Podium
 from croupier_tournaments.results.public import Profile, PublicResults
 from croupier_tournaments.results.ratings import fit_deals
@@ -63,7 +63,9 @@ class SavedResults(PublicResults):
             tournament,
             rows=list(self.rows.values()),
             head_to_head=_Meetings(self),
-            cycles=[Cycle(stage, list(map(Step._make, steps))) for stage, steps in whole["cycles"]],
+            cycles=[
+                Cycle(stage, list(map(CycleStep._make, steps))) for stage, steps in whole["cycles"]
+            ],
             fit=fit_deals(0, []),
             **{key: whole[key] for key in _PLAIN},
         )

@@ -14,7 +14,7 @@ from croupier.text import not_one_of
 from croupier.wire import rules_to_json
 from croupier_server.program import is_remote
 from croupier_tournaments.results.adjusted import Share
-from croupier_tournaments.results.cycles import Step, cycles
+from croupier_tournaments.results.cycles import CycleStep, cycles
 from croupier_tournaments.results.ranks import rank_ranges, top_chances
 from croupier_tournaments.results.ratings import Fit, Rating, fit_deals
 from croupier_tournaments.results.stage_sums import StageSums
@@ -45,13 +45,13 @@ class Standing:
     version: str
     stage: str
     out: str = ""
-    """Why it was put out. Then it has no rating, and its figures are of games that do not count."""
+    """Why it was put out, if it was. It then has no rating, and its games do not count."""
     adjusted_win_share: float | None = None
     """With the dice's luck taken out, if that has been worked out for all of the stage's games."""
     adjusted_low: float | None = None
     adjusted_high: float | None = None
     chance_first: float = 0.0
-    """That it truly is the strongest of the bots in the last stage."""
+    """The chance that it truly is the strongest of the bots in the last stage."""
 
     @property
     def remote(self) -> bool:
@@ -71,7 +71,7 @@ class Cycle(NamedTuple):
     """Results that no order of strength fits: the steps lead back to the first bot."""
 
     stage: str
-    steps: list[Step]
+    steps: list[CycleStep]
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Standings:
     decisions: int
     rows: list[Standing]
     head_to_head: Mapping[str, dict[str, Meeting]]
-    """Has only those who met."""
+    """It has only the pairs that met."""
     excluded: dict[str, str]
     """Why each bot that is entered and not ranked is left out."""
     cycles: list[Cycle]
@@ -131,7 +131,7 @@ class Standings:
 
 
 def standings(store: Store, tournament: Tournament, stage: str | None = None) -> Standings:
-    """Of one stage, or overall: then those who went on come before those who did not."""
+    """The standings of one stage, or overall, where bots that went further rank higher."""
     sums = store.sums(tournament)
     stages = [each for each in sums.stages if each.position is not None]
     if stage is not None:
@@ -202,7 +202,7 @@ def _rows(
 def _out_rows(
     sums: Sums, stages: list[Stage], overall: bool, rank: int, seats: int
 ) -> Iterator[Standing]:
-    """Those that were put out, and those that have played and no longer start."""
+    """The rows of the bots that were put out, or that have played and now fail to start."""
     names = [stage.name for stage in stages]
     for entry in sorted(sums.entries, key=lambda entry: entry.name):
         if not entry.current or entry.counts or entry.disqualified:
@@ -247,7 +247,7 @@ def _standing(
 def _ranked(
     rows: list[Standing], leads: Mapping[str, float], ranked_by: str, ahead: list[Standing]
 ) -> list[Standing]:
-    """Those of `rows` that are not `ahead` already, placed behind them. Equals share a rank."""
+    """Ranks the rows that are not in `ahead`, behind those that are. Equals share a rank."""
 
     def merit(row: Standing) -> tuple[float, ...]:
         first = row.rating if ranked_by.endswith("rating") else getattr(row, ranked_by)

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 from sqlalchemy import ColumnElement, bindparam, select
@@ -37,15 +37,12 @@ class StoredGame(NamedTuple):
 
 class FoundGame(NamedTuple):
     id: str
-    """What `GameStore.game` takes to find just this one."""
+    """The id by which `GameStore.game` finds exactly this game."""
     match: StoredMatch
     record: GameRecord
 
 
 class GameStore(MatchStore):
-    def games(self, tournament: Tournament, **filters: Any) -> Iterator[GameRecord]:
-        return (game.record for game in self.find_games(tournament, **filters))
-
     def find_games(
         self,
         tournament: Tournament,
@@ -113,8 +110,8 @@ class GameStore(MatchStore):
             ]
 
     def game(self, id: str, tournament: Tournament | None = None) -> GameRecord:
-        """By its id, whose deal may be cut short. Seeded tournaments can share ids: without
-        `tournament`, the newest game that is not private is taken."""
+        """Finds a game by its id, in which the deal may be shortened. Seeded tournaments can share
+        ids, so without `tournament` the newest game that is not private is taken."""
         if not (found := _ID.fullmatch(id.strip().lower())):
             raise InputError(f'"{id[:100]}" is not a game id, such as 3f9a0c1b22d4e5f6-0')
         query = select(games.c.match_id, *_ROW).where(
@@ -147,7 +144,7 @@ def under_present_names(records: list[GameRecord], entries: Iterable[Entry]) -> 
 
 
 def id_suffixes(tournament: Tournament, matches: Iterable[StoredMatch]) -> dict[int, str]:
-    """By match: what follows its games' ids.
+    """The suffix of each match's game ids.
 
     A table that is played again gets the same deals, and so the same ids. With a seed, so does
     every version of a bot. The plain id is that of the latest match of the versions now entered,

@@ -132,7 +132,7 @@ class MatchStore(TournamentStore):
                 if match := _extend_match(connection, tournament, lineup, part):
                     rows += [(match, *game) for game in sorted(part.games)]
             if rows:
-                connection.exec_driver_sql(statement, rows)  # Core's insert takes twice as long
+                connection.exec_driver_sql(statement, rows)  # SQLAlchemy's insert is half as fast.
         return len(rows)
 
     def set_luck(self, match: StoredMatch, luck: Luck) -> None:

@@ -26,8 +26,9 @@ _PICKED = _GOOD.add_columns(choices.c.time).join(choices, choices.c.upload_id ==
 def playing_uploads(
     connection: Connection, team_id: int | None = None, at: float = inf
 ) -> list[int]:
-    """For each team, or the one: the id of the accepted upload that it had last sent or chosen by
-    that time, in whatever order they were built. A trial plays only if it is chosen."""
+    """For each team, or only `team_id`, the id of the accepted upload that it had last sent or
+    chosen by the time `at`. The order of the builds does not matter. A trial plays only if it is
+    chosen."""
     its = [teams.c.id == team_id] if team_id else []
     events = connection.execute(_SENT.where(*its).union_all(_PICKED.where(*its)))
     in_order = sorted((when, id, whose) for id, whose, when in events if when <= at)

@@ -36,9 +36,9 @@ class Tally:
     """`[position][seat]`. Each bot has each seat once a deal."""
     fault_kinds: list[Counter[str]]
     outcomes: Counter[tuple[int, ...]] = field(default_factory=Counter)
-    """How many deals ended so: for each game, the winners' positions as a bit mask."""
+    """Counts the deals by outcome: for each game, a bit mask of the winners' positions."""
     luck: Luck | None = field(default=None, compare=False)
-    """It may be of only some of the deals, and differs by rounding between machines."""
+    """It may cover only some of the deals, and its rounding differs between machines."""
 
     @classmethod
     def empty(cls, seats: int) -> Self:
@@ -88,11 +88,11 @@ class Tally:
         self.luck = merged(self.luck, other.luck)
 
     def luck_of(self, deals: int) -> Luck | None:
-        """If it is up to date for a match of so many deals."""
+        """The luck, if it is up to date for a match of so many deals."""
         return self.luck if self.luck and self.luck.covers(deals) else None
 
     def to_columns(self) -> dict[str, str]:
-        """As stored. The outcomes are rows of numbers, which NumPy reads quickly."""
+        """The columns of a stored match. The outcomes are rows of numbers, for NumPy to read."""
         outcomes = [(*masks, deals) for masks, deals in sorted(self.outcomes.items())]
         luck = {"luck": self.luck._asdict()} if self.luck else {}
         return {

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from croupier.dice import keyed
-from croupier.errors import InputError
+from croupier.errors import InputError, errors_in
 from croupier.text import MAX_NAME, clean_name, not_one_of
 from croupier.toml import read_toml
 from croupier_server.program import Program
@@ -75,24 +75,20 @@ def plan_from_settings(
         if schedule.format == "adaptive" and not schedule.places:  # those who go on matter
             places = {"places": stages[at + 1].top}
             stages[at] = StagePlan(name, schedule.model_copy(update=places), top)
-    try:
+    with errors_in(source):
         if not file.all_registered:
             _check_field(stages, [bot.name for bot in file.bots], file.seats)  # before any build
         programs = _programs(file, folder, Resolver(store, file.sandbox, resuming=True))
         _check_field(stages, list(programs), file.seats)
         name = file.name or clean_name(default_name[:MAX_NAME])
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
     return Plan(name, file.terms(), programs, stages, file.seed, file)
 
 
 def _programs(file: TournamentFile, folder: Path, resolver: Resolver) -> dict[str, Program]:
     programs = {}
     for number, entry in enumerate(file.bots, 1):
-        try:
+        with errors_in(f'bots[{number}] ("{entry.name}")'):
             programs[entry.name] = resolver.entry(entry, folder)
-        except InputError as error:
-            raise InputError(f'bots[{number}] ("{entry.name}"): {error}') from None
     named = {name.casefold() for name in programs}
     registered = resolver.all_registered() if file.all_registered else []
     return programs | {bot.name: bot for bot in registered if bot.name.casefold() not in named}
