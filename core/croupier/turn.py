@@ -46,7 +46,7 @@ class Turn:
 
     @property
     def round(self) -> int:
-        """From 1."""
+        """The round's number, from 1."""
         return self._fields.round
 
     @property
@@ -105,7 +105,7 @@ class Turn:
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """So that a turn can go to another process without the message that it came in."""
+        """Lets a turn be pickled without the message that it came in."""
         lists = {name: tuple(getattr(self._fields, name)) for name in _LISTS}
         numbers = {name: getattr(self, name) for name in _NUMBERS}
         return Turn, (self.rules, SimpleNamespace(**numbers, **lists))

@@ -146,7 +146,7 @@ def _reaped_and_resident(pid: int) -> tuple[float, int]:
 
 
 def _fair_share(process: psutil.Process) -> int:
-    """Its own pages, and on Linux its part of those that it shares."""
+    """The bytes of a process's own pages and, on Linux, of its part of the shared ones."""
     with suppress(psutil.NoSuchProcess):
         try:
             memory = process.memory_full_info()

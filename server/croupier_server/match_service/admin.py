@@ -12,7 +12,7 @@ _SHORTEST, _LONGEST = 16, 1024
 
 
 def admin_token(file: Path | None) -> str | None:
-    """From the file if one is given, or else from the environment."""
+    """Reads the token from the file if one is given, or else from the environment."""
     if file is None:
         if (text := os.environ.get(VARIABLE)) is None:
             return None

@@ -16,9 +16,9 @@ class ComparisonResult:
     elo_low: float
     elo_high: float
     new: dict[str, Any]
-    """Its name, version and win share."""
+    """The new bot's name, version and win share."""
     old: dict[str, Any]
-    """Where copies of it fill the table, its win share is their mean."""
+    """The same for the old bot. If copies of it fill the table, its win share is their mean."""
     field: list[str]
     games: int
     deals: int

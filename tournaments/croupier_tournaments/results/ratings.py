@@ -41,7 +41,7 @@ class Fit(NamedTuple):
 
     ratings: _Floats
     covariance: _Floats
-    """Of the ratings."""
+    """The covariance of the ratings."""
     linked: NDArray[np.bool_]
     """`[a, b]`: whether a chain of results leads from a to b."""
     results: Sequence[Deals] = ()

@@ -71,7 +71,7 @@ class Stage:
     """From 0. None while it does not count: it was not reached, or is no longer in the file."""
     format: str
     entrants: list[str] | None = None
-    """None for every entry."""
+    """The names of the bots in the stage, or None if every entry is in it."""
     heats: list[dict[str, Any]] = field(default_factory=list)
     finished: bool = False
 

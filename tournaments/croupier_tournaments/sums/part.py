@@ -55,7 +55,7 @@ class Part:
         self.games: list[tuple[int, int, str, int, int, bytes]] = []
         """As in GameRow; plain tuples cross between processes several times as fast."""
         self.adjusted_wins: dict[int, list[int]] = {}
-        """By deal number, once the luck has been added."""
+        """Each deal's adjusted wins, by its number. It is empty until the luck has been added."""
         self._position = {name: at for at, (name, _) in enumerate(self.lineup)}
 
     def add_deal(self, number: int, records: Sequence[GameRecord]) -> None:
@@ -76,7 +76,7 @@ class Part:
                 yield Forfeits(self.lineup, self.lineup[position], whole, kinds)
 
     def packed_deals(self) -> list[list[bytes]]:
-        """In the order of `numbers`."""
+        """Each deal's packed records, in the order of `numbers`."""
         return [[game[-1] for game in deal] for _, deal in groupby(self.games, itemgetter(0))]
 
     def add_luck(self, adjusted_wins: dict[int, list[int]]) -> None:

@@ -28,7 +28,7 @@ _PODMANS_TASKS = 32_768
 class Box:
     image: str
     command: tuple[str, ...]
-    """Empty for the image's own."""
+    """If it is empty, the image's own command runs."""
     limits: Limits
     mounts: Mapping[str, Path] = field(default_factory=dict)
     """Read-only files and folders of the machine, by their place in the container."""

@@ -34,7 +34,7 @@ class LanguageImage(NamedTuple):
 
 
 def short_id(image_id: str) -> str:
-    """As `docker images` shows it."""
+    """The id as `docker images` shows it."""
     return image_id.removeprefix("sha256:")[:12]
 
 
