@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
 from croupier_app.web.live.access import Route, Who, session_of
 from croupier_app.web.live.bodies import Form
+from croupier_app.web.live.caching import Cache
 from croupier_app.web.live.context import Context, go_to, saved_as
 from croupier_app.web.rendering import for_spreadsheets
+from croupier_tournaments.competition.accounts.sessions import Session
+from croupier_tournaments.competition.competition import Phase
 from croupier_tournaments.competition.errors import NotAllowedError
 from croupier_tournaments.competition.grading.files import (
     Gradebook,
@@ -21,6 +25,7 @@ from croupier_tournaments.competition.grading.files import (
 from croupier_tournaments.competition.grading.past import past_grades_of
 from croupier_tournaments.competition.grading.points import MAX_POINTS, Rule, points_in, save_rule
 from croupier_tournaments.competition.grading.sheet import GradeRow, GradeSheet
+from croupier_tournaments.results.standings import Standings, standings
 
 _PAGE = "/organiser/grades"
 _RULE_SIZE = 1 << 20  # Its fields have the milestones' names, which may be long once encoded.
@@ -28,7 +33,13 @@ _RULE_SIZE = 1 << 20  # Its fields have the milestones' names, which may be long
 
 class GradePages:
     def __init__(self, context: Context) -> None:
-        self._context, self._competition = context, context.competition
+        self._context = context
+        self._competition = competition = context.competition
+        self._final = Cache(
+            lambda: standings(competition.store, competition.final),
+            lambda: None,
+            lambda: competition.result_changes,
+        )
 
     def routes(self) -> list[Route]:
         set_rule = self._context.organiser_form(self._set_rule, _RULE_SIZE, _PAGE)
@@ -47,11 +58,16 @@ class GradePages:
         name, season = self._competition.file.name, self._competition.season
         return f"{name} season {season}" if season > 1 else name
 
-    def _own(self, request: Request) -> Response:
+    async def _own(self, request: Request) -> Response:
         """The session alone says whose row it is, so nobody can ask for another's."""
         if (session := session_of(request)).staff:
             return go_to(_PAGE)
-        sheet = GradeSheet(self._competition, for_staff=False)
+        over = self._competition.phase is Phase.FINISHED
+        final = await self._final.current() if over else None
+        return await run_in_threadpool(self._own_page, session, final)
+
+    def _own_page(self, session: Session, final: Standings | None) -> Response:
+        sheet = GradeSheet(self._competition, for_staff=False, final=final)
         grade, earlier = (
             sheet.grade_of(session.team),
             past_grades_of(self._competition.store, session),

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from functools import cached_property
 from typing import NamedTuple
 
 from croupier_tournaments.competition.accounts.members import Member
@@ -10,7 +11,8 @@ from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.grading.points import Rule, load_rule
 from croupier_tournaments.competition.milestones import MilestoneResult, date_of, results_of
 from croupier_tournaments.competition.remote_bots import RemoteBots
-from croupier_tournaments.results.standings import Standing, standings
+from croupier_tournaments.competition.uploads import Received
+from croupier_tournaments.results.standings import Standing, Standings, standings
 
 
 class Item(NamedTuple):
@@ -55,20 +57,24 @@ class GradeSheet:
     """The grades at one moment. Ranks wait until the final is played, so that no passing state is
     taken for a grade."""
 
-    def __init__(self, competition: Competition, for_staff: bool) -> None:
-        """Students do not see the final until its results are published."""
+    def __init__(
+        self, competition: Competition, for_staff: bool, final: Standings | None = None
+    ) -> None:
+        """Students do not see the final until its results are published. A caller that has the
+        standings of the played `final` can give them, since they are slow to compute."""
         self._competition, self._teams = competition, competition.teams.all()
         self.rule: Rule = load_rule(competition.store)
         worth = [(m.name, self.rule.milestones.get(m.name, 0)) for m in competition.file.milestones]
         self.items = [Item(name, most) for name, most in [*worth, (None, self.rule.first)] if most]
         self.has_final = competition.final_played and (for_staff or not competition.results_held)
-        table = standings(competition.store, competition.final) if self.has_final else None
+        table = (
+            (final or standings(competition.store, competition.final)) if self.has_final else None
+        )
         self.ranked_by = table.ranked_by if table else ""
         self._excluded = table.excluded if table else {}
         entered = {team.name for team in self._teams if not team.disqualified}
         self._ranked = {r.name: r for r in table.rows if r.name in entered} if table else {}
-        self._playing = {*competition.uploads.playing(), *RemoteBots(competition).seated("final")}
-        self._latest = competition.uploads.latest()
+        self._remote = RemoteBots(competition).seated("final")
 
     def rows(self) -> list[GradeRow]:
         """By team, and then the students who have none."""
@@ -98,19 +104,22 @@ class GradeSheet:
     def _status(self, team: Team | None) -> tuple[str, str]:
         if team is None:
             return "no team", ""
-        row, upload = self._ranked.get(team.name), self._latest.get(team.name)
         if team.disqualified:
             return "disqualified", ""
-        if row:
+        if row := self._ranked.get(team.name):
             notes = "a remote bot" * row.remote, row.out and f"put out: it {row.out}"
             return "ranked", "; ".join(filter(None, notes))
         if team.name in self._excluded:
             return "refused", f"in the final, it {self._excluded[team.name]}"
-        if team.name in self._playing or (upload and not upload.submission):
+        if team.name in self._remote or self._competition.uploads.chosen(team):
             return "entered", ""
-        if upload and upload.submission:
-            return "refused", upload.submission.result
+        if upload := self._latest.get(team.name):
+            return ("refused", upload.submission.result) if upload.submission else ("entered", "")
         return "no upload", ""
+
+    @cached_property
+    def _latest(self) -> dict[str, Received]:
+        return self._competition.uploads.latest()
 
     def _missed_milestones(self) -> list[MilestoneResult]:
         dates = [(m, date_of(self._competition, m)) for m in self._competition.file.milestones]
