@@ -47,6 +47,14 @@ def test_it_has_the_same_standings(release, opened):
         assert within(load_results(opened[0] / "croupier.db", name).to_json(), then) == then
 
 
+def test_each_bots_matches_are_found(opened):
+    with Store.open(opened[0] / "croupier.db") as store:
+        for tournament in store.tournaments():
+            every = store.matches(tournament)
+            for name in {entry.name for entry in store.entries(tournament)}:
+                assert store.matches(tournament, name) == [m for m in every if name in m.names]
+
+
 @pytest.mark.parametrize(("seed", "kept_as"), [(1 << 60, "compare@2"), (3, "compare-2@1")])
 def test_a_comparison_kept_at_0003_is_told_from_a_tournament(tmp_path, seed, kept_as):
     db = Release("0003").copied(tmp_path) / "croupier.db"
