@@ -21,10 +21,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from common import judge, percentile, print_machine, print_table, running, scratch
 from croupier_app.web.links import slug
@@ -43,7 +44,8 @@ PAGES = [
     "/ladder/games?bot={bot}&opponent={other}&result=loss&page=5",
     "/ladder/games?bot={bot}&version=all&fault=any",
     *("/final/", "/final/podium", "/rules", "/enter", "/turn", "/announcements", "/sign-in"),
-    *("/team", "{upload}", "/ladder/history", "/seasons/"),
+    *("/ladder/history", "/seasons/", "/play"),
+    *("/team", "/uploads/{upload}", "/teams/{team}/challenges", "/grade"),
 ]
 PAST_PAGES = [
     *(f"/seasons/{{season}}/ladder/{page}" for page in ("", "history", "bots/{bot}")),
@@ -51,6 +53,14 @@ PAST_PAGES = [
     *(f"/seasons/{{season}}/final/{page}" for page in ("replays", "standings.json", "bots/{bot}")),
     *("/seasons/{season}/final/games/{old_game}", "/seasons/{season}/final/games?bot={bot}"),
 ]
+
+
+class Visitor(NamedTuple):
+    """A team that has signed in, with its id and that of its playing upload."""
+
+    cookie: str
+    team: int
+    upload: int
 
 
 def filled(folder: Path, teams: int, seasons: int, games: int) -> None:
@@ -67,19 +77,18 @@ def filled(folder: Path, teams: int, seasons: int, games: int) -> None:
     print(f"Filling took {time.perf_counter() - began:.0f} s", flush=True)
 
 
-def sign_in(folder: Path) -> dict[str, str]:
-    """Returns each team's cookie, by the address of its upload."""
+def sign_in(folder: Path) -> list[Visitor]:
     file = load(CompetitionFile, folder / "cup.toml")
     with (
         Store.open(folder / "croupier.db") as store,
         Competition.open(store, file, folder, print) as cup,
     ):
-        return {
-            f"/uploads/{upload.id}": f"croupier={session.token}"
+        return [
+            Visitor(f"croupier={session.token}", team.id, upload.id)
             for team in cup.teams.all()
             for session in [cup.sessions.begin(Actor(Role.STUDENT, team))]
             for upload in cup.uploads.chosen(team)
-        }
+        ]
 
 
 @contextmanager
@@ -103,6 +112,12 @@ def ladder(site: str) -> Any:
     return json.loads(ask(site, "/ladder/standings.json"))
 
 
+def stored_games(folder: Path) -> int:
+    """On the ladder. They are counted in the database, since the site's standings may be older."""
+    with Store.open(folder / "croupier.db") as store:
+        return store.stored_games(store.tournament("Cup ladder"))
+
+
 def wait_until(condition: Callable[[], bool]) -> None:
     end = time.monotonic() + PATIENCE
     while not condition():
@@ -112,20 +127,18 @@ def wait_until(condition: Callable[[], bool]) -> None:
 
 
 def browse(
-    site: str, cookies: dict[str, str], teams: int, seasons: int, seconds: float
+    site: str, visitors: list[Visitor], teams: int, seasons: int, seconds: float
 ) -> dict[str, list[float]]:
     """The latencies of each page."""
 
     def listed(kind: str, path: str) -> list[str]:
         return re.findall(rf"/{kind}/([\w-]+)", ask(site, path).decode())
 
-    def address(page: str, upload: str, rng: Random, season: int = 0) -> str:
+    def address(page: str, visitor: Visitor, rng: Random, season: int = 0) -> str:
         (bot, other), season = rng.sample(bots, 2), season or rng.randrange(1, max(2, seasons))
         old_game = rng.choice(old_games[season]) if old_games else ""
-        game = rng.choice(games)
-        return page.format(
-            bot=bot, other=other, game=game, upload=upload, season=season, old_game=old_game
-        )
+        chosen = {"bot": bot, "other": other, "game": rng.choice(games), "old_game": old_game}
+        return page.format(season=season, **chosen, **visitor._asdict())
 
     pages = PAGES + PAST_PAGES * (seasons > 1)
     bots, games = (
@@ -134,25 +147,26 @@ def browse(
     )
     old_games = {n: listed("games", f"/seasons/{n}/final/replays") for n in range(1, seasons)}
     latencies: dict[str, list[float]] = {page: [] for page in pages}
-    first, cookie = next(iter(cookies.items()))
     for page in pages:  # Each page is fetched once beforehand, in every season that has it.
         for season in range(1, seasons) if page in PAST_PAGES else [0]:
-            ask(site, address(page, first, Random(0), season), Cookie=cookie)
+            ask(site, address(page, visitors[0], Random(0), season), Cookie=visitors[0].cookie)
     start = time.monotonic()
-    turns = max(int(seconds / LOOK_SECONDS), ceil(2 * len(pages) / len(cookies)))
+    turns = max(int(seconds / LOOK_SECONDS), ceil(2 * len(pages) / len(visitors)))
 
-    def visit(number: int, upload: str) -> None:
+    def visit(number: int, visitor: Visitor) -> None:
         rng = Random(number)
         for turn in range(turns):
-            due = start + (turn + number / len(cookies)) * LOOK_SECONDS
+            due = start + (turn + number / len(visitors)) * LOOK_SECONDS
             time.sleep(max(0, due - time.monotonic()))
-            path = address(page := pages[(number + turn * len(cookies)) % len(pages)], upload, rng)
+            path = address(
+                page := pages[(number + turn * len(visitors)) % len(pages)], visitor, rng
+            )
             began = time.perf_counter()
-            ask(site, path, Cookie=cookies[upload], Accept_Encoding="gzip")
+            ask(site, path, Cookie=visitor.cookie, Accept_Encoding="gzip")
             latencies[page].append(time.perf_counter() - began)
 
-    with ThreadPoolExecutor(len(cookies)) as visitors:
-        list(visitors.map(visit, range(len(cookies)), cookies))
+    with ThreadPoolExecutor(len(visitors)) as threads:
+        list(threads.map(visit, range(len(visitors)), visitors))
     return latencies
 
 
@@ -182,42 +196,43 @@ def main() -> None:
     with scratch() as temporary:
         folder = (options.keep or temporary / "club").absolute()
         filled(folder, options.teams, options.seasons, options.games)
-        cookies = sign_in(folder)
+        visitors = sign_in(folder)
         with hosted(folder) as site, ThreadPoolExecutor(options.readers) as readers:
-            stored = ladder(site)["games"]
-            wait_until(lambda: ladder(site)["games"] > stored)
-            before = ladder(site)["games"]
+            first = stored_games(folder)
+            wait_until(lambda: stored_games(folder) > first)
+            shown, counts = ladder(site)["games"], [stored_games(folder)]
             terms = site, options.teams, options.seconds / 3
             reading = [readers.submit(read, *terms) for _ in range(options.readers)]
             latencies = [latency for each in reading for latency in each.result()]
-            between = ladder(site)["games"]
-            size = options.teams, options.seasons, options.seconds
-            loads = {
-                some: browse(site, dict(list(cookies.items())[:some]), *size)
-                for some in options.browsing
-            }
+            counts.append(stored_games(folder))
+            size, loads = (options.teams, options.seasons, options.seconds), {}
+            for some in options.browsing:
+                loads[some] = browse(site, visitors[:some], *size)
+                counts.append(stored_games(folder))
             after = ladder(site)
-    played, faults = between - before, sum(row["faults"] for row in after["standings"])
+    played = [later - earlier for earlier, later in pairwise(counts)]
+    faults = sum(row["faults"] for row in after["standings"])
     figures = {
-        "Games on the ladder": f"{before:,}",
-        "Played meanwhile": f"{played:,}",
+        "Games on the ladder": f"{shown:,}",
+        "Played meanwhile": f"{played[0]:,}",
         "Faults": faults,
         "Pages a second": f"{len(latencies) / terms[2]:,.0f}",
         **{f"p{p}": f"{1e3 * percentile(latencies, p):.0f} ms" for p in (50, 95, 99)},
     }
     print_table(f"{options.readers} readers", list(figures), [list(figures.values())])
     every = {"the leaderboard under load": latencies}
-    for some, pages in loads.items():
+    for (some, pages), games in zip(loads.items(), played[1:], strict=True):
         pages["all pages"] = [each for times in pages.values() for each in times]
         rows = [
             [f"`{page}`", len(times), *(f"{1e3 * percentile(times, p):.0f} ms" for p in (50, 95))]
             for page, times in pages.items()
         ]
         print_table(f"{some} teams browsing", ["Page", "Requests", "p50", "p95"], rows)
+        print(f"\n{games:,} games were played meanwhile.")
         every |= {f"{page} with {some} teams": times for page, times in pages.items()}
-    print(f"{after['games'] - between:,} games were played while the teams browsed.")
     targets = {f"p95 under 200 ms for {page}": percentile(t, 95) < 0.2 for page, t in every.items()}
-    judge(targets | {"a ladder that plays": before < between < after["games"]})
+    targets["a ladder that plays under each load"] = all(played)
+    judge(targets | {"standings that show the new games": after["games"] > shown})
 
 
 if __name__ == "__main__":
