@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,25 +39,28 @@ class StageSums:
         self._outcomes = np.fromstring(" ".join(outcomes), np.int64, sep=" ").reshape(-1, seats + 1)
         counts = [(text.count(" ") + 1) // (seats + 1) for text in outcomes]
         self._outcome_tables = np.repeat(self._tables, np.array(counts, dtype=np.int64), axis=0)
-        scores = self._scores if tournament.luck else []
-        lucks = [Luck(**each["luck"]) for each in scores if "luck" in each]
+        lucks = self._scores[1] if tournament.luck else []
         whole = lucks and len(lucks) == len(deals) and all(map(Luck.covers, lucks, deals))
         self._adjusted = Adjusted(len(entrants), self._tables, lucks) if whole else None
         self._ranks_adjusted = bool(whole) and tournament.rank_by == "adjusted"
         self.ranked_by = "adjusted_" * self._ranks_adjusted + _ranked_by(stage)
 
     @cached_property
-    def _scores(self) -> list[dict[str, Any]]:
-        """They are slow to parse, and a fit of real wins does not need them."""
-        return list(map(json.loads, self._texts))
+    def _scores(self) -> tuple[dict[str, _Floats], list[Luck]]:
+        """Each of SUMS by match and position, and the luck of the matches that have it. They are
+        slow to parse, and a fit of real wins does not need them."""
+        numbers, lucks = [], []
+        for scores in map(json.loads, self._texts):
+            for name in SUMS:
+                numbers += scores[name]
+            if "luck" in scores:
+                lucks.append(Luck(**scores["luck"]))
+        sums = np.array(numbers, np.float64).reshape(-1, len(SUMS), self._seats)
+        return {name: sums[:, at] for at, name in enumerate(SUMS)}, lucks
 
-    @cached_property
+    @property
     def _sums(self) -> dict[str, _Floats]:
-        shape = -1, self._seats
-        return {
-            name: np.array([each[name] for each in self._scores], np.float64).reshape(shape)
-            for name in SUMS
-        }
+        return self._scores[0]
 
     def games(self) -> list[float]:
         """Each bot's number of games."""
