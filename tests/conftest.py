@@ -1,9 +1,15 @@
+import gc
 import os
 import signal
 
 import pytest
 
 SLOWEST_FIRST = ("toolchains", "docker", "browser", "slow")
+
+# On a busy machine, NumPy's threads spend most of their time waiting for each other. It reads this
+# as it loads, so a fixture would come too late.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+gc.set_threshold(50_000)  # as the `croupier` command does
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -14,6 +20,7 @@ def _own_surroundings(tmp_path_factory):
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ["CROUPIER_CACHE"] = str(shared / "cache")
     os.environ["MAVEN_OPTS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # halves a short build
+    os.environ["GOFLAGS"] = "'-gcflags=all=-N -l -dwarf=false'"  # so does not optimising
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's is ignored
 
 
@@ -22,6 +29,10 @@ def pytest_collection_modifyitems(items):
     if "PYTEST_XDIST_WORKER" in os.environ:
         _group_by_shared_fixture(items)
         _start_with_the_slowest_files(items)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What is loaded by now is no garbage, and searching it takes half a second.
 
 
 def _start_with_the_slowest_files(items):

@@ -1,20 +1,12 @@
 from functools import cache
 
 import pytest
-from threadpoolctl import threadpool_limits
 
 from croupier import State
 from croupier.dice import Deal, keyed
 from croupier.game import Game
 from croupier_bot import Clock
 from croupier_bot.bot import new_bot
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    """On a busy machine, NumPy's threads spend most of their time waiting for each other."""
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ def _build(folders):
         # Optimising gRPC would take longer than all the tests together.
         patch.setenv("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
         patch.setenv("CMAKE_BUILD_TYPE", "None")
+        patch.setenv("GOGC", "400")  # for the compiler, whose runs are short
         return dict(zip(folders, pool.map(program_at, folders.values()), strict=True))
 
 

@@ -1,7 +1,6 @@
 from random import Random
 
 import pytest
-from threadpoolctl import threadpool_limits
 
 from croupier.dice import Deal, keyed
 from croupier.game import Game
@@ -9,13 +8,6 @@ from croupier.record import make_record
 from croupier.v1.match_pb2 import Fault
 from croupier.wire import FAULT_KINDS
 from croupier_bot.house.policy import spiteful
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    """On a busy machine, NumPy's threads spend most of their time waiting for each other."""
-    with threadpool_limits(1):
-        yield
 
 
 @pytest.fixture(scope="session")
