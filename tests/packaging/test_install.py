@@ -29,17 +29,19 @@ def test_a_wheel_and_a_git_url_both_play(tmp_path):
         run("git", *command, cwd=source)
     run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
     python, croupier = (tmp_path / "venv" / "bin" / name for name in ("python", "croupier"))
-    pip = sys.executable, "-m", "pip"
-    install = *pip, "--python", python, "install", "--no-compile"
+    pip, uv = ((sys.executable, "-m", tool) for tool in ("pip", "uv"))
     run(*pip, "wheel", "--no-deps", "--no-build-isolation", source, cwd=tmp_path)
+    source = source.rename(tmp_path / "moved")  # so that nothing can point back at it
     work.mkdir()
 
-    run(*install, f"git+file://{source}", cwd=work)
-    shutil.rmtree(source)
+    # uv installs the dependencies in a tenth of pip's time.
+    run(*uv, "pip", "install", "--python", python, *tmp_path.glob("*.whl"), cwd=work)
     run(croupier, "init", cwd=work)
     assert "600 games" in run(croupier, "run", "tournament.toml", cwd=work)
 
-    run(*install, "--force-reinstall", "--no-deps", *tmp_path.glob("*.whl"), cwd=work)
+    again = "install", "--no-compile", "--force-reinstall", "--no-deps"
+    run(*pip, "--python", python, *again, f"git+file://{source}", cwd=work)
+    shutil.rmtree(source)
     (house,) = tmp_path.glob("venv/lib/*/site-packages/croupier_tournaments/config/house.toml")
     house.write_text(house.read_text().replace("deals = 100", "deals = 2"))  # 100 take 45 s
     shown = run(croupier, "run", cwd=work)
