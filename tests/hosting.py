@@ -203,7 +203,8 @@ def browser(request):
     from playwright.sync_api import sync_playwright
 
     name = getattr(request, "param", "chromium")
-    path = shutil.which(name)
+    # Chromium's headless shell draws no window around a page, which halves the CPU time.
+    path = shutil.which(f"{name}-headless-shell") or shutil.which(name)
     assert path, f"these tests need `{name}` on the PATH"
     with sync_playwright() as playwright:
         if name == "chromium":
