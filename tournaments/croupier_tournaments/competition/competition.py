@@ -187,16 +187,6 @@ class Competition:
     def takes_uploads_of(self, team: Team) -> bool:
         return not (self.deadline.passed_for(team) or self._frozen or team.disqualified)
 
-    def versions_of(self, bot: str) -> dict[str, Received]:
-        """A team's uploads by their version, or none if the bot is not a team's. Where the same
-        files came twice, it gives the upload that plays, or else the later one."""
-        return {
-            upload.submission.version: upload
-            for team in self.teams.known_as(bot)
-            for upload in [*reversed(self.uploads.of(team)), *self.uploads.chosen(team)]
-            if upload.submission and upload.submission.accepted
-        }
-
     def sign_up(
         self, name: str, invite_code: str, address: str, form: str | None, members: str = ""
     ) -> str:

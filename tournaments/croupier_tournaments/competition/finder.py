@@ -71,12 +71,10 @@ class _BotMatch(NamedTuple):
             return sum(faults.values()) if search.fault == "any" else faults.get(search.fault, 0)
         if not search.result:
             return match.deals * len(match.lineup) - self.dropped
-        outcomes = match.tally.outcomes
+        kept = match.outcomes - match.dropped.tally.outcomes if match.dropped else match.outcomes
         return sum(
             deals
-            for masks, deals in (
-                outcomes - match.dropped.tally.outcomes if match.dropped else outcomes
-            ).items()
+            for masks, deals in kept.items()
             for won in masks
             if search.result == ("win" if won == bit else "tie" if won & bit else "loss")
         )

@@ -33,6 +33,7 @@ from croupier_tournaments.store.tournaments import new_id
 from croupier_tournaments.submissions.playing import THIS_SEASON, playing_uploads
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
+from croupier_tournaments.submissions.unpack.content import VERSION_DIGITS
 from croupier_tournaments.submissions.unpack.reading import Upload, label_of
 
 MAX_WAITING = 3
@@ -55,6 +56,12 @@ _RECEIVED = (
     .select_from(uploads.join(teams).outerjoin(submissions))
     .outerjoin(members, members.c.id == uploads.c.member_id)
     .where(teams.c.removed.is_(None))
+    .order_by(uploads.c.id)
+)
+_ACCEPTED = (
+    select(uploads.c.id, uploads.c.number, uploads.c.label, submissions.c.digest)
+    .join(submissions)
+    .where(submissions.c.failed_step.is_(None))
     .order_by(uploads.c.id)
 )
 
@@ -247,6 +254,19 @@ class Uploads:
     def of(self, team: Team) -> list[Received]:
         """Newest first."""
         return self._read(uploads.c.team_id == team.id)[::-1]
+
+    def titles(self, team: Team, labelled: bool) -> dict[str, str]:
+        """What each accepted version is called. Where the same files came twice, it is called
+        after the upload that plays, or else after the later one."""
+        with self._store.reading() as connection:
+            rows = connection.execute(_ACCEPTED.where(uploads.c.team_id == team.id)).all()
+            if len({row.digest for row in rows}) < len({row.number for row in rows}):
+                playing = playing_uploads(connection, team.id)
+                rows = sorted(rows, key=lambda row: row.id in playing)
+        return {
+            digest[:VERSION_DIGITS]: version_title(number, label if labelled else None)
+            for _, number, label, digest in rows
+        }
 
     def waiting(self) -> list[Received]:
         """In the order of building, in which an upload that the host failed to build comes last."""

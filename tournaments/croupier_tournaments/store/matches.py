@@ -1,6 +1,7 @@
 """Matches in the store: adding played deals, and reading what they sum to."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -25,7 +26,7 @@ from croupier_tournaments.sums import spans
 from croupier_tournaments.sums.luck import Luck
 from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.spans import Spans
-from croupier_tournaments.sums.tally import Detail, Tally
+from croupier_tournaments.sums.tally import Detail, Tally, outcomes_from_text
 
 SET_ASIDE = "\n"
 """A match is set aside by adding this and its id to its stage's name. No real name contains it."""
@@ -86,6 +87,10 @@ class StoredMatch(NamedTuple):
     def tally(self) -> Tally:
         """It is shared between callers, so they must not change it."""
         return _tally_of(*self.columns)
+
+    @property
+    def outcomes(self) -> Counter[tuple[int, ...]]:
+        return outcomes_from_text(self.columns[1], len(self.lineup))
 
     @property
     def detail(self) -> Detail:

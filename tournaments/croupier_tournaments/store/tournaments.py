@@ -4,7 +4,7 @@ import time
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, CursorResult, Row, func, insert, select, update
 
@@ -40,8 +40,7 @@ class Tournament:
     """It holds one team's games, so it is never listed or taken as the latest."""
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One version of a bot in a tournament."""
 
     id: int
@@ -270,10 +269,10 @@ def new_id(inserted: CursorResult[Any]) -> int:
 def read_entries(
     connection: Connection, tournament: Tournament, *conditions: ColumnElement[bool]
 ) -> list[Entry]:
-    columns = [entries.c[name] for name in Entry.__annotations__]
+    columns = [entries.c[name] for name in Entry._fields]
     query = select(*columns).where(entries.c.tournament_id == tournament.id, *conditions)
     rows = connection.execute(query.order_by(entries.c.id))
-    return [Entry(*row[:-1], tuple(row[-1] or ())) for row in rows]  # type: ignore[call-arg]
+    return [Entry._make((*row, tuple(former or ()))) for *row, former in rows.all()]
 
 
 def entry_ids(known: Sequence[Entry]) -> dict[tuple[str, str], int]:

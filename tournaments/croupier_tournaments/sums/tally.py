@@ -108,7 +108,7 @@ class Tally:
             {name: stored[name] for name in SUMS},
             seat_wins,
             list(map(Counter, fault_kinds)),
-            Counter({tuple(row[:-1]): row[-1] for row in _rows(outcomes, len(seat_wins) + 1)}),
+            outcomes_from_text(outcomes, len(seat_wins)),
             Luck(**stored["luck"]) if "luck" in stored else None,
         )
 
@@ -117,6 +117,7 @@ def _added(mine: list[int], theirs: list[int]) -> list[int]:
     return list(map(int.__add__, mine, theirs))
 
 
-def _rows(text: str, width: int) -> list[list[int]]:
-    numbers = list(map(int, text.split()))
-    return [numbers[at : at + width] for at in range(0, len(numbers), width)]
+def outcomes_from_text(text: str, seats: int) -> Counter[tuple[int, ...]]:
+    numbers = tuple(map(int, text.split()))
+    rows = range(0, len(numbers), seats + 1)
+    return Counter({numbers[at : at + seats]: numbers[at + seats] for at in rows})

@@ -57,7 +57,7 @@ def finder_page(
     page = render(
         "finder",
         **surroundings,
-        names=sorted(listed, key=str.casefold),
+        bots=[(slug(name), name) for name in sorted(listed, key=str.casefold)],
         versions=versions,
         titles=titles_of(bot),
         kinds=FAULT_KINDS,

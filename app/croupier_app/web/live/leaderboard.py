@@ -122,9 +122,10 @@ class _Results(ABC):
 
     def _titles(self, session: Session | None, bot: str) -> dict[str, str]:
         """A version's number is public, but its label is not."""
-        uploads = self._context.competition.versions_of(bot).items()
-        own = _may_read(session, bot)
-        return {version: each.title if own else f"v{each.number}" for version, each in uploads}
+        competition = self._context.competition
+        for team in competition.teams.known_as(bot):
+            return competition.uploads.titles(team, labelled=_may_read(session, bot))
+        return {}
 
     def _record(self, file: str, tournament: Tournament) -> GameRecord | None:
         found = re.fullmatch(r"([0-9a-f]{16}-[0-4])(\.json)?", file)
