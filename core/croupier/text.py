@@ -4,9 +4,12 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from croupier.errors import InputError
+
+if TYPE_CHECKING:  # Every Python bot loads this module as it starts, and pathlib is slow to load.
+    from pathlib import Path
 
 MAX_NAME = 64
 
@@ -16,7 +19,7 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 _NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")
 
 
-def read_up_to(path: Path, limit: int) -> bytes:
+def read_up_to(path: "Path", limit: int) -> bytes:
     """Reads one byte more than the limit, if there is one, so the caller can refuse the file."""
     try:
         with path.open("rb") as file:

@@ -8,10 +8,11 @@ clean up. On Linux it adopts orphans, so no child gets away by starting a sessio
 
 # ruff: noqa: PTH123, PTH208  (importing pathlib would add to the start of every bot)
 
+# `signal` is this module with enums around it, and would add a quarter to the keeper's start.
+import _signal as signal  # type: ignore[import-not-found]
 import marshal
 import os
 import select
-import signal
 import sys
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36

@@ -6,7 +6,6 @@ a message took the bot about half as much CPU time again.
 
 import socket
 from contextlib import suppress
-from urllib.parse import unquote
 
 from h2 import events
 from h2.connection import H2Connection
@@ -99,7 +98,10 @@ class LocalStream:
         if (status := self._headers.get(b"grpc-status")) is None:
             raise StreamError("UNAVAILABLE", "the referee has closed the connection")
         if number := int(status):
-            from grpc import StatusCode  # slow to load, and needed only for the status's name
+            # These are slow to load, and needed only to word a failure.
+            from urllib.parse import unquote
+
+            from grpc import StatusCode
 
             code = next(each for each in StatusCode if each.value[0] == number)
             raise StreamError(code.name, unquote(self._headers.get(b"grpc-message", b"")))
