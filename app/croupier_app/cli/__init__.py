@@ -101,6 +101,8 @@ def _options(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # NumPy's other threads spin after each small product, on cores that the bots could use.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the loaded modules for garbage, as they load and again at the exit, would take a
     # quarter of a short command's time.
     gc.set_threshold(50_000)
