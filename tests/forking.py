@@ -1,10 +1,11 @@
 """Runs `croupier` in a fork of a process that has already imported its libraries.
 
 Imports take most of a short command's time, and the tests run a great many commands. Each fork is
-a real process that runs the installed script and exits as usual. Run as a script, this file is the
-parent of those forks.
+a real process that runs the installed script, waits for its threads and runs its exit handlers. Run
+as a script, this file is the parent of those forks.
 """
 
+import atexit
 import gc
 import os
 import runpy
@@ -22,15 +23,13 @@ _READ_AFTER_IMPORTS = ("CROUPIER_", "DOCKER_", "PYTEST_")
 _LIBRARIES = (
     "alembic.command",
     "croupier_app.cli",
+    "croupier_app.web.live.server",
+    "croupier_app.web.live.site",
     "docker",
     "httpx",
-    "jinja2",
-    "markdown_it",
     "rich.progress",
     "rich.table",
     "sqlalchemy.dialects.sqlite",
-    "starlette.applications",
-    "uvicorn",
 )
 
 
@@ -134,7 +133,21 @@ def _settle_in(streams, command, cwd, env, new_session):
     return command
 
 
+def _exit_early(ending):
+    """Python would go on to take every module apart, which is half of a short command's time."""
+    if isinstance(ending.code, int):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(ending.code)
+
+
 if __name__ == "__main__":
+    ending = SystemExit()
+    atexit.register(_exit_early, ending)  # The first handler to be registered is the last to run.
     _import_libraries()
     sys.argv = _serve(int(sys.argv[1]))
-    runpy.run_path(sys.argv[0], run_name="__main__")
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except SystemExit as raised:
+        ending.code = raised.code
+        raise
