@@ -55,16 +55,20 @@ def test_beside_every_kind_of_fault_good_bots_are_untouched(tmp_path):
     quick = terms(Rules(), move=0.05, bank=0.2, restarts=1, memory_mb=150)
     good = [house_program(name, name) for name in ("greedy", "random")]
 
+    def deals_at(table):
+        """Each game of two failing bots costs several restarts, so they play only one deal."""
+        return 1 if table.keys() <= wrongs.keys() else 2
+
     async def round_robin(bots):
         async with Referee() as referee:
             lanes = {bot.name: seated(referee, bot, quick) for bot in bots}
             tables = [{name: lanes[name] for name in pair} for pair in combinations(lanes, 2)]
-            played = await asyncio.gather(*(play_on(table, 2) for table in tables))
+            played = await asyncio.gather(*(play_on(table, deals_at(table)) for table in tables))
         return sorted((to_json(game) for games in played for game in games), key=str)
 
     others = [bad(name, *[tmp_path / "started"] * (name == "starts_once")) for name in wrongs]
     games = asyncio.run(round_robin(good + others))
-    assert len(games) == 36 * 4
+    assert len(games) == 15 * 4 + 21 * 2
     among_good = [game for game in games if set(game["seats"]) == {"greedy", "random"}]
     assert among_good == asyncio.run(round_robin(good))
     assert faults_of(games, "greedy") == faults_of(games, "random") == []

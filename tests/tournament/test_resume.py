@@ -121,7 +121,7 @@ def test_twenty_kills_lose_and_repeat_nothing(tmp_path):
     croupier("run", file, "--db", "whole.db", cwd=tmp_path)
     seconds, counts = time.monotonic() - began, []
     for kill in range(20):
-        with start("run", file, cwd=tmp_path) as runner:
+        with start("run", file, "--workers", 1 + kill % 2, cwd=tmp_path) as runner:
             if kill % 3:
                 time.sleep(rng.uniform(0, seconds / 3))
             else:  # whatever the machine's speed, these come while games are being stored
