@@ -116,9 +116,12 @@ class _Results(ABC):
         return HTMLResponse(await run_in_threadpool(pages.dice, site_url(request)))
 
     async def _finder(self, request: Request) -> Response:
+        return await run_in_threadpool(self._finder_page, request)
+
+    def _finder_page(self, request: Request) -> Response:
         where = self._context.competition.store, self._tournament, self._surroundings()
-        titles_of = partial(self._titles, await run_in_threadpool(find_session, request))
-        return await run_in_threadpool(finder_page, *where, request.query_params, titles_of)
+        titles_of = partial(self._titles, find_session(request))
+        return finder_page(*where, request.query_params, titles_of)
 
     def _titles(self, session: Session | None, bot: str) -> dict[str, str]:
         """A version's number is public, but its label is not."""
@@ -143,17 +146,16 @@ class _Results(ABC):
         if file.endswith(".json"):
             return JSONResponse(to_json(record))
         pages = (await self.cache.current()).pages
-        session = await run_in_threadpool(find_session, request)
+        return HTMLResponse(await run_in_threadpool(self._game_page, request, pages, record))
+
+    def _game_page(self, request: Request, pages: ResultPages, record: GameRecord) -> bytes:
+        session = find_session(request)
         names = session.team.names if session and session.team else []
         own = {seat for seat, name in enumerate(record.seats) if name in names}
         readable = [seat for seat, name in enumerate(record.seats) if _may_read(session, name)]
         advice, faults = self._context.competition.file.reviews, faults_in(record, readable)
-
-        def make() -> bytes:
-            [shown] = under_present_names([record], pages.published.renamed)
-            return pages.game(shown, own, advice, faults)
-
-        return HTMLResponse(await run_in_threadpool(make))
+        [shown] = under_present_names([record], pages.published.renamed)
+        return pages.game(shown, own, advice, faults)
 
     async def _export(self, request: Request) -> Response:
         session = await run_in_threadpool(find_session, request)
