@@ -14,7 +14,7 @@ from croupier_tournaments.store import Store
 from croupier_tournaments.store.schema.seasons import own_grades
 
 
-class Part(NamedTuple):
+class GradePart(NamedTuple):
     """A milestone or the final."""
 
     name: str
@@ -28,7 +28,7 @@ class PastGrade(NamedTuple):
     season: int
     team: str | None
     """Its name at the time."""
-    parts: list[Part]
+    parts: list[GradePart]
     total: float | None
 
 
@@ -59,7 +59,7 @@ def past_grades_of(store: Store, actor: Actor) -> list[PastGrade]:
     with store.reading() as connection:
         rows = connection.execute(query.order_by(own_grades.c.season.desc())).all()
     return [
-        PastGrade(season, grade["team"], list(map(Part._make, grade["parts"])), grade["total"])
+        PastGrade(season, grade["team"], list(map(GradePart._make, grade["parts"])), grade["total"])
         for season, grade in rows
     ]
 
@@ -68,5 +68,7 @@ def _to_json(grade: Grade) -> dict[str, object]:
     points = {item.milestone: (given, item.most) for item, given in grade.points.items()}
     results: dict[str | None, str] = {each.milestone.name: each.status for each in grade.milestones}
     results[None] = f"rank {grade.final.rank}" if grade.final else grade.status
-    parts = [Part(name or "Final", said, *points.get(name, ())) for name, said in results.items()]
+    parts = [
+        GradePart(name or "Final", said, *points.get(name, ())) for name, said in results.items()
+    ]
     return {"team": grade.team.name if grade.team else None, "parts": parts, "total": grade.total}

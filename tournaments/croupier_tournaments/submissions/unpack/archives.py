@@ -23,7 +23,7 @@ from croupier_tournaments.submissions.unpack.members import (
     MAX_EXPANSION,
     MAX_PATH,
     MAX_UNPACKED,
-    Listed,
+    ListedFile,
     Listing,
     Parts,
     check_entries,
@@ -89,7 +89,7 @@ def _damage_worded() -> Iterator[None]:
         raise InputError(f"is damaged or cut short ({str(error)[:200]}): pack it again") from None
 
 
-def without(members: list[Listed], skip: Callable[[Parts], bool]) -> Iterator[Listed]:
+def without(members: list[ListedFile], skip: Callable[[Parts], bool]) -> Iterator[ListedFile]:
     for member in members:
         depth = min(len(member.path), MAX_DEPTH)
         if not any(skip(member.path[: end + 1]) for end in range(depth)):
@@ -109,7 +109,7 @@ def _path(name: str) -> Parts:
     return split_path(name)
 
 
-def _zip_members(data: bytes) -> Iterator[Listed]:
+def _zip_members(data: bytes) -> Iterator[ListedFile]:
     check_entries(data.count(b"PK\1\2"))  # This does not rely on the count that the archive claims.
     archive = zipfile.ZipFile(io.BytesIO(data))
     check_unpacked(sum(info.file_size for info in archive.infolist()), len(data))
@@ -127,9 +127,9 @@ def _zip_members(data: bytes) -> Iterator[Listed]:
             raise InputError(f"{shown(path)} has an unusual compression method: use Deflate")
         read = partial(_read_zipped, archive, info)
         if stat.S_ISLNK(mode) and info.file_size <= MAX_PATH:
-            yield Listed(path, link=read().decode(errors="replace"))
+            yield ListedFile(path, link=read().decode(errors="replace"))
         else:
-            yield Listed(path, info.file_size, read)
+            yield ListedFile(path, info.file_size, read)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -195,17 +195,17 @@ def tar_entries(file: IO[bytes]) -> Iterator[tuple[Parts, tarfile.TarInfo]]:
                 yield path, info
 
 
-def _tar_members(file: IO[bytes], packed: int) -> Iterator[Listed]:
+def _tar_members(file: IO[bytes], packed: int) -> Iterator[ListedFile]:
     for path, info in tar_entries(file):
         if info.issym():
-            yield Listed(path, link=info.linkname)
+            yield ListedFile(path, link=info.linkname)
         elif info.islnk():  # A hard link's target is named from the top of the archive.
             target = posixpath.relpath(f"/{info.linkname}", "/" + "/".join(path[:-1]))
             leaves = is_absolute(info.linkname) or ".." in info.linkname.split("/")
-            yield Listed(path, link=f"/{info.linkname.lstrip('/')}" if leaves else target)
+            yield ListedFile(path, link=f"/{info.linkname.lstrip('/')}" if leaves else target)
         else:
             check_unpacked(info.size, packed)
-            yield Listed(
+            yield ListedFile(
                 path, info.size, partial(read_tarred, file, info), special=not info.isreg()
             )
 

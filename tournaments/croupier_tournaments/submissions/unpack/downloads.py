@@ -21,7 +21,7 @@ from croupier_tournaments.submissions.unpack.litter import ALWAYS_BUILT, is_litt
 from croupier_tournaments.submissions.unpack.manifest import MANIFEST
 from croupier_tournaments.submissions.unpack.members import (
     MAX_ARCHIVE,
-    Listed,
+    ListedFile,
     Listing,
     Parts,
     check_entries,
@@ -114,17 +114,17 @@ def _prefixes(files: list[str]) -> list[str]:
     return [each[1] for each in split if each] if shared else []
 
 
-def _in_memory(member: Listed) -> Listed:
+def _in_memory(member: ListedFile) -> ListedFile:
     data = b"" if member.special else member.read()
     return member._replace(read=lambda: data)
 
 
-def _check_whole(members: list[Listed], packed: int) -> None:
+def _check_whole(members: list[ListedFile], packed: int) -> None:
     """Checks the limits with the archives inside counted. An unreadable one is refused later."""
     size, count = sum(member.size for member in members), len(members)
     deadline = time.thread_time() + MAX_INDEX_SECONDS
     for member in members:
-        inner: list[Listed] = []
+        inner: list[ListedFile] = []
         if is_archive(member.path[-1]):
             with suppress(InputError), archive_listing(member.read()) as listing:
                 inner = list(listing(lambda _: False))
@@ -135,13 +135,13 @@ def _check_whole(members: list[Listed], packed: int) -> None:
 
 
 def _grouped(
-    members: list[Listed], top: Parts, owners: dict[str, Owner], download: str
+    members: list[ListedFile], top: Parts, owners: dict[str, Owner], download: str
 ) -> dict[Owner, HandIn]:
     """Each student's files under their own names, from the latest attempt if there are several."""
     items: defaultdict[Owner, list[str]] = defaultdict(list)
     for item, owner in owners.items():
         items[Owner(owner.name, owner.id)].append(item)
-    inside: defaultdict[str, list[Listed]] = defaultdict(list)
+    inside: defaultdict[str, list[ListedFile]] = defaultdict(list)
     for member in sorted(members, key=lambda member: member.path):
         item, *rest = member.path[len(top) :] or [""]
         if item in owners:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from croupier.errors import InputError
 from croupier_tournaments.submissions.unpack.members import (
-    Listed,
+    ListedFile,
     Parts,
     check_entries,
     check_length,
@@ -17,7 +17,7 @@ from croupier_tournaments.submissions.unpack.members import (
 from croupier_tournaments.submissions.unpack.outputs import is_database
 
 
-def folder_members(folder: Path, skip: Callable[[Parts], bool]) -> Iterator[Listed]:
+def folder_members(folder: Path, skip: Callable[[Parts], bool]) -> Iterator[ListedFile]:
     folder = folder.resolve()
     pending: list[tuple[Path, Parts]] = [(folder, ())]
     count = 0
@@ -30,14 +30,14 @@ def folder_members(folder: Path, skip: Callable[[Parts], bool]) -> Iterator[List
                 if any(skip(path[: end + 1]) for end in range(len(above), len(path))):
                     continue
                 if entry.is_symlink():
-                    yield Listed(path, link=_target(file, folder))
+                    yield ListedFile(path, link=_target(file, folder))
                 elif entry.is_dir():
                     check_length(path)
                     pending.append((file, path))
                 elif not is_database(file):
                     size = entry.stat().st_size
                     read = partial(_read, file, path, size)
-                    yield Listed(path, size, read, special=not entry.is_file())
+                    yield ListedFile(path, size, read, special=not entry.is_file())
 
 
 def _target(link: Path, folder: Path) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from croupier.errors import InputError
 from croupier_tournaments.submissions.unpack.members import (
     MAX_PATH,
-    Listed,
+    ListedFile,
     Parts,
     check_entries,
     check_files,
@@ -20,15 +20,15 @@ from croupier_tournaments.submissions.unpack.members import (
 _MAX_HOPS = 8
 
 
-def without_links(members: Iterable[Listed]) -> Iterator[Listed]:
+def without_links(members: Iterable[ListedFile]) -> Iterator[ListedFile]:
     """A link to nothing is dropped. The caller stops at its limit on files."""
     tree = _Tree(members)
     return tree.expand((), ())
 
 
 class _Tree:
-    def __init__(self, members: Iterable[Listed]) -> None:
-        self._members: dict[Parts, Listed] = {}
+    def __init__(self, members: Iterable[ListedFile]) -> None:
+        self._members: dict[Parts, ListedFile] = {}
         self._children: defaultdict[Parts, set[str]] = defaultdict(set)
         self._steps = 0
         for member in members:
@@ -41,7 +41,7 @@ class _Tree:
         for path in self._members.keys() & self._children.keys():
             raise InputError(f"{shown(path)} is both a folder and a file or link")
 
-    def expand(self, real: Parts, seen_as: Parts) -> Iterator[Listed]:
+    def expand(self, real: Parts, seen_as: Parts) -> Iterator[ListedFile]:
         self._count_step()
         check_length(seen_as)
         member = self._members.get(real)
@@ -56,7 +56,7 @@ class _Tree:
                 raise InputError(f"the link {shown(real)} points to a folder that it is in")
             yield from self.expand(target, seen_as)
 
-    def _target(self, link: Listed, hops: int) -> Parts:
+    def _target(self, link: ListedFile, hops: int) -> Parts:
         self._count_step()
         written, place = link.link or "", link.path[:-1]
         if hops > _MAX_HOPS or len(written) > MAX_PATH:

@@ -22,7 +22,7 @@ MAX_DEPTH = 32
 Parts = tuple[str, ...]
 
 
-class Listed(NamedTuple):
+class ListedFile(NamedTuple):
     """A file or a link. Folders are implied."""
 
     path: Parts
@@ -34,7 +34,7 @@ class Listed(NamedTuple):
     """A device, pipe or socket."""
 
 
-Listing = Callable[[Callable[[Parts], bool]], Iterable[Listed]]
+Listing = Callable[[Callable[[Parts], bool]], Iterable[ListedFile]]
 """Gives the members, less the files and folders for which the argument is true."""
 
 

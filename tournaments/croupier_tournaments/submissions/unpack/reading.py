@@ -23,7 +23,7 @@ from croupier_tournaments.submissions.unpack.manifest import (
 from croupier_tournaments.submissions.unpack.members import (
     MAX_ARCHIVE,
     MAX_SIZE,
-    Listed,
+    ListedFile,
     Listing,
     Parts,
     check_files,
@@ -47,7 +47,7 @@ class HandIn(NamedTuple):
     """One student's files, out of a whole class's."""
 
     filename: str
-    members: list[Listed]
+    members: list[ListedFile]
     origin: str
     """The full path of the download, and of the file in it if that does not say whose it is."""
     problem: str = ""
@@ -129,7 +129,7 @@ def stem(filename: str) -> str:
     return name[: len(name) - len(next(endings, ""))]
 
 
-def _only_bot(members: list[Listed]) -> Upload | None:
+def _only_bot(members: list[ListedFile]) -> Upload | None:
     """If there is no bot.toml, the only archive among the files, or else the only Python file."""
     names = {member: member.path[-1].lower() for member in members}
     found = [member for member, name in names.items() if is_archive(name)]
@@ -179,13 +179,13 @@ def _content(listing: Listing, exact: bool) -> Content:
     return Content({name: mended(name, member.read()) for name, member in files.items()})
 
 
-def _small(member: Listed | None) -> bytes:
+def _small(member: ListedFile | None) -> bytes:
     if member is None or member.special:
         return b""
     return mended(MANIFEST, member.read()) if member.size <= MAX_MANIFEST else b""
 
 
-def _manifest_among(members: Iterable[Listed], exact: bool) -> Listed:
+def _manifest_among(members: Iterable[ListedFile], exact: bool) -> ListedFile:
     members = sorted(members, key=lambda member: member.path)
     found = [
         member
@@ -221,8 +221,8 @@ def _hint(paths: list[Parts]) -> str:
     return ", the file that gives the bot's name, language and run command"
 
 
-def _within_limits(members: Iterable[Listed]) -> list[Listed]:
-    kept: list[Listed] = []
+def _within_limits(members: Iterable[ListedFile]) -> list[ListedFile]:
+    kept: list[ListedFile] = []
     size = 0
     for member in members:
         if member.special:
