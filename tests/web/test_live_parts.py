@@ -52,6 +52,7 @@ def test_no_page_needs_a_reload_to_follow_the_competition(tmp_path):
             (student if "T" in readers else organiser, re.sub(r"{.*?}", "1", path))
             for (method, path), readers in TABLE.items()
             if method == "GET" and "." not in path and not path.startswith("/api/")
+            if path != "/organiser/storage"  # It is slow to count, so it shows a single moment.
         ]
 
         def look():
