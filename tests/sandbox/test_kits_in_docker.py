@@ -49,13 +49,15 @@ def test_a_kit_plays_the_same_games_in_the_sandbox_as_out_of_it(
     tmp_path, need_image, language, kit
 ):
     need_image(language)
-    {"current": write_current, "released": write_released}[kit](language, tmp_path / "ada")
+    # With this name it is the bot that tests/kits builds too, so the two share one local build.
+    folder = tmp_path / language
+    {"current": write_current, "released": write_released}[kit](language, folder)
     if (language, kit) == ("rust", "released"):
-        lock_another_version(tmp_path / "ada")
-    archive = shutil.make_archive(tmp_path / "entry", "zip", tmp_path, "ada")
+        lock_another_version(folder)
+    archive = shutil.make_archive(tmp_path / "entry", "zip", tmp_path, language)
     settings = {"deals": 10, "clock": {"startup": 30.0}}
     boxed = write_tournament(tmp_path, [house("greedy")], all_registered=True, **settings)
-    entered = [house("greedy"), {"name": "ada", "path": "ada"}]
+    entered = [house("greedy"), {"name": "ada", "path": language}]
     plain = write_tournament(tmp_path, entered, "plain.toml", **settings)
 
     croupier("submit", archive, "--name", "ada", "--for", boxed, cwd=tmp_path)
