@@ -29,6 +29,7 @@ def known(ratings, errors):
     return Fit(np.array(ratings, float), np.diag(variances), np.ones((bots, bots), bool))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 4])
 def test_the_podium_is_right_more_often_and_the_field_is_still_ranked(drawn, seats):
     schedules = (

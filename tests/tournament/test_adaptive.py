@@ -60,6 +60,7 @@ def matches(store, tournament):
     return [(m.names, m.played, m.tally.outcomes) for m in store.matches(tournament) if m.counts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scoring", [{}, {"luck": True, "rank_by": "adjusted"}], ids=["raw", "luck"]
 )
@@ -84,6 +85,7 @@ def test_it_stops_when_the_places_are_settled_and_a_rerun_plays_nothing(store):
     assert estimate(plan(CLEAR, games=1_000_000), store, None) == (played, 0, 0)
 
 
+@pytest.mark.slow
 def test_hours_end_on_time_across_a_stop(store):
     began, settings = time.monotonic(), {"hours": 12 / 3600, "field_share": 1}
     with pytest.raises(StoppedError):
