@@ -1,7 +1,6 @@
 """The adaptive schedule and the ladder's pairing, on results that are drawn from known ratings."""
 
 from collections import Counter
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -89,12 +88,10 @@ def test_seats_follow_the_weights_and_no_bot_meets_itself(seats):
 def test_on_the_ladder_a_new_version_meets_its_neighbours_until_it_has_enough():
     names = [f"{bot:02}" for bot in range(40)]
     fit = known(range(0, 800, 20), [40 if name == "30" else 3 for name in names])
-    others = [name for name in names if name != "30"]
-    deals = Counter(dict.fromkeys(pairwise(others), 10_000))
+    others = Counter({name: 20_000 for name in names if name != "30"})
     met = Counter()
-    while heat := next_heat(names, 2, deals, 20_000, lambda: fit):
+    while heat := next_heat(names, 2, others + met, 20_000, lambda: fit):
         assert all("30" in table for table in heat)
-        deals.update(heat)
         for table, more in heat.items():
             met.update(dict.fromkeys(table, 2 * more))
     assert 20_000 <= met.pop("30") < 20_500

@@ -1,28 +1,71 @@
 """The ladder: the teams' latest good versions play each other until the deadline."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
 from croupier_server.program import Program
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import baseline_programs, field_of, house_programs
 from croupier_tournaments.results.ratings import Fit
 from croupier_tournaments.runner.loop import PlayLoop
-from croupier_tournaments.runner.orders import bot_of
+from croupier_tournaments.runner.orders import Bot, bot_of
 from croupier_tournaments.runner.pool import Pool
 from croupier_tournaments.schedule.ladder import next_heat
 from croupier_tournaments.schedule.tables import Table
 from croupier_tournaments.store import Stage
-from croupier_tournaments.store.matches import Played
 from croupier_tournaments.store.recorder import Recorder
 from croupier_tournaments.sums import spans
+from croupier_tournaments.sums.part import Part
 from croupier_tournaments.sums.spans import Demand
 from croupier_tournaments.tournament.conditions import reconsider
 from croupier_tournaments.tournament.interim import Interim
 from croupier_tournaments.tournament.luck import add_luck
 
 STAGE = "ladder"
-_FITTING = 0.01  # the most of its time that the host spends on fitting ratings for the pairing
+_READING = 0.01  # the most of its time that the host spends on reading results for the pairing
+
+Draw = Callable[[Collection[str], Collection[str]], dict[Table, int]]
+"""`next_heat`, which still needs its `busy` and its `among`."""
+
+
+class _Results:
+    """The games among one set of bots, and their ratings. A large ladder is slow to read from the
+    store, so that is done seldom, and the games that are played meanwhile are added here."""
+
+    def __init__(self, stored: Interim, bots: Mapping[str, Bot]) -> None:
+        self._stored, self._read_at = stored, time.monotonic()
+        self.bots, self.names = bots, sorted(bots)
+        self.played = stored.store.played(stored.tournament, STAGE)
+        self.games = self.games_in({t: sum(map(len, had)) for t, had in self.played.items()})
+        self._cost = time.monotonic() - self._read_at
+
+    @property
+    def stale(self) -> bool:
+        return time.monotonic() > self._read_at + self._cost / _READING
+
+    @cached_property
+    def fit(self) -> Fit:
+        began = time.monotonic()
+        fit = self._stored.fit(self.names)
+        self._cost += time.monotonic() - began
+        return fit
+
+    def games_in(self, deals: Mapping[Table, int]) -> Counter[str]:
+        """Each bot's games in so many deals at each table. Tables with other bots do not count."""
+        games: Counter[str] = Counter()
+        for table in filter(set(self.bots).issuperset, deals):
+            for name in table:
+                games[name] += deals[table] * len(table)
+        return games
+
+    def add(self, parts: Iterable[Part]) -> None:
+        for part in parts:
+            if all(self.bots.get(bot[0]) == bot for bot in part.lineup):
+                table, new = tuple(dict(part.lineup)), spans.of(part.numbers)
+                self.played[table] = spans.joined([*self.played.get(table, ()), *new])
+                self.games += self.games_in({table: len(part.numbers)})
 
 
 class Ladder:
@@ -36,8 +79,7 @@ class Ladder:
         self._recorder = Recorder(self._store, ladder, Stage(STAGE, 0, "balanced"))
         self.programs: dict[str, Program] = {}
         """The bots that play now, by name."""
-        self._fits: dict[tuple[str, ...], Fit] = {}
-        self._fit_due, self._played = 0.0, Played(self._store, ladder, STAGE)
+        self._results: _Results | None = None
         self.field_changes: int | None = None
         """The competition's count of changes, as of the field that is playing."""
         self.problems: list[str] = []
@@ -58,6 +100,8 @@ class Ladder:
         for report in loop.play(self._recorder):
             if report.new_games or out != (out := len(loop.out)):
                 self._competition.result_changes += 1
+            if self._results:
+                self._results.add(report.parts)
             self._enter()
             self._demand_more()
             yield report.new_games
@@ -85,8 +129,7 @@ class Ladder:
         playing = {e.name: programs[e.name] for e in self._store.entries(ladder) if e.counts}
         self.loop.backlog.waiting.clear()  # so that a new version plays next
         self._seat(playing)
-        self.problems = field.problems
-        self._fits.clear()
+        self.problems, self._results = field.problems, None
         competition.result_changes += 1
 
     def _seat(self, playing: dict[str, Program]) -> None:
@@ -105,38 +148,22 @@ class Ladder:
         bots = {
             name: bot for name, p in self.programs.items() if (bot := bot_of(p)) not in loop.out
         }
+        if not (results := self._results) or results.stale or results.bots != bots:
+            stored = Interim(self._store, self._recorder.tournament, STAGE)
+            self._results = results = _Results(stored, bots)
         busy = [name for name in bots if all(backlog.room(bots[name], w) <= 0 for w in workers)]
         pending = {tuple(dict(lineup)): deals for lineup, deals in backlog.pending().items()}
-        played = self._played.read()
-        deals = {table: sum(map(len, had)) for table, had in played.items()}
-        deals |= {table: deals.get(table, 0) + more for table, more in pending.items()}
-        heat = self._heat(tuple(sorted(bots)), deals, busy)
-        demands = [
-            Demand(table, gap)
-            for table, more in heat.items()
-            if table not in pending
-            for gap in spans.missing(played.get(table, ()), range(deals.get(table, 0) + more))
-        ]
+        seats, enough = loop.terms.rules.seats, self._competition.file.ladder.games_per_bot
+        games = results.games + results.games_in(pending)
+        draw = partial(next_heat, results.names, seats, games, enough, lambda: results.fit)
+        demands: list[Demand] = []
+        for table, more in self._heat(draw, busy).items():
+            if table not in pending:
+                had = results.played.get(table, ())
+                gaps = spans.missing(had, range(sum(map(len, had)) + more))
+                demands += [Demand(table, gap) for gap in gaps]
         loop.demand(self.programs, STAGE, demands)
 
-    def _heat(
-        self, names: tuple[str, ...], deals: Mapping[Table, int], busy: Sequence[str]
-    ) -> dict[Table, int]:
+    def _heat(self, draw: Draw, busy: Sequence[str]) -> dict[Table, int]:
         """The tables that have a remote bot are left to `RemoteLadder`."""
-        return self._draw(names, deals, [*busy, *(n for n in names if self.programs[n].remote)])
-
-    def _draw(
-        self,
-        names: tuple[str, ...],
-        deals: Mapping[Table, int],
-        busy: Sequence[str],
-        among: Collection[str] = (),
-    ) -> dict[Table, int]:
-        seats, enough = self.loop.terms.rules.seats, self._competition.file.ladder.games_per_bot
-        return next_heat(names, seats, deals, enough, lambda: self._fit(names), busy, among)
-
-    def _fit(self, names: tuple[str, ...]) -> Fit:
-        if (began := time.monotonic()) > self._fit_due or names not in self._fits:
-            self._fits = {names: Interim(self._store, self._competition.ladder, STAGE).fit(names)}
-            self._fit_due = began + (time.monotonic() - began) / _FITTING
-        return self._fits[names]
+        return draw([*busy, *(name for name, bot in self.programs.items() if bot.remote)], ())

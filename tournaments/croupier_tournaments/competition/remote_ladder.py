@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from croupier_server.program import Program
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.ladder import Ladder
+from croupier_tournaments.competition.ladder import Draw, Ladder
 from croupier_tournaments.runner.orders import bot_of
 from croupier_tournaments.runner.remote_pool import RemotePool, unique_run
 from croupier_tournaments.schedule.tables import Table
@@ -50,11 +50,9 @@ class RemoteLadder(Ladder):
         if any(p.remote and backlog.room(bot_of(p), worker) > 0 for p in self.programs.values()):
             super()._demand_more()
 
-    def _heat(
-        self, names: tuple[str, ...], deals: Mapping[Table, int], busy: Sequence[str]
-    ) -> dict[Table, int]:
+    def _heat(self, draw: Draw, busy: Sequence[str]) -> dict[Table, int]:
         """Remote bots that lack games go first. After that they meet the others that do."""
-        if not (remote := {name for name in names if self.programs[name].remote} - set(busy)):
+        if not (remote := {name for name, bot in self.programs.items() if bot.remote} - set(busy)):
             return {}
-        heat = self._draw(names, deals, busy, remote) or self._draw(names, deals, busy)
+        heat = draw(busy, remote) or draw(busy, ())
         return {table: more for table, more in heat.items() if remote.intersection(table)}

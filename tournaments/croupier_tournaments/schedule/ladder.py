@@ -20,7 +20,7 @@ _DEALS = 25  # the most that a table gets each time that it is drawn
 def next_heat(
     names: Sequence[str],
     seats: int,
-    deals: Mapping[Table, int],
+    games: Mapping[str, int],
     enough: int,
     fit_so_far: Callable[[], Fit],
     busy: Collection[str] = (),
@@ -29,14 +29,9 @@ def next_heat(
     """More deals for the bot with the fewest games and a group around it, its own tables first.
 
     As in an adaptive stage, half of the play is even and half goes where ranks are in doubt.
-    `deals` is what each table has had. Empty once every bot has `enough` games, apart from those
-    that are `busy`, which sit this heat out. With `among`, the first bot is one of those.
+    `games` is what each bot has had. The heat is empty once every bot has `enough`, apart from
+    those that are `busy`, which sit it out. With `among`, the first bot is one of those.
     """
-    games, field = dict.fromkeys(names, 0), set(names)
-    for table, played in deals.items():
-        if field.issuperset(table):
-            for name in table:
-                games[name] += played * seats
     rng = RandomState(list(key := secrets.token_bytes(16)))
     free = [bot for bot in rng.permutation(len(names)).tolist() if names[bot] not in busy]
     candidates = [bot for bot in free if not among or names[bot] in among]

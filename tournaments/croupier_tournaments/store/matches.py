@@ -31,7 +31,6 @@ from croupier_tournaments.sums.tally import Detail, Tally, outcomes_from_text
 SET_ASIDE = "\n"
 """A match is set aside by adding this and its id to its stage's name. No real name contains it."""
 
-_MOST_BY_ID = 500  # Old versions of SQLite allow 999 parameters.
 _FIND = select(matches).where(
     *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))
 )
@@ -154,7 +153,16 @@ class MatchStore(TournamentStore):
 
     def played(self, tournament: Tournament, stage: str) -> dict[tuple[str, ...], Spans]:
         """The deal numbers that each table of current versions has played."""
-        return Played(self, tournament, stage).read()
+        query = select(matches.c.lineup, matches.c.played)
+        with self.reading() as connection:
+            entries = read_entries(connection, tournament)
+            rows = connection.execute(query.filter_by(tournament_id=tournament.id, stage=stage))
+            names = {str(entry.id): entry.name for entry in entries if entry.current}
+            return {
+                tuple([names[id] for id in ids]): spans.from_text(played)
+                for lineup, played in rows
+                if names.keys() >= set(ids := lineup.split())
+            }
 
     def matches(self, tournament: Tournament, bot: str | None = None) -> list[StoredMatch]:
         """All matches, or those of one bot, in an order that does not depend on that of play."""
@@ -175,45 +183,6 @@ class MatchStore(TournamentStore):
             return Sums(
                 read_entries(connection, tournament), read_stages(connection, tournament), found
             )
-
-
-class Played:
-    """The deal numbers that each table of current versions has played, for a caller that asks
-    often. It parses only the matches that have grown since it was last asked."""
-
-    def __init__(self, store: MatchStore, tournament: Tournament, stage: str) -> None:
-        self._store, self._tournament = store, tournament
-        self._which = matches.c.tournament_id == tournament.id, matches.c.stage == stage
-        self._names: dict[str, str] = {}
-        self._deals: dict[int, int] = {}  # by match
-        self._tables: dict[tuple[str, ...], Spans] = {}
-
-    def read(self) -> dict[tuple[str, ...], Spans]:
-        """The next call may change the result."""
-        query = select(matches.c.id, matches.c.deals, matches.c.lineup, matches.c.played)
-        with self._store.reading() as connection:
-            entries = read_entries(connection, self._tournament)
-            names = {str(entry.id): entry.name for entry in entries if entry.current}
-            if names == self._names and (grown := self._grown(connection)) is not None:
-                query = query.where(matches.c.id.in_(grown))
-            else:
-                self._names, self._deals, self._tables = names, {}, {}
-                query = query.where(*self._which)
-            for id, deals, lineup, played in connection.execute(query):
-                self._deals[id] = deals
-                if names.keys() >= set(ids := lineup.split()):
-                    self._tables[tuple([names[each] for each in ids])] = spans.from_text(played)
-        return self._tables
-
-    def _grown(self, connection: Connection) -> list[int] | None:
-        """None if all must be read again, because many have grown or one has been set aside."""
-        sizes = connection.execute(select(matches.c.id, matches.c.deals).where(*self._which))
-        grown, known = [], 0
-        for id, deals in sizes:
-            known += id in self._deals
-            if self._deals.get(id) != deals:
-                grown.append(id)
-        return grown if known == len(self._deals) and len(grown) <= _MOST_BY_ID else None
 
 
 def seating(entries: Iterable[Entry]) -> ColumnElement[bool]:
