@@ -10,7 +10,7 @@ from croupier.errors import InputError
 from croupier.record import game_id
 from croupier_tournaments.bots.resolve import program_at
 from croupier_tournaments.competition.threads import bouts
-from croupier_tournaments.competition.threads.loop import StepAbandoned
+from croupier_tournaments.competition.threads.base import StepAbandoned
 from croupier_tournaments.competition.uploads import Opponent
 from croupier_tournaments.results.export import read_export
 from croupier_tournaments.results.summary import find_game
@@ -44,11 +44,11 @@ def teams_play(course, monkeypatch, **bot):
 def play_until_games_are_stored(course, monkeypatch):
     """Stops the first bout as a host that is stopping does, and returns its tournament."""
     with course.opened() as cup, monkeypatch.context() as patch:
-        loop, add = bouts.BoutsLoop("Milestones", "milestone", cup, LocalPool), Recorder.add
-        patch.setattr(Recorder, "add", lambda *a, **k: add(*a, **k) and loop.stopping.set())
-        loop.checkpoint()
+        thread, add = bouts.BoutsThread("Milestones", "milestone", cup, LocalPool), Recorder.add
+        patch.setattr(Recorder, "add", lambda *a, **k: add(*a, **k) and thread.stopping.set())
+        thread.checkpoint()
         with pytest.raises(StepAbandoned):
-            loop.step()
+            thread.step()
         return course.store.tournament_by_id(cup.bouts.get(1).tournament_id)
 
 
@@ -109,13 +109,13 @@ def test_only_its_team_sees_a_bout_and_only_once_its_dice_are_done_with(course, 
 
         accept(cup, cup.uploads.add(course.teams[0], Upload("b", b"x"), against=Opponent("gold")))
         assert "being played" in a("/bouts/3/replays").text
-        bouts.BoutsLoop("Trials", "trial", cup, LocalPool).step()
+        bouts.BoutsThread("Trials", "trial", cup, LocalPool).step()
         trial = routes(3)
         assert statuses(a, trial) == [200, 200, 200, 303]
         assert a(f"/bouts/3/games/{first.game}").status_code == 404
         assert statuses(a, first)[1] == 403
 
-        bouts.BoutsLoop("Milestones", "milestone", cup, LocalPool).step()
+        bouts.BoutsThread("Milestones", "milestone", cup, LocalPool).step()
         seen = all_seen_by(a, first)
         assert all(f"team-{what}" in seen for what in ("note", "output", "fault"))
         assert "gold-" not in seen + all_seen_by(a, trial)

@@ -56,10 +56,10 @@ class Course:
     def play(self, steps=2):
         """Starts the competition, plays that many bouts, and returns the grade sheet."""
         with self.opened() as cup:
-            loop = bouts.BoutsLoop("Milestones", "milestone", cup, LocalPool)
-            loop.checkpoint()
+            thread = bouts.BoutsThread("Milestones", "milestone", cup, LocalPool)
+            thread.checkpoint()
             for _ in range(steps):
-                loop.step()
+                thread.step()
             self.outcomes = [milestones.results_of(cup, team)[0] for team in self.teams]
             self.version = cup.baselines["gold"].version
             return list(csv.DictReader(io.StringIO(grades_csv(cup))))

@@ -53,7 +53,7 @@ def entered(cup, name):
 
 
 def play(cup):
-    thread.ChallengesLoop(cup, LocalPool, 1, lambda: False).step()
+    thread.ChallengesThread(cup, LocalPool, 1, lambda: False).step()
 
 
 def test_a_challenge_survives_a_restart_and_gives_an_interval_and_games(tmp_path):
@@ -134,7 +134,7 @@ def test_challenges_close_with_the_final_and_open_with_the_next_season(tmp_path)
         client.submit(page, **form)
         cup.deadline.move(datetime.now(UTC) + timedelta(seconds=0.1))
         wait_until(cup.freeze)
-        assert thread.ChallengesLoop(cup, LocalPool, 1, bool).hold()
+        assert thread.ChallengesThread(cup, LocalPool, 1, bool).hold()
         cup.end_final(cup.field_changes)
         cup.publish()
         play(cup)
@@ -161,9 +161,9 @@ def test_challenges_keep_to_their_share_while_the_ladder_plays(
         now, playing = now + 20, playing + 20
 
     monkeypatch.setattr(thread, "monotonic", lambda: now)
-    monkeypatch.setattr(bouts.BoutsLoop, "run", run)
+    monkeypatch.setattr(bouts.BoutsThread, "run", run)
     with competition_in(tmp_path) as cup:
-        loop = thread.ChallengesLoop(cup, LocalPool, workers, lambda: busy)
+        loop = thread.ChallengesThread(cup, LocalPool, workers, lambda: busy)
         while now < 3600:
             cup.jobs.add(challenges.KIND, 1)
             loop.step()

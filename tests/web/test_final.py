@@ -12,7 +12,7 @@ from croupier_tournaments import run_tournament
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
 from croupier_tournaments.competition.forecast import forecast
-from croupier_tournaments.competition.threads.games import GamesLoop
+from croupier_tournaments.competition.threads.games import GamesThread
 from croupier_tournaments.config.tournament import Schedule
 from croupier_tournaments.config.validation import validated
 from croupier_tournaments.results.standings import standings
@@ -69,7 +69,7 @@ def test_the_host_knows_how_much_of_the_finals_time_is_left(tmp_path):
         Competition.open(store, file, tmp_path, print) as cup,
     ):
         assert cup.freeze()
-        (games := GamesLoop(cup, LocalPool, 1)).step()
+        (games := GamesThread(cup, LocalPool, 1)).step()
     assert 3600 < games.final_progress[2] < 7200
 
 

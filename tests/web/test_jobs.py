@@ -7,7 +7,7 @@ import pytest
 
 from croupier.errors import CroupierError
 from croupier_tournaments.competition.threads import builds
-from croupier_tournaments.competition.threads.loop import JobLoop, StepAbandoned
+from croupier_tournaments.competition.threads.base import JobThread, StepAbandoned
 from croupier_tournaments.competition.threads.supervisor import Supervisor
 from croupier_tournaments.competition.uploads import Opponent
 from croupier_tournaments.runner.pool import LocalPool
@@ -19,7 +19,7 @@ from web.test_state import team_in
 
 
 def test_a_job_outlasts_its_host_and_a_failing_one_lets_the_others_pass(opened):
-    class Chores(JobLoop):
+    class Chores(JobThread):
         def run(self, job):
             tried.append(job.subject)
             if len(tried) < 3:
@@ -46,7 +46,7 @@ def test_an_upload_is_refused_after_failures_that_the_engine_does_not_explain(op
     monkeypatch.setattr(builds, "sandbox_contents", lambda: engine["images"])
     with opened() as cup:
         upload = cup.uploads.add(team_in(cup, "a"), Upload("bot.zip", b"x"))
-        builder = builds.BuildsLoop("Builder", "build", cup)
+        builder = builds.BuildsThread("Builder", "build", cup)
         for engine_survives in [{}] * 2 + [{"python": {}}] * builds.MAX_FAILURES:  # noqa: B007
             engine = {"images": {"python": {}}}
             with pytest.raises(CroupierError):

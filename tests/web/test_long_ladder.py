@@ -19,8 +19,8 @@ from croupier_tournaments.competition.history import History, Point, add_points,
 from croupier_tournaments.competition.ladder import Ladder
 from croupier_tournaments.competition.next_season import NextSeason, start_season
 from croupier_tournaments.competition.storage import storage
-from croupier_tournaments.competition.threads.history import HistoryLoop
-from croupier_tournaments.competition.threads.storage import StorageLoop
+from croupier_tournaments.competition.threads.history import HistoryThread
+from croupier_tournaments.competition.threads.storage import StorageThread
 from croupier_tournaments.competition.versions import careers
 from croupier_tournaments.config.validation import validated
 from croupier_tournaments.results import analysis
@@ -111,7 +111,7 @@ def test_dropping_old_versions_replays_keeps_every_total(still_open):
 
     with opened(still_open) as cup, site_of(cup) as visit:
         organiser, before, [held, *_] = visit(None), state(cup), storage(cup).holdings
-        StorageLoop("Storage", "drop", cup).step()
+        StorageThread("Storage", "drop", cup).step()
         assert exported(cup).games == held.games > held.old > 0
         assert f"{held.old} games" in organiser("/organiser/storage").text
         organiser.submit(f"/organiser/storage/{cup.final.id}/drop")
@@ -121,7 +121,7 @@ def test_dropping_old_versions_replays_keeps_every_total(still_open):
         assert "Being dropped" in organiser("/organiser/storage").text
 
     with opened(still_open, **more_games(60)) as cup, site_of(cup) as visit:  # as after a kill
-        StorageLoop("Storage", "drop", cup).step()
+        StorageThread("Storage", "drop", cup).step()
         again = visit(None)
         again.http.cookies.set("croupier", organiser.session.token, "localhost.local")
         assert again.submit(path, **form).status_code == 303
@@ -216,7 +216,7 @@ def test_the_labels_of_equal_lines_do_not_overlap():
 
 def test_a_past_season_keeps_its_graphs_and_its_names(still_open):
     with opened(still_open) as cup, site_of(cup) as visit:
-        HistoryLoop(cup).step()
+        HistoryThread(cup).step()
         owls = cup.teams.all()[1]
         assert ">v2</text>" in visit(owls)("/team").text
         close(cup)
@@ -231,7 +231,7 @@ def test_a_past_season_keeps_its_graphs_and_its_names(still_open):
 
 def test_a_renamed_remote_bot_dials_again_and_keeps_its_games(tmp_path):
     with club_in(tmp_path, **more_games(8)) as club:
-        with SdkBot(club.door.address, club.team("Owls")[2]):
+        with SdkBot(club.lobby.address, club.team("Owls")[2]):
             wait_until(lambda: (row := club.row("Owls")) and row.games)
             club.cup.rename(club.cup.teams.all()[0], "zebras")
             wait_until(lambda: club.cup.online == {"zebras"})

@@ -36,7 +36,7 @@ class Club:
     """A site with no builder, so it needs no Docker engine."""
 
     def __init__(self, cup, supervisor, visit):
-        self.cup, self.door, self.visit = cup, supervisor.door, visit
+        self.cup, self.lobby, self.visit = cup, supervisor.lobby, visit
 
     def team(self, name):
         """Its page's address, a visitor who is signed in for it, and its remote bot's token."""
@@ -45,7 +45,7 @@ class Club:
         return page, client, shown_secret(client.submit(f"{page}/token"))
 
     def dial(self, token, **hello):
-        return Player(self.door.address, token, **hello)
+        return Player(self.lobby.address, token, **hello)
 
     def row(self, name, part="ladder"):
         rows = standings(self.cup.store, getattr(self.cup, part)).rows
@@ -61,10 +61,10 @@ def club_in(folder, remote=(), **keys):
     remote = {"allowed": True, "clock": PATIENT} | dict(remote)
     with competition_in(folder, **SETTINGS | keys, remote=remote) as cup:
         supervisor = Supervisor(cup, 1)
-        supervisor.loops = [each for each in supervisor.loops if not hasattr(each, "kind")]
+        supervisor.threads = [each for each in supervisor.threads if not hasattr(each, "kind")]
         with supervisor, site_of(cup, supervisor) as visit:
             yield Club(cup, supervisor, visit)
-            assert [each.problem for each in supervisor.loops if each.problem] == []
+            assert [each.problem for each in supervisor.threads if each.problem] == []
 
 
 def play_games(bot, games):
@@ -185,7 +185,7 @@ def test_the_final_plays_those_that_come_and_puts_out_those_that_do_not(tmp_path
     with club_in(tmp_path, remote, limits={"grace": 3}, **keys) as club, ExitStack() as bots:
         teams = {name: club.team(name) for name in ("Owls", "Foxes", "Bats")}
         tokens = teams["Owls"][2], teams["Foxes"][2]
-        present = [bots.enter_context(SdkBot(club.door.address, token)) for token in tokens]
+        present = [bots.enter_context(SdkBot(club.lobby.address, token)) for token in tokens]
         page, bats, token = teams["Bats"]
         absent = club.dial(token).ready()
         wait_until(lambda: all(map(club.row, teams)))
@@ -211,7 +211,7 @@ def test_the_final_plays_those_that_come_and_puts_out_those_that_do_not(tmp_path
         assert club.visit()("/seasons/").text.count("Remote</span>") == 2
         assert not RemoteBots(club.cup).seated("ladder")
         for name in "Owls", "Foxes":
-            bots.enter_context(SdkBot(club.door.address, teams[name][2]))
+            bots.enter_context(SdkBot(club.lobby.address, teams[name][2]))
         wait_until(lambda: (row := club.row("Owls")) and row.games)
         assert verify_store(club.cup.store, club.cup.past_seasons[0].final).games >= 6
 

@@ -6,7 +6,7 @@ import pytest
 
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
-from croupier_tournaments.competition.threads import loop
+from croupier_tournaments.competition.threads import base
 from croupier_tournaments.competition.threads.supervisor import Supervisor
 from croupier_tournaments.config.validation import validated
 from croupier_tournaments.store import Store
@@ -32,7 +32,7 @@ def organiser_of(folder, **keys):
 
 
 def test_health_reports_a_stall_and_the_organisers_page_names_the_bot(tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "STALL_SECONDS", 2)
+    monkeypatch.setattr(base, "STALL_SECONDS", 2)
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine")
     waits = f"while not os.path.exists({str(tmp_path / 'go')!r}): time.sleep(0.1)"
     write_folder(tmp_path / "dozer", python_bot(setup="import os, time", act=waits))

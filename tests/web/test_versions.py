@@ -67,7 +67,7 @@ def test_a_version_has_one_name_and_each_of_its_faults_a_traceback(tmp_path, mon
         cup.choose(team, cup.uploads.get(upload.id, team), by_staff=False)
         for module in field, bouts:
             monkeypatch.setattr(module, "program_of", lambda *_: program)
-        bouts.BoutsLoop("Trials", "trial", cup, LocalPool).step()
+        bouts.BoutsThread("Trials", "trial", cup, LocalPool).step()
         with LocalPool(1) as pool:
             list(Ladder(cup, pool, print).play())
 

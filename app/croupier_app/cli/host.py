@@ -70,8 +70,8 @@ def host(
             say(f"The final's dice commitment: {competition.final.commitment}")
             with _supervised(competition, workers, cluster, remote) as supervisor:
                 app = site(competition, supervisor)
-                if supervisor.door:
-                    say(f"Remote bots dial in at {supervisor.door.address}")
+                if supervisor.lobby:
+                    say(f"Remote bots dial in at {supervisor.lobby.address}")
                 say(f'"{settings.name}" is at {listener.url}')
                 listener.serve(app)
 
@@ -99,11 +99,11 @@ def _supervised(
             yield supervisor
         return
     from croupier_tournaments.cluster import connection
-    from croupier_tournaments.competition.threads.cluster import ClusterLoop
+    from croupier_tournaments.competition.threads.cluster import ClusterThread
 
     with connection.Cluster(address, sandbox=True) as cluster:
-        loop = ClusterLoop(competition, cluster)
-        supervisor = Supervisor(competition, workers, loop.pool, remote)
-        supervisor.loops.insert(0, loop)
+        thread = ClusterThread(competition, cluster)
+        supervisor = Supervisor(competition, workers, thread.pool, remote)
+        supervisor.threads.insert(0, thread)
         with supervisor:
             yield supervisor

@@ -17,7 +17,7 @@ class ChallengePages:
         self._context, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
-        posted = self._context.organiser_form(self._challenge, back=_PAGE)
+        posted = self._context.signed_form(self._challenge, back=_PAGE)
         return [
             Route(_PAGE, self._page, Who.TEAM_OR_STAFF),
             Route(_PAGE, posted, Who.TEAM, ["POST"]),

@@ -72,9 +72,7 @@ class Context:
             await admit_again(request)
         return form
 
-    def organiser_form(
-        self, action: Action, file_size: int = 0, back: str = "/organiser"
-    ) -> Endpoint:
+    def signed_form(self, action: Action, file_size: int = 0, back: str = "/organiser") -> Endpoint:
         """Handles a form that needs a session. Unless the action returns a page, the browser goes
         to `back`, which shows any refusal. `back` may hold the route's {id}."""
 

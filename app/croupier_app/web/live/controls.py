@@ -25,7 +25,7 @@ class Controls:
         self._context, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
-        posted, team = self._context.organiser_form, "/organiser/teams/{id}"
+        posted, team = self._context.signed_form, "/organiser/teams/{id}"
         size = self._competition.file.uploads.size
         actions = {
             Who.STAFF: {

@@ -42,7 +42,7 @@ class GradePages:
         )
 
     def routes(self) -> list[Route]:
-        set_rule = self._context.organiser_form(self._set_rule, _RULE_SIZE, _PAGE)
+        set_rule = self._context.signed_form(self._set_rule, _RULE_SIZE, _PAGE)
         return [
             Route("/grade", self._own, Who.SIGNED_IN),
             Route(_PAGE, self._sheet, Who.STAFF),

@@ -20,7 +20,7 @@ class ClassPages:
         self._members = context.competition.members
 
     def routes(self) -> list[Route]:
-        posted = self._context.organiser_form
+        posted = self._context.signed_form
         forms = {
             f"{_CLASS}/students": posted(self._add, back=_CLASS),
             f"{_CLASS}/teams": posted(self._add_team, back=_CLASS),

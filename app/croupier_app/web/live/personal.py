@@ -36,7 +36,7 @@ class PersonalPages:
         self._context, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
-        posted = self._context.organiser_form
+        posted = self._context.signed_form
         forms = {
             _LINKS: posted(self._issue, back=_LINKS),
             _LINKS + "/{id}": posted(self._reset, back=_LINKS),

@@ -12,7 +12,7 @@ from croupier_server.referee.guest_lane import games_at_once
 from croupier_tournaments.competition import team_data
 from croupier_tournaments.competition.accounts.throttle import Throttle
 from croupier_tournaments.competition.remote_bots import RemoteBots
-from croupier_tournaments.competition.threads.door import DoorLoop
+from croupier_tournaments.competition.threads.lobby import LobbyThread
 
 _PAGE = "/teams/{id}/remote"
 
@@ -33,17 +33,17 @@ class RemotePages:
         ]
 
     @property
-    def _door(self) -> DoorLoop:
-        if door := self._context.supervisor.door:
-            return door
+    def _lobby(self) -> LobbyThread:
+        if lobby := self._context.supervisor.lobby:
+            return lobby
         raise HTTPException(404, "This competition has no remote bots.")
 
     def _posted(self, action: Action) -> Endpoint:
-        return self._context.organiser_form(action, back=_PAGE)
+        return self._context.signed_form(action, back=_PAGE)
 
     def _page(self, request: Request) -> Response:
         competition, store = self._competition, self._competition.store
-        team, door = self._context.own_team_in(request), self._door
+        team, lobby = self._context.own_team_in(request), self._lobby
         bot, parts = self._bots.of(team), {"final": competition.final, "ladder": competition.ladder}
         if session_of(request).team and competition.results_held:
             del parts["final"]
@@ -56,7 +56,7 @@ class RemotePages:
             "remote",
             team=team,
             bot=bot,
-            leaving=team.name in door.leaving,
+            leaving=team.name in lobby.leaving,
             address=self._address(request),
             games_at_once=games_at_once(competition.file.terms()),
             earlier=entries["ladder"][::-1],
@@ -80,13 +80,13 @@ class RemotePages:
         self._bots.next_version(team, number_in(form["version"]))
 
     def _stop(self, request: Request, form: Form) -> None:
-        self._door.let_leave(self._context.own_team_in(request))
+        self._lobby.let_leave(self._context.own_team_in(request))
 
     def _revoke(self, request: Request, form: Form) -> None:
         self._bots.revoke(self._context.own_team_in(request), form.key)
 
     def _address(self, request: Request) -> str:
         """Behind a TLS proxy, bots dial the site itself. Otherwise they dial the host's port."""
-        url, port = request.url, self._door.address.rpartition(":")[2]
+        url, port = request.url, self._lobby.address.rpartition(":")[2]
         machine = f"[{url.hostname}]" if ":" in (url.hostname or "") else url.hostname
         return f"tls://{machine}:{url.port or 443}" if url.is_secure else f"{machine}:{port}"

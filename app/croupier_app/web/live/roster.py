@@ -27,7 +27,7 @@ class RosterPages:
 
     def routes(self) -> list[Route]:
         actions = {"/organiser/roster/preview": self._preview, "/organiser/roster": self._import}
-        posted = self._context.organiser_form
+        posted = self._context.signed_form
         return [
             Route(path, posted(action, _FORM_SIZE, _CLASS), Who.ORGANISER, methods=["POST"])
             for path, action in actions.items()

@@ -38,7 +38,7 @@ class SeasonPages:
         self._past = lru_cache(_BOARDS_IN_MEMORY)(self._past_board)
 
     def routes(self) -> list[Route]:
-        start = self._context.organiser_form(self._start, back="/organiser/seasons")
+        start = self._context.signed_form(self._start, back="/organiser/seasons")
         return [
             Route("/seasons/", self._list, Who.ANYONE),
             Route("/seasons/{id}/", self._season, Who.ANYONE),

@@ -14,7 +14,7 @@ class StoragePages:
         self._context, self._competition = context, context.competition
 
     def routes(self) -> list[Route]:
-        drop = self._context.organiser_form(self._drop, back="/organiser/storage")
+        drop = self._context.signed_form(self._drop, back="/organiser/storage")
         return [
             Route("/organiser/storage", self._page, Who.STAFF),
             Route("/organiser/storage/{id}/drop", drop, Who.ORGANISER, methods=["POST"]),

@@ -14,7 +14,7 @@ from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import program_of
 from croupier_tournaments.competition.file import Milestone
 from croupier_tournaments.competition.jobs import Job
-from croupier_tournaments.competition.threads.loop import JobLoop, log
+from croupier_tournaments.competition.threads.base import JobThread, log
 from croupier_tournaments.runner.loop import PlayLoop
 from croupier_tournaments.runner.pool import PoolFactory
 from croupier_tournaments.sums.spans import Demand, missing
@@ -23,7 +23,7 @@ TRIAL_SECONDS, MILESTONE_SECONDS, CHALLENGE_SECONDS = 120, 600, 60
 """After this long a bout begins no more deals, so that a slow bot holds up no other."""
 
 
-class BoutsLoop(JobLoop):
+class BoutsThread(JobThread):
     def __init__(self, name: str, kind: str, competition: Competition, pools: PoolFactory) -> None:
         super().__init__(name, kind, competition)
         self._pools = pools

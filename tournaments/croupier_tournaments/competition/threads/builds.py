@@ -4,7 +4,7 @@ import time
 
 from croupier.errors import CroupierError
 from croupier_tournaments.competition.jobs import Job
-from croupier_tournaments.competition.threads.loop import PATIENCE_SECONDS, JobLoop
+from croupier_tournaments.competition.threads.base import PATIENCE_SECONDS, JobThread
 from croupier_tournaments.submissions.images.contents import sandbox_contents
 from croupier_tournaments.submissions.pipeline import Intake, submit
 from croupier_tournaments.submissions.registry import Registry
@@ -14,7 +14,7 @@ MAX_FAILURES = 8
 """After this many the upload is refused, since it would otherwise hold up the final for ever."""
 
 
-class BuildsLoop(JobLoop):
+class BuildsThread(JobThread):
     contents: dict[str, dict[str, str]] | None = None
     """For each language that has an image, the versions of its tools and libraries."""
     _next_check = 0.0

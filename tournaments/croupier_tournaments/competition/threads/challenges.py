@@ -6,14 +6,14 @@ from time import monotonic
 from croupier_tournaments.competition.challenges import KIND
 from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.jobs import Job
-from croupier_tournaments.competition.threads.bouts import BoutsLoop
+from croupier_tournaments.competition.threads.bouts import BoutsThread
 from croupier_tournaments.runner.pool import PoolFactory
 
 SAVED_SECONDS = 30.0
 """The most unused time that challenges keep, so that a few in a row need not wait."""
 
 
-class ChallengesLoop(BoutsLoop):
+class ChallengesThread(BoutsThread):
     """A challenge has one worker, at the ladder's priority. Challenges earn `share` of the time of
     the ladder's `workers`, and while the ladder plays, the next begins only if they owe none."""
 

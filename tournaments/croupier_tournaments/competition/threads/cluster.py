@@ -3,11 +3,11 @@
 from croupier_tournaments.cluster.connection import Cluster
 from croupier_tournaments.cluster.pool import ClusterPool
 from croupier_tournaments.competition.competition import Competition
-from croupier_tournaments.competition.threads.loop import POLL_SECONDS, Loop
+from croupier_tournaments.competition.threads.base import POLL_SECONDS, HostThread
 from croupier_tournaments.runner.pool import Pool
 
 
-class ClusterLoop(Loop):
+class ClusterThread(HostThread):
     def __init__(self, competition: Competition, cluster: Cluster) -> None:
         super().__init__("Cluster", competition)
         self._cluster = cluster

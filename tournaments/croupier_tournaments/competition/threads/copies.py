@@ -4,10 +4,10 @@ from croupier_tournaments.competition.copies.pairs import Likenesses, likenesses
 from croupier_tournaments.competition.copies.subjects import our_bots, team_bots
 from croupier_tournaments.competition.copies.traits import Subject, examine
 from croupier_tournaments.competition.jobs import Job
-from croupier_tournaments.competition.threads.loop import JobLoop
+from croupier_tournaments.competition.threads.base import JobThread
 
 
-class CopiesLoop(JobLoop):
+class CopiesThread(JobThread):
     found: Likenesses | None = None
     """The result of the last comparison, which may be of versions that no longer play."""
     _compared: object = None

@@ -8,14 +8,19 @@ from croupier.text import printable
 from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.final import play_final
 from croupier_tournaments.competition.ladder import Ladder
-from croupier_tournaments.competition.threads.door import DoorLoop
-from croupier_tournaments.competition.threads.loop import POLL_SECONDS, Loop, StepAbandoned, log
+from croupier_tournaments.competition.threads.base import (
+    POLL_SECONDS,
+    HostThread,
+    StepAbandoned,
+    log,
+)
+from croupier_tournaments.competition.threads.lobby import LobbyThread
 from croupier_tournaments.runner.loop import Wait
 from croupier_tournaments.runner.pool import PoolFactory
 from croupier_tournaments.tournament.observer import Observer
 
 
-class GamesLoop(Loop, Observer):
+class GamesThread(HostThread, Observer):
     """Each step plays on a new pool, so that deals that were cut short meet fresh bots."""
 
     def __init__(
@@ -23,11 +28,11 @@ class GamesLoop(Loop, Observer):
         competition: Competition,
         pools: PoolFactory,
         workers: int,
-        door: DoorLoop | None = None,
+        lobby: LobbyThread | None = None,
     ) -> None:
         super().__init__("Games", competition)
         self._pools, self._workers, self._field_changes = pools, workers, 0
-        self._door = door
+        self._lobby = lobby
         self.ladder: Ladder | None = None
         """The one that is being played, or is resting."""
         self.final_progress: tuple[int, int, float | None] | None = None
@@ -71,7 +76,7 @@ class GamesLoop(Loop, Observer):
 
     def _play_final(self) -> None:
         self.activity, self._field_changes = "Playing the final", self.competition.field_changes
-        self.ladder, remote = None, self._door.for_final(self) if self._door else nullcontext()
+        self.ladder, remote = None, self._lobby.for_final(self) if self._lobby else nullcontext()
         with remote as guests, self._pools(self._workers, background=True) as pool:
             play_final(self.competition, pool, self, guests)
         self.competition.end_final(self._field_changes)

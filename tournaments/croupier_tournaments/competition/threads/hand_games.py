@@ -9,7 +9,7 @@ from croupier_server.program import Program, house_program
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.field import program_of
 from croupier_tournaments.competition.hand_games import HandGame, SeatedBot
-from croupier_tournaments.competition.threads.loop import Loop
+from croupier_tournaments.competition.threads.base import HostThread
 from croupier_tournaments.interactive.play import CasualBots
 
 _TURN_SECONDS = 0.5
@@ -17,7 +17,7 @@ _TURN_SECONDS = 0.5
 _SWEEP_SECONDS = 2
 
 
-class HandGamesLoop(Loop):
+class HandGamesThread(HostThread):
     """Bots move only when a visitor's page asks for it, so a game that is left costs no work."""
 
     pause = _SWEEP_SECONDS

@@ -4,13 +4,13 @@ import time
 
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.history import add_points
-from croupier_tournaments.competition.threads.loop import Loop
+from croupier_tournaments.competition.threads.base import HostThread
 
 SECONDS_APART = 10
 _SHARE = 0.01  # the most of its time that the host spends on this
 
 
-class HistoryLoop(Loop):
+class HistoryThread(HostThread):
     def __init__(self, competition: Competition) -> None:
         super().__init__("Rating graphs", competition)
         self._noted = self._progress() if competition.frozen else None

@@ -6,18 +6,18 @@ from time import monotonic
 from croupier_server.program import Program
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.remote_ladder import RemoteLadder
-from croupier_tournaments.competition.threads.door import DoorLoop
-from croupier_tournaments.competition.threads.games import GamesLoop
-from croupier_tournaments.competition.threads.loop import Loop
+from croupier_tournaments.competition.threads.base import HostThread
+from croupier_tournaments.competition.threads.games import GamesThread
+from croupier_tournaments.competition.threads.lobby import LobbyThread
 
 _REDRAW_SECONDS = 10
 """When the remote bots have all their games, a draw seldom finds more, and it is not cheap."""
 
 
-class RemoteGamesLoop(Loop):
-    def __init__(self, competition: Competition, door: DoorLoop, games: GamesLoop) -> None:
+class RemoteGamesThread(HostThread):
+    def __init__(self, competition: Competition, lobby: LobbyThread, games: GamesThread) -> None:
         super().__init__("Remote games", competition)
-        self._door, self._games = door, games
+        self._lobby, self._games = lobby, games
         self._rested_with: tuple[object, ...] = ()
         self._rested_at, self._results = 0.0, 0
 
@@ -28,10 +28,10 @@ class RemoteGamesLoop(Loop):
         return "Paused" if competition.paused else ""
 
     def step(self) -> None:
-        competition, bots = self.competition, (self._door.available, self._entered())
+        competition, bots = self.competition, (self._lobby.available, self._entered())
         due = monotonic() > self._rested_at + _REDRAW_SECONDS
         news = bots != self._rested_with or (due and self._results != competition.result_changes)
-        if news and self._door.available:
+        if news and self._lobby.available:
             self._rested_with, self._results = (), competition.result_changes
             if self._play():
                 return  # A bot may have left and come back meanwhile, so look again at once.
@@ -41,10 +41,10 @@ class RemoteGamesLoop(Loop):
     def _play(self) -> bool:
         """Returns whether there was anything to play."""
         played = False
-        self.activity, door, note = "Playing the ladder", self._door, self._games.note
-        with door.pool() as pool:
+        self.activity, lobby, note = "Playing the ladder", self._lobby, self._games.note
+        with lobby.pool() as pool:
             ladder = RemoteLadder(
-                self.competition, pool, note, self._entered, lambda: door.available
+                self.competition, pool, note, self._entered, lambda: lobby.available
             )
             for games in ladder.play():
                 if games:

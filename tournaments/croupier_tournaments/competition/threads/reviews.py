@@ -2,7 +2,7 @@
 
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.jobs import Job
-from croupier_tournaments.competition.threads.loop import JobLoop
+from croupier_tournaments.competition.threads.base import JobThread
 from croupier_tournaments.results.analysis import Analysis, Measure, analyze
 from croupier_tournaments.results.public import latest_deals
 from croupier_tournaments.store import Entry
@@ -12,7 +12,7 @@ REVIEW_SIZE = 10
 """A review reads this many deals, and lists at most this many moves."""
 
 
-class ReviewsLoop(JobLoop):
+class ReviewsThread(JobThread):
     def __init__(self, name: str, kind: str, competition: Competition) -> None:
         super().__init__(name, kind, competition)
         self._done: dict[int, Analysis] = {}  # Not stored, since one takes only seconds to make.

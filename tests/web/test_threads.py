@@ -1,4 +1,4 @@
-"""A host's background loops report a failure, and then that they have recovered."""
+"""A host's background threads report a failure, and then that they have recovered."""
 
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
@@ -9,16 +9,16 @@ from helpers import wait_until
 from hosting import in_seconds
 
 
-def fail_once(loop):
+def fail_once(thread):
     def hold():
-        del loop.hold
+        del thread.hold
         raise OSError("the disk is full")
 
-    loop.hold = hold
+    thread.hold = hold
 
 
 def test_each_loop_is_well_again_after_one_failure(tmp_path, monkeypatch):
-    """Games are paused, so no loop has new work whose success could clear its problem."""
+    """Games are paused, so no thread has new work whose success could clear its problem."""
     images = "croupier_tournaments.competition.threads.builds.sandbox_contents"
     monkeypatch.setattr(images, lambda: {"python": {}})
     keys = {"name": "Cup", "deadline": in_seconds(3600), "reviews": True}
@@ -28,9 +28,9 @@ def test_each_loop_is_well_again_after_one_failure(tmp_path, monkeypatch):
     ):
         cup.pause(True)
         supervisor = Supervisor(cup, 1)
-        for loop in supervisor.loops:
-            fail_once(loop)
+        for thread in supervisor.threads:
+            fail_once(thread)
         with supervisor:
             wait_until(lambda: not supervisor.healthy)
-            wait_until(lambda: not any("hold" in vars(loop) for loop in supervisor.loops))
+            wait_until(lambda: not any("hold" in vars(thread) for thread in supervisor.threads))
             wait_until(lambda: supervisor.healthy, 20)

@@ -24,7 +24,7 @@ class StepAbandoned(BaseException):
     """Ends a step early. It is no failure, and a later step goes on with the work."""
 
 
-class Loop(ABC):
+class HostThread(ABC):
     pause = POLL_SECONDS
     """The seconds between one step and the next."""
 
@@ -78,7 +78,7 @@ class Loop(ABC):
             self.wait = None
 
 
-class JobLoop(Loop):
+class JobThread(HostThread):
     """Runs the queue's jobs of one kind, so no kind of job can hold up another."""
 
     def __init__(self, name: str, kind: str, competition: Competition) -> None:

@@ -13,11 +13,11 @@ from croupier_server.transport.listen import Endpoint
 from croupier_tournaments.competition.accounts.teams import Team
 from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.remote_bots import RemoteBots
-from croupier_tournaments.competition.threads.loop import POLL_SECONDS, Loop
+from croupier_tournaments.competition.threads.base import POLL_SECONDS, HostThread
 from croupier_tournaments.runner.remote_pool import LobbyPool, listen
 
 
-class DoorLoop(Loop):
+class LobbyThread(HostThread):
     """Plays no games itself, so a revoked token takes effect whatever the other threads do."""
 
     def __init__(self, competition: Competition, endpoint: Endpoint) -> None:
@@ -61,7 +61,7 @@ class DoorLoop(Loop):
         blocking.call(leave)
 
     @contextmanager
-    def for_final(self, games: Loop) -> Iterator[LobbyPool]:
+    def for_final(self, games: HostThread) -> Iterator[LobbyPool]:
         """Gives the pool when the final's remote bots are online, or after `wait_seconds`."""
         activity, end = games.activity, time.monotonic() + self.competition.file.remote.wait_seconds
         with self.pool() as pool:
