@@ -38,8 +38,8 @@ class Supervisor:
         numbers = range(1, max(1, (workers or cores()) // 2) + 1)
         self.builders = [BuildsThread(f"Builder {n}", "build", competition) for n in numbers]
         allowed, workers = competition.file.remote.allowed, workers or half_the_cores()
-        self.lobby = LobbyThread(competition, remote or Endpoint()) if allowed else None
-        self.games = games = GamesThread(competition, pools, workers, self.lobby)
+        self.lobby = lobby = LobbyThread(competition, remote or Endpoint()) if allowed else None
+        self.games = games = GamesThread(competition, pools, workers, lobby)
         self.copies = CopiesThread("Copies", "copies", competition)
         self.reviews = ReviewsThread("Reviews", "review", competition)
         self.hand_games = HandGamesThread(competition)
@@ -48,11 +48,7 @@ class Supervisor:
             BoutsThread("Trials", "trial", competition, pools),
             BoutsThread("Milestones", "milestone", competition, pools),
             ChallengesThread(competition, pools, workers, lambda: games.wait is not None),
-            *(
-                [self.lobby, RemoteGamesThread(competition, self.lobby, games)]
-                if self.lobby
-                else []
-            ),
+            *([lobby, RemoteGamesThread(competition, lobby, games)] if lobby else []),
             self.copies,
             HistoryThread(competition),
             StorageThread("Storage", DROP, competition),
