@@ -183,4 +183,4 @@ training.env()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "Move(face=1, count=1, stop=False)\n"
-    assert '"training" extra' in done.stderr.splitlines()[-1]
+    assert "pip install gymnasium pettingzoo" in done.stderr.splitlines()[-1]

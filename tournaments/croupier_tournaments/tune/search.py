@@ -11,7 +11,7 @@ from croupier_tournaments.tune.space import Range
 try:
     import optuna
 except ImportError:
-    raise InputError('tuning needs an extra: in a clone, pip install ".[tune]"') from None
+    raise InputError("tuning needs Optuna: pip install optuna") from None
 
 Values = dict[str, Any]
 Score = Callable[[Values, range], float]

@@ -70,7 +70,6 @@ def _needing_the_extra() -> Iterator[None]:
         if (error.name or "").partition(".")[0] not in ("pettingzoo", "gymnasium"):
             raise
         raise ModuleNotFoundError(
-            'the environment needs PettingZoo and Gymnasium: install Croupier with its "training" '
-            'extra, as in `pip install ".[training]"` from a checkout',
+            "the environments need Gymnasium and PettingZoo: pip install gymnasium pettingzoo",
             name=error.name,
         ) from None
