@@ -68,7 +68,7 @@ def test_the_thinking_bots_make_theirs_and_forget_each_game(bot_class, rules):
 
 @pytest.mark.parametrize(
     "rules",
-    [Rules(seats=3), Rules("single-throw", 5), Rules("classic", 3, 2, neutral_dice=True)],
+    [Rules("classic"), Rules("single-throw", 5), Rules("classic", 3, 2, neutral_dice=True)],
     ids=name_of,
 )
 def test_expert_makes_the_same_moves_in_many_games_at_once_as_in_one(rules):

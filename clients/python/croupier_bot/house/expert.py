@@ -22,11 +22,12 @@ from croupier_solver.strategy import Strategy, placements
 
 
 def asks_evaluator(rules: Rules) -> bool:
-    """The evaluator is quicker than the searches. But it was measured to be weaker with a deck
-    that it was not trained on, and in "classic" with five colours of dice.
+    """The evaluator is quicker than the searches. But it was measured to be weaker in "standard"
+    against careless rivals, with a deck that it was not trained on, and in "classic" with five
+    colours of dice.
     """
     crowded = rules.classic and rules.colours == MAX_SEATS
-    return not (solvable(rules) or rules.custom_deck or crowded)
+    return not (rules.name == STANDARD or rules.custom_deck or crowded)
 
 
 class Expert(Bot):
