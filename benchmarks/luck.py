@@ -194,9 +194,11 @@ def compare(games: Games) -> Targets:
 
 
 def sequential_test(scores: np.ndarray, mean: float, rng: np.random.Generator) -> SequentialTest:
-    both = np.concatenate([scores, 1 - scores])
-    weights, test = 1 + (both - 0.5) * (mean - 0.5) / both.var(), SequentialTest()
-    weights = weights.clip(0)
+    both, test = np.concatenate([scores, 1 - scores]), SequentialTest()
+    tilt, weights = 0.0, np.ones_like(both)
+    while abs(gap := mean - np.average(both, weights=weights)) > 1e-6:  # Newton's method
+        tilt += np.clip(gap / np.cov(both, aweights=weights), -1, 1)
+        weights = np.exp(tilt * (both - 0.5))
     while not test.settled:
         for score in rng.choice(both, 10, p=weights / weights.sum()):
             test.scores.append(score)
