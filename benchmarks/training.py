@@ -14,17 +14,16 @@ import numpy as np
 
 from common import judge, print_machine, print_table
 from croupier import Rules
-from croupier.rules import CLASSIC, STANDARD
+from croupier.rules import CLASSIC, SINGLE_THROW, STANDARD
 from croupier_bot import training
-from croupier_bot.house.expert import asks_evaluator
 from croupier_bot.training.house import house_policy
 from croupier_bot.training.opponents import Mix
 from croupier_solver.evaluator.training import GENERATIONS
 
 STEPS = 25  # in each game, so that the games are no longer all in their first round
 GAMES_AT_ONCE = 256
-# Where `expert` moves in one game at a time, more games would only lengthen the run.
-GAMES_AGAINST_A_SEARCH = {STANDARD: 64, CLASSIC: 4}
+# `expert` moves in one game at a time, so more games would only lengthen the run.
+GAMES_AGAINST_EXPERT = {STANDARD: 64, SINGLE_THROW: 16, CLASSIC: 4}
 COLUMNS: dict[str, tuple[Mix, int]] = {
     "`blocker`": ("blocker", 10_000),
     "A mix of the simple bots": (["random", "greedy", "blocker"], 10_000),
@@ -34,8 +33,7 @@ COLUMNS: dict[str, tuple[Mix, int]] = {
 
 
 def steps_a_second(rules: Rules, opponent: Mix) -> float:
-    searches = opponent == "expert" and not asks_evaluator(rules)
-    size = GAMES_AGAINST_A_SEARCH[rules.name] if searches else GAMES_AT_ONCE
+    size = GAMES_AGAINST_EXPERT[rules.name] if opponent == "expert" else GAMES_AT_ONCE
     env = training.vector_env(size, rules, opponent=opponent, autoreset_mode="SameStep")
     agent, used = house_policy("blocker", rules, size), 0.0
     env.reset(seed=1)

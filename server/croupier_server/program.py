@@ -9,7 +9,7 @@ from croupier.errors import SettingError
 from croupier.text import not_one_of
 
 # A revision goes up when the bot's play changes, which makes it a new version in stored results.
-HOUSE_BOTS = {"random": 1, "greedy": 1, "blocker": 1, "rollout": 1, "expert": 2, "master": 2}
+HOUSE_BOTS = {"random": 1, "greedy": 1, "blocker": 1, "rollout": 1, "expert": 1, "master": 1}
 BOT_FOLDER = "/bot"
 """Where a container has a program's folder."""
 _SOURCE_PLACE = r'(?=[^\n"]{0,512}?(?:", line |:\d| line \d|\.py\)))'

@@ -67,20 +67,6 @@ def test_over_all_throws_luck_is_exactly_zero_before_and_after_a_forfeit(recorde
     assert spread > 0.001
 
 
-@pytest.mark.parametrize(
-    ("rules", "stored"),
-    [
-        (Rules("classic", 5, 1), -0.0444),
-        (Rules("classic", 2, 1, neutral_dice=True), -0.1435),
-        (Rules("classic", 3, 1, neutral_dice=True), -0.1947),
-        (Rules("classic", 4, 1, neutral_dice=True), -0.116),
-        (Rules(seats=5, rounds=1), -0.0018),
-    ],
-)
-def test_luck_is_as_it_was_stored_where_play_has_newer_weights(recorded, rules, stored):
-    assert game_luck([recorded(rules, 1)])[0, 0] == pytest.approx(stored, abs=0.002)
-
-
 def test_a_seat_keeps_the_luck_of_the_throw_that_it_quits_at_and_has_none_after(recorded):
     rules = Rules("classic", 3)
     played, quit = recorded(rules, 4), recorded(rules, 4, quits=behind)

@@ -52,7 +52,7 @@ def test_the_simple_bots_make_their_tournament_moves(rules):
     ("bot_class", "rules"),
     [
         (Expert, Rules(rounds=1)),
-        (Expert, Rules("single-throw", 3, 1, deck=(1, 2, 3, 5, 8, 13))),
+        (Expert, Rules("single-throw", 3, 1)),
         (Rollout, Rules("classic", 2, 1)),
         (Master, Rules("classic", 2, 1)),
     ],
@@ -64,17 +64,6 @@ def test_the_thinking_bots_make_theirs_and_forget_each_game(bot_class, rules):
         for turn in turns_of_a_game(rules, game):
             [move] = policy(Turns.gather([turn], [game], [game]))
             assert tuple(move) == bots[turn.seat].act(turn)
-
-
-@pytest.mark.parametrize(
-    "rules",
-    [Rules("classic"), Rules("single-throw", 5), Rules("classic", 3, 2, neutral_dice=True)],
-    ids=name_of,
-)
-def test_expert_makes_the_same_moves_in_many_games_at_once_as_in_one(rules):
-    turns = [turn for seed in range(2) for turn in turns_of_a_game(rules, seed)]
-    moves = house.house_policy("expert", rules, 1)(Turns.gather(turns * 3))
-    assert [(*move, False) for move in moves.tolist()] == list(map(Expert().act, turns)) * 3
 
 
 def test_random_favours_no_move():

@@ -1,4 +1,4 @@
-"""What each legal move of a turn is worth, by the network alone or by a search."""
+"""What each legal move of a turn is worth, by a deeper search than luck has the time for."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,19 +6,13 @@ from typing import Any
 import numpy as np
 
 from croupier import Move, Turn
-from croupier.arrays.slots import Floats, Ints
+from croupier.arrays.slots import Floats
 from croupier.arrays.turns import Turns
 from croupier.rules import STANDARD
 from croupier_solver.evaluator.positions import Positions
 from croupier_solver.evaluator.search import evaluator, merit
 from croupier_solver.round import dice_of
 from croupier_solver.strategy import Strategy, placements, with_move
-
-
-def best_at_a_glance(turns: Turns) -> Ints:
-    """A row of face and count for each turn: the move that the network alone values most."""
-    _, (casinos, own, neutral) = evaluator(turns.rules).best(turns)
-    return np.column_stack((casinos + 1, own + neutral))
 
 
 class Adviser:

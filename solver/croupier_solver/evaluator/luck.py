@@ -6,7 +6,6 @@ that was made included. So its mean is zero whatever the bots do, and however wr
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +13,11 @@ import numpy as np
 from croupier import Rules
 from croupier.arrays.slots import Bools, Floats, Ints
 from croupier.v1.match_pb2 import GameRecord
-from croupier_solver.evaluator import VERSION
 from croupier_solver.evaluator.last_turn import Solving
-from croupier_solver.evaluator.network import CHANCE, LEAD, WEIGHTS, Weights, weights_file
+from croupier_solver.evaluator.network import CHANCE, LEAD
 from croupier_solver.evaluator.positions import turned
 from croupier_solver.evaluator.replay import Replay
+from croupier_solver.evaluator.search import evaluator
 
 _GAMES = 256  # replayed at once
 _THROWS = 2048  # valued at once
@@ -50,7 +49,7 @@ def game_luck(records: Sequence[GameRecord]) -> Floats:
 
 
 def throws(replay: Replay) -> Throws:
-    judge, after = _judge(replay.before.rules), replay.after()
+    judge, after = Solving(evaluator(replay.before.rules).weights), replay.after()
     chances, luck = np.empty((2, *replay.out.shape))
     waste = np.zeros(len(luck))
     for first in range(0, len(luck), _THROWS):
@@ -71,15 +70,6 @@ def throws(replay: Replay) -> Throws:
         chances[rows] = turned(mean, -before.seat)
         luck[rows] = turned((thrown - mean) * playing, -before.seat)
     return Throws(chances, luck)
-
-
-@lru_cache(maxsize=2)
-def _judge(rules: Rules) -> Solving:
-    """Stored luck is verified by computing it again, so a version of it keeps its weights, even
-    where play has moved on to better ones.
-    """
-    kept = WEIGHTS / f"luck-{VERSION}" / weights_file(rules)
-    return Solving(Weights.load(kept if kept.exists() else WEIGHTS / kept.name))
 
 
 def _sureness(rules: Rules, game: Ints, waste: Floats) -> Floats:

@@ -41,8 +41,8 @@ class Weights(NamedTuple):
     out_direct: Singles
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as file:
+    def load(cls, rules: Rules) -> Self:
+        with np.load(WEIGHTS / weights_file(rules)) as file:
             return cls(*(file[name].astype(np.float32) for name in cls._fields))
 
     def save(self, path: Path) -> None:

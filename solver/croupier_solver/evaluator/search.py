@@ -7,7 +7,6 @@ import numpy as np
 
 from croupier import Rules
 from croupier.arrays.slots import Bools
-from croupier.arrays.turns import Turns
 from croupier.rules import CASINOS, CLASSIC, DICE, SINGLE_THROW, STANDARD
 from croupier_solver.chance import Floats, Ints
 from croupier_solver.evaluator import network
@@ -20,7 +19,6 @@ LEAD_BONUS = 0.002  # a card's worth, so that money decides once a game is as go
 _MOST_VALUED = {STANDARD: 4, CLASSIC: 5, SINGLE_THROW: DICE}
 """Of a seat's own dice in one move. More seldom show, and are valued as so many, to save time."""
 _EXACT_DICE = 2  # a third would nearly double the cost of a game's luck
-_ROUNDING = 1e-5  # the network's arithmetic varies by less, with the machine and the batch's size
 _ROWS = 192  # worked on at once, so that they stay in the CPU's cache
 
 
@@ -88,23 +86,6 @@ class Evaluator:
             chances[alike] = rank_chances(ranks[alike], *hand)
         return Options(values, moves, ranks, chances)
 
-    def best(self, turns: Turns) -> tuple[Singles, tuple[Ints, Ints, Ints]]:
-        """As `Options.best`, but far quicker, since it values only the moves of the actual throws.
-
-        Of moves whose values differ only by rounding, it takes the first.
-        """
-        turn, casinos, counts = np.nonzero(turns.legal[..., 0])
-        neutral = turns.neutral_roll[turn, casinos]
-        own = counts + 1 - neutral
-        after = Positions.of(turns).take(turn).after(casinos, own, neutral)
-        batches = (slice(start, start + 2 * _ROWS) for start in range(0, len(turn), 2 * _ROWS))
-        values = np.concatenate([self.values(after.sliced(rows)) for rows in batches])
-        merits, every = merit(values), np.arange(len(turns))
-        highest = np.maximum.reduceat(merits, np.searchsorted(turn, every))
-        good = np.flatnonzero(merits >= highest[turn] - _ROUNDING)
-        best = good[np.searchsorted(turn[good], every)]
-        return values[best], (casinos[best], own[best], neutral[best])
-
     def values(self, after: Positions) -> Singles:
         """For positions after a move."""
         casinos, setting = network.read_casinos(after, after.codes), network.read_setting(after)
@@ -160,7 +141,7 @@ class Evaluator:
 @lru_cache(maxsize=2)
 def evaluator(rules: Rules) -> Evaluator:
     """With the shipped weights."""
-    return Evaluator(Weights.load(network.WEIGHTS / network.weights_file(rules)))
+    return Evaluator(Weights.load(rules))
 
 
 def _each_replaced(old: Singles, new: Singles) -> Singles:

@@ -1,13 +1,13 @@
 """Games of the evaluator against itself, and the values that they teach."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from croupier import Rules
-from croupier.arrays.rolls import Moves, random_moves
+from croupier.arrays.rolls import Moves, by_face, random_moves
 from croupier.arrays.states import States
 from croupier.arrays.turns import turns_of
 from croupier_solver.chance import Ints
@@ -37,24 +37,17 @@ class _Step(NamedTuple):
     """Whether that move was made."""
 
 
-class Teacher(NamedTuple):
-    evaluator: Evaluator
-    exact: bool
-    """Whether a target is the exact mean over the next throw, or the value of the actual throw.
-    The mean has none of that throw's luck, but it takes up to ten times as long."""
+def whole_games(judge: Evaluator, rules: Rules, games: int, rng: np.random.Generator) -> Lessons:
+    return _lessons(judge, _started(rules, games, rng), rng)
 
 
-def whole_games(teacher: Teacher, rules: Rules, games: int, rng: np.random.Generator) -> Lessons:
-    return _lessons(teacher, _started(rules, games, rng), rng)
-
-
-def last_rounds(teacher: Teacher, seen: Positions, games: int, rng: np.random.Generator) -> Lessons:
+def last_rounds(judge: Evaluator, seen: Positions, games: int, rng: np.random.Generator) -> Lessons:
     """With new cards, and the money of last rounds in `seen`. The network errs most there."""
     some = seen.take(rng.choice(np.flatnonzero(seen.rounds_left == 0), games))
     states = _started(replace(seen.rules, rounds=1), games, rng)
     states.money[:] = turned(some.money, some.starter)
     states.cards_won[:] = turned(some.cards_won, some.starter)
-    return _lessons(teacher, states, rng)
+    return _lessons(judge, states, rng)
 
 
 def _started(rules: Rules, games: int, rng: np.random.Generator) -> States:
@@ -63,8 +56,9 @@ def _started(rules: Rules, games: int, rng: np.random.Generator) -> States:
     return states
 
 
-def _lessons(teacher: Teacher, states: States, rng: np.random.Generator) -> Lessons:
-    rules, games, steps = states.rules, len(states.over), _play(teacher, states, rng)
+def _lessons(evaluator: Evaluator, states: States, rng: np.random.Generator) -> Lessons:
+    """A target is the exact mean over the next throw, so it has none of that throw's luck."""
+    rules, games, steps = states.rules, len(states.over), _play(evaluator, states, rng)
     exact, traced = np.zeros((2, games, 2, rules.seats), np.float32)
     afters, targets, error = [], [], 0.0
     for slots, after, expected, value, best in reversed(steps):
@@ -79,25 +73,19 @@ def _lessons(teacher: Teacher, states: States, rng: np.random.Generator) -> Less
     return Lessons(Positions.joined(afters), np.concatenate(targets), error / games / rules.seats)
 
 
-def _play(teacher: Teacher, states: States, rng: np.random.Generator) -> list[_Step]:
+def _play(evaluator: Evaluator, states: States, rng: np.random.Generator) -> list[_Step]:
     rules, slots, steps = states.rules, np.arange(len(states.over)), []
     while len(slots := slots[~states.over[slots]]):
         states.throw_random(slots, rng)
-        turns, rolls = turns_of(states, slots), states.rolls[slots]
-        before, neutral_rolls = Positions.of(turns), turns.neutral_roll
-        if teacher.exact:
-            options = teacher.evaluator.options(before)
-            value, (casinos, own, neutral) = options.best(turns.roll - neutral_rolls, neutral_rolls)
-            expected: NDArray[Any] = options.expected()
-        else:
-            value, (casinos, own, neutral) = teacher.evaluator.best(turns)
-            expected = value
+        before, rolls = Positions.of(turns_of(states, slots)), states.rolls[slots]
+        options, neutral_rolls = evaluator.options(before), by_face(states.neutral_rolls[slots])
+        value, (casinos, own, neutral) = options.best(by_face(rolls) - neutral_rolls, neutral_rolls)
         best, other = rng.random(len(slots)) >= _EXPLORING, random_moves(rules, rolls, rng)
         casinos = np.where(best, casinos, other.face - 1)
         moves = Moves(casinos + 1, np.where(best, own + neutral, other.count), other.stop & ~best)
         neutral = neutral_rolls[np.arange(len(slots)), casinos]
         after = before.after(casinos, moves.count - neutral, neutral, moves.stop)
         states.apply(slots, moves)
-        expected, value = (turned(each, -before.seat) for each in (expected, value))
+        expected, value = (turned(each, -before.seat) for each in (options.expected(), value))
         steps.append(_Step(slots, after, expected, value, best))
     return steps

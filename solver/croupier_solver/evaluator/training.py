@@ -24,20 +24,14 @@ from croupier_solver.evaluator.learning import Soap, gradients, random_weights
 from croupier_solver.evaluator.network import WEIGHTS, Weights, weights_file
 from croupier_solver.evaluator.positions import Positions
 from croupier_solver.evaluator.search import Evaluator
-from croupier_solver.evaluator.self_play import Lessons, Teacher, last_rounds, whole_games
+from croupier_solver.evaluator.self_play import Lessons, last_rounds, whole_games
 
-_SAMPLED = {
-    Rules(STANDARD, 5): 100,
-    Rules(CLASSIC, 5): 150,
-    **{Rules(CLASSIC, n, neutral_dice=True): each for n, each in {2: 200, 3: 170, 4: 160}.items()},
-}
-"""Under these rules the exact mean over a throw is slow, so they learn from the actual throws."""
 GENERATIONS = {
-    **{Rules(STANDARD, seats): each for seats, each in {2: 250, 3: 40, 4: 400}.items()},
-    **{Rules(CLASSIC, seats): each for seats, each in {2: 160, 3: 40, 4: 400}.items()},
+    **{Rules(STANDARD, seats): each for seats, each in {2: 250, 3: 40, 4: 400, 5: 24}.items()},
+    **{Rules(CLASSIC, seats): each for seats, each in {2: 160, 3: 40, 4: 400, 5: 24}.items()},
     **{Rules(SINGLE_THROW, seats): 60 for seats in range(2, 6)},
     **{Rules(STANDARD, seats, pass_leftovers=True): 40 for seats in range(2, 6)},
-    **_SAMPLED,
+    **{Rules(CLASSIC, seats, neutral_dice=True): 10 for seats in range(2, 5)},
 }
 """How many generations each set of rules is trained for. The most played get the most."""
 
@@ -55,12 +49,11 @@ def train(rules: Rules, generations: int, games: int = _GAMES) -> tuple[Weights,
     states, slot = States(rules, 1), np.arange(1)
     states.start_random(slot, rng)
     weights = random_weights(Positions.of(turns_of(states, slot)), rng)
-    teacher = Teacher(Evaluator(weights), exact=rules not in _SAMPLED)
-    steppers, errors = list(map(Soap, weights)), []
+    evaluator, steppers, errors = Evaluator(weights), list(map(Soap, weights)), []
     kept: deque[Lessons] = deque(maxlen=2 * _GENERATIONS_KEPT)
     for generation in range(generations):
-        whole = whole_games(teacher, rules, games, rng)
-        last = last_rounds(teacher, whole.after, _LAST_ROUNDS * games, rng)
+        whole = whole_games(evaluator, rules, games, rng)
+        last = last_rounds(evaluator, whole.after, _LAST_ROUNDS * games, rng)
         kept += whole, last
         errors.append(whole.error)
         after = Positions.joined([lessons.after for lessons in kept])

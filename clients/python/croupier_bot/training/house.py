@@ -19,12 +19,11 @@ from croupier.rules import DICE
 from croupier.text import keyword, not_one_of
 from croupier_bot.bot import Bot, new_bot
 from croupier_bot.house.array_policy import choose_many
-from croupier_bot.house.expert import Expert, asks_evaluator
+from croupier_bot.house.expert import Expert
 from croupier_bot.house.master import Master
 from croupier_bot.house.policy import selfish, spiteful
 from croupier_bot.house.rollout import Rollout
 from croupier_solver.chance import Floats
-from croupier_solver.evaluator.advice import best_at_a_glance
 from croupier_solver.round import Solver
 from croupier_solver.strategy import placements
 
@@ -76,18 +75,12 @@ class _Expert(Expert):
 
 _solver_with_memory = cache(_SolverWithMemory)
 
-
-def _expert(rules: Rules, size: int) -> Policy:
-    """Where `Expert` asks the evaluator, it can ask about all the games at once."""
-    return best_at_a_glance if asks_evaluator(rules) else _BotForEachGame(_Expert, rules, size)
-
-
 HOUSE_POLICIES: dict[str, Callable[[Rules, int], Policy]] = {
     "random": lambda rules, size: _at_random,
     "greedy": lambda rules, size: partial(choose_many, selfish(rules)),
     "blocker": lambda rules, size: partial(choose_many, spiteful(rules)),
     "rollout": partial(_BotForEachGame, Rollout),
-    "expert": _expert,
+    "expert": partial(_BotForEachGame, _Expert),
     "master": partial(_BotForEachGame, Master),
 }
 

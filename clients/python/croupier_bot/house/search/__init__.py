@@ -1,1 +1,1 @@
-"""How `expert` plays where there is no exact solution, and the evaluator is weaker."""
+"""How `expert` plays where there is no exact solution. These modules load NumPy."""

@@ -24,7 +24,7 @@ def turn_strategy(turn: Turn) -> Strategy:
     dice = turn.held[seat] + int(board[:, seat].sum())
     # A strategy places every die, so `pass_leftovers` leaves none for a later seat.
     later = 0 if rules.pass_leftovers else (turn.round - 2 - seat) % rules.seats
-    prizes = np.array([[sum(cards)] for cards in turn.prizes], float)
+    prizes = np.array([sum(cards) for cards in turn.prizes], float)
 
     endings = placements(dice).full
     # Who leads a casino depends only on the seat's own count there, so work it out for each count.
@@ -33,23 +33,22 @@ def turn_strategy(turn: Turn) -> Strategy:
     tops = boards.max(axis=2)
     leaders = boards == tops[:, :, None]
     leaders &= leaders.sum(axis=2, keepdims=True) == 1
-    # The endings are the last axis, because NumPy is slow along short ones.
-    places = np.ascontiguousarray(endings.T) * CASINOS + np.arange(CASINOS)[:, None]
-    top, leads = tops.take(places), leaders.reshape(-1, rules.seats).T.take(places, axis=1)
+    places = endings * CASINOS + np.arange(CASINOS)
+    top, leads = tops.take(places), leaders.reshape(-1, rules.seats).take(places, axis=0)
 
     kept = np.exp(-later * _challenges(top, prizes))
-    takings = np.einsum("ce,sce->se", kept * prizes, leads)
-    taken = ((1 - kept) * prizes).sum(axis=0) * (1 - _TIED)
+    takings = np.einsum("ec,ecs->es", kept * prizes, leads)
+    taken = ((1 - kept) * prizes).sum(axis=1) * (1 - _TIED)
     for step in range(1, later + 1):
-        takings[(seat + step) % rules.seats] = taken / later
-    return Strategy(dice, outlook(turn, takings.T, _DOUBT * later))
+        takings[:, (seat + step) % rules.seats] = taken / later
+    return Strategy(dice, outlook(turn, takings, _DOUBT * later))
 
 
 def _challenges(top: Ints, prizes: Floats) -> Floats:
-    """The rate at which one later seat reaches each casino's `top` count: `[casino - 1][ending]`.
+    """The rate at which one later seat reaches each casino's `top` count: `[ending][casino - 1]`.
 
     It shares its dice out by appeal, so a casino is safer while others are easier or richer.
     """
     appeal = (prizes / prizes.max()) ** _PRIZE_POWER * np.exp(-_RESISTANCE * top) + 1e-9
-    rates: Floats = appeal * _EFFORT / (appeal * (top + 1)).sum(axis=0)
+    rates: Floats = appeal * _EFFORT / (appeal * (top + 1)).sum(axis=1, keepdims=True)
     return rates
