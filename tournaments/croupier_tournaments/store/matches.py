@@ -179,7 +179,7 @@ class MatchStore(TournamentStore):
             rows = connection.execute(
                 select(*columns).where(matches.c.tournament_id == tournament.id)
             )
-            found = list(map(tuple, rows))
+            found = list(map(tuple, rows.all()))
             return Sums(
                 read_entries(connection, tournament), read_stages(connection, tournament), found
             )
