@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 
 import pytest
 
@@ -83,6 +84,26 @@ def test_games_that_suddenly_need_more_memory_cost_a_restart_and_no_fault():
     played = match(bot, 12, terms(memory_mb=150, restarts=0), shared=True)
     assert (len(played.records), played.kinds) == (24, [])
     assert "so it gets fewer games at once" in played.log
+
+
+def test_a_stdio_bot_is_told_each_result_so_that_it_can_free_the_game():
+    code = """
+        tables = {}
+        for turn in map(json.loads, sys.stdin):
+            if result := turn.get("result"):
+                del tables[result["game"]]
+                print("over", result["money"], result["winners"], file=sys.stderr)
+            if turn["game"] not in tables:
+                tables[turn["game"]] = bytearray(b"x") * (20 << 20)
+            print(json.dumps(turn["legal"][0]))
+        print("left", len(tables) - 1, file=sys.stderr)  # without the practice game
+    """
+    played = match(written(code, protocol="stdio"), 10, terms(memory_mb=150), True)
+    told = Counter(re.findall("over (.*)", played.log))
+    real = Counter(f"{list(game.money)} {list(game.winners)}" for game in played.records)
+    (left,) = map(int, re.findall(r"left (\d+)", played.log))
+    assert played.kinds == [] and "[croupier]" not in played.log
+    assert told <= real and told.total() == 20 - left and left <= 4
 
 
 def test_a_stdio_bot_that_never_frees_a_game_is_restarted_without_a_fault():

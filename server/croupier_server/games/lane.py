@@ -95,7 +95,7 @@ class Lane(ABC):
 
     def finish(self, ids: Sequence[int], results: Sequence[bytes]) -> None:
         self.outbox.add(ids, results)
-        if self.out or self.stdio:  # nothing will read the results
+        if self.out:  # nothing will read the results
             self.outbox.take(None)
         elif len(self.outbox.others) > MAX_OPEN:
             self.woken.set()

@@ -6,6 +6,7 @@ It runs in the referee, so none of its work is charged to the bot.
 import asyncio
 import json
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from croupier.dice import Deal, new_secret
@@ -13,6 +14,7 @@ from croupier.game import Game
 from croupier.moves import Move
 from croupier.turn import Turn
 from croupier.v1.game_pb2 import FAULT_KIND_EXCEPTION, FAULT_KIND_ILLEGAL_MOVE
+from croupier.v1.play_pb2 import Batch, Result
 from croupier_server.games.link import Link
 from croupier_server.games.offence import MAX_FAILURE, Answer, Offence
 from croupier_server.games.seams import SentMoves
@@ -29,6 +31,8 @@ class Bridge:
         self._partial = b""
         self._asked: deque[int] = deque([_PRACTICE])
         self._answered = asyncio.Event()
+        self._begun: set[int] = set()
+        self._results: deque[Result] = deque()
 
     async def converse(self, process: Process) -> None:
         link = self._link
@@ -39,8 +43,10 @@ class Bridge:
         await self._answered.wait()
         link.begin()
         while batch := await link.next_batch():
+            self._keep(batch.results)
             if ids := batch.ids:
                 self._answered.clear()
+                self._begun.update(ids)
                 self._asked.extend(ids)
                 turns = zip(ids, batch.games.turns(ids), strict=True)
                 lines = [self._line(id, turn, seed) for id, (turn, seed) in turns]
@@ -74,9 +80,21 @@ class Bridge:
         elif not self._asked:
             self._answered.set()
 
+    def _keep(self, entries: Sequence[bytes]) -> None:
+        """Queues the results of the games in which this process has had a turn."""
+        for result in Batch.FromString(b"".join(entries)).results:
+            if result.game in self._begun:
+                self._begun.remove(result.game)
+                self._results.append(result)
+
     def _line(self, id: int, turn: Turn, seed: int) -> bytes:
-        head = {"game": id, "seed": seed, "rules": self._rules}
-        return json.dumps(head | turn.to_json()).encode() + b"\n"
+        """A line has one result at most, so it stays short. Each game had a line of its own, so
+        the results cannot pile up."""
+        line = {"game": id, "seed": seed, "rules": self._rules} | turn.to_json()
+        if self._results:
+            over = self._results.popleft()
+            line["result"] = {"game": over.game, "money": [*over.money], "winners": [*over.winners]}
+        return json.dumps(line).encode() + b"\n"
 
 
 def _deliver(link: Link, answers: dict[int, tuple[Answer, str]]) -> None:
