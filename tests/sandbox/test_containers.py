@@ -40,6 +40,13 @@ async def main():
     await asyncio.sleep(600)
 asyncio.run(main())
 """
+# Two forks of a process that has imported Croupier, as `multiprocessing` makes them.
+FORKS = f"""
+import os, sys
+import croupier_server.launchers.docker.container
+sys.argv[2] += "/first" if os.fork() else "/second"
+{OWNER}
+"""
 
 
 def mounting(folder):
@@ -186,6 +193,22 @@ def test_only_a_dead_owners_containers_are_removed(python_image, tmp_path):
         assert len(mounting(tmp_path)) == 1
     finally:
         engine().remove_container(foreign)
+
+
+def test_a_fork_that_dies_takes_only_its_own_containers(python_image, tmp_path):
+    for name in "first", "second":
+        (tmp_path / name).mkdir()
+    command = [sys.executable, "-c", FORKS, python_image, tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as parent:
+        try:
+            assert [parent.stdout.readline() for _ in range(2)] == [b"started\n"] * 2
+            parent.kill()
+            wait_until(lambda: not mounting(tmp_path / "first"))
+            sweep()
+            assert [each["State"] for each in mounting(tmp_path / "second")] == ["running"]
+        finally:
+            os.killpg(parent.pid, signal.SIGKILL)
+    wait_until(lambda: not mounting(tmp_path / "second"))
 
 
 @contextmanager

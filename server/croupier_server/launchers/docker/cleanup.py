@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -44,8 +45,8 @@ def _place() -> dict[str, str]:
 
 
 class _Owner:
-    def __init__(self) -> None:
-        self.labels = {OWNER: secrets.token_hex(8), PID: str(os.getpid()), **_place()}
+    def __init__(self, pid: int) -> None:
+        self.labels = {OWNER: secrets.token_hex(8), PID: str(pid), **_place()}
         self.containers: set[str] = set()
         self._lock = threading.Lock()
         self._reaper: subprocess.Popen[bytes] | None = None
@@ -79,7 +80,12 @@ class _Owner:
             reaper.communicate(b"all removed", timeout=10)
 
 
-owner = _Owner()
+_owner_of = cache(_Owner)
+
+
+def owner() -> _Owner:
+    """This process. A fork has its own, or its death would remove its parent's containers too."""
+    return _owner_of(os.getpid())
 
 
 def _remove(container: str) -> None:

@@ -63,7 +63,7 @@ class Container:
     def __init__(self, box: Box, stdout: Sink, stderr: Sink) -> None:
         self._box = box
         self._sinks = {1: stdout, 2: stderr}
-        self._name = f"croupier-{secrets.token_hex(8)}"
+        self._name, self._owner = f"croupier-{secrets.token_hex(8)}", owner()
         self._loop = asyncio.get_running_loop()
         self._cgroup: Cgroup | None = None
         self._alarm: select.epoll | None = None
@@ -93,7 +93,8 @@ class Container:
     def _create(self) -> socket.socket:
         api, box = engine(), self._box
         volumes = (api.inspect_image(box.image).get("Config") or {}).get("Volumes") or ()
-        api.create_container_from_config(box.config(owner.claim(self._name), volumes), self._name)
+        labels = self._owner.claim(self._name)
+        api.create_container_from_config(box.config(labels, volumes), self._name)
         streams = {"stdin": int(box.stdin), "stdout": 1, "stderr": 1, "stream": 1}
         held: Any = api.attach_socket(self._name, streams)
         try:
@@ -216,7 +217,7 @@ class Container:
         if self._cgroup:
             self._cgroup.close()
         try:
-            await _call("remove a container", lambda: owner.remove(self._name))
+            await _call("remove a container", lambda: self._owner.remove(self._name))
             if self._relay:
                 await asyncio.wait([self._relay], timeout=0.2)
         finally:
