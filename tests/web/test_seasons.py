@@ -3,12 +3,14 @@
 import json
 import re
 from datetime import UTC, datetime
+from unittest.mock import Mock
 
 import pytest
 
 from croupier.errors import InputError
 from croupier_app.web.links import slug
-from croupier_tournaments.competition import next_season
+from croupier_server.launchers.base import MachineError
+from croupier_tournaments.competition import next_season, setup
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
 from croupier_tournaments.competition.grading.files import grades_csv
@@ -17,6 +19,7 @@ from croupier_tournaments.config.validation import load
 from croupier_tournaments.results.standings import standings
 from croupier_tournaments.results.verify import verify_export, verify_store
 from croupier_tournaments.store import Store
+from croupier_tournaments.submissions.build_command import BuildError
 from helpers import wait_until
 from hosting import Host, in_seconds
 from released.releases import Release
@@ -268,6 +271,22 @@ def test_a_champion_can_be_a_baseline_of_the_file(finished):
             opened(finished, baselines=[baseline | change]),
         ):
             pass
+
+
+def test_only_its_own_build_can_cost_the_ladder_a_champion(finished, monkeypatch):
+    def build_raises(error):
+        monkeypatch.setattr(setup, "built", Mock(side_effect=error))
+
+    with opened(finished) as cup:
+        start_season(cup, NextSeason(2, champions=1))
+        assert list(cup.baselines) == ["Season 1 champion"]
+    build_raises(MachineError("the engine is down"))
+    with pytest.raises(MachineError, match="the engine is down"), opened(finished):
+        pass
+    build_raises(BuildError("it does not compile", ""))
+    with opened(finished, (notes := []).append) as cup:
+        assert not cup.baselines
+    assert notes == ['"Season 1 champion" does not play: it does not compile']
 
 
 def test_a_released_competition_opens_as_season_1(tmp_path):

@@ -3,7 +3,7 @@
 import hmac
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum, auto
@@ -93,17 +93,18 @@ class Competition:
         self.naming = threading.Lock()
         """Held while a team is renamed or bots are entered by name. Take it before `lock`."""
         self._played_field: int | None = None
-        self.load_season()
+        self.load_season({})
 
-    def load_season(self) -> None:
+    def load_season(self, champions: Mapping[int, Program]) -> None:
         """Reads the current season from the database. Hold `lock` if other threads are running.
 
-        The phase changes last, because the threads wait for that before they use the rest.
+        `champions` are those that are already built, by season. The phase changes last, because
+        the threads wait for that before they use the rest.
         """
         store = self.store
         setup = found_or_resume(store, self.written, self._note)
         file, baselines = with_chosen_champions(
-            store, setup.file, self._written_baselines, self._note
+            store, setup.file, self._written_baselines, champions, self._note
         )
         self.baselines: dict[str, Program] = baselines
         """Each baseline's program, by its name in the file."""

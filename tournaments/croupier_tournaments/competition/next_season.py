@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import func, insert, select, update
 
 from croupier.rules import CLASSIC
+from croupier_server.program import Program
 from croupier_tournaments.competition.accounts.teams import is_team
 from croupier_tournaments.competition.competition import Competition, Phase
 from croupier_tournaments.competition.deadline import require_ahead
@@ -67,8 +68,8 @@ def start_season(competition: Competition, wanted: NextSeason) -> list[int]:
         for_open_season(competition.written, chosen, time.time(), f"Season {wanted.number}")
         saved, winners = _results(competition)
         champions, left_out = _champions(competition, winners, min(wanted.champions, MAX_CHAMPIONS))
-        _switch(competition, wanted, chosen._replace(champions=champions), saved, winners)
-        competition.load_season()
+        _switch(competition, wanted, chosen._replace(champions=(*champions,)), saved, winners)
+        competition.load_season(champions)
         return left_out
 
 
@@ -82,17 +83,17 @@ def _results(competition: Competition) -> tuple[list[dict[str, object]], list[Wi
 
 def _champions(
     competition: Competition, latest: list[Winner], most: int
-) -> tuple[tuple[int, ...], list[int]]:
-    """The seasons whose champion can play, and those whose champion cannot. A bot that won several
-    is entered for its last win."""
+) -> tuple[dict[int, Program], list[int]]:
+    """The champions that can play, by season, and the seasons whose champion cannot. A bot that won
+    several is entered for its last win."""
     podiums = [*(season.winners for season in competition.past_seasons), latest]
     seasons, left_out = {}, []
     for number, winners in list(enumerate(podiums, 1))[max(0, len(podiums) - most) :]:
         if program := champion_program(competition.store, competition.written, winners):
-            seasons[program.version] = number
+            seasons[program.version] = number, program
         else:
             left_out.append(number)
-    return tuple(sorted(seasons.values())), left_out
+    return dict(sorted(seasons.values())), left_out
 
 
 def _switch(

@@ -1,13 +1,13 @@
 """What a season needs at each start: its settings, its two tournaments, and its baselines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row, insert, select, update
 
-from croupier.errors import CroupierError, InputError, errors_in, option
+from croupier.errors import InputError, errors_in, option
 from croupier_server.program import Program
 from croupier_tournaments.bots.resolve import Resolver
 from croupier_tournaments.competition.file import CompetitionFile
@@ -25,6 +25,7 @@ from croupier_tournaments.store.schema.competition import competitions
 from croupier_tournaments.store.schema.results import tournaments
 from croupier_tournaments.store.tournaments import insert_tournament
 from croupier_tournaments.submissions.build.building import built
+from croupier_tournaments.submissions.build_command import BuildError
 from croupier_tournaments.submissions.registry import Registry
 
 
@@ -54,17 +55,22 @@ def resolve_baselines(
 
 
 def with_chosen_champions(
-    store: Store, file: CompetitionFile, known: dict[str, Program], note: Callable[[str], None]
+    store: Store,
+    file: CompetitionFile,
+    known: dict[str, Program],
+    ready: Mapping[int, Program],
+    note: Callable[[str], None],
 ) -> tuple[CompetitionFile, dict[str, Program]]:
-    """Adds the programs of the champions that were chosen on the page. One that can no longer be
-    built is left out, because the organiser could not mend that in the file."""
+    """Adds the programs of the champions that were chosen on the page, which are built unless they
+    are `ready`. One whose build fails is left out, because the organiser could not mend that. A
+    failure of the machine is raised, so that it does not cost the ladder its champion."""
     programs = dict(known)
     for each in file.baselines:
         if each.champion and each.name not in known:
             try:
-                program = _champion(store, file, each.champion)
+                program = ready.get(each.champion) or _champion(store, file, each.champion)
                 programs[each.name] = replace(program, name=each.public_name)
-            except CroupierError as error:
+            except BuildError as error:
                 note(f'"{each.name}" does not play: {error}')
     playing = [each for each in file.baselines if each.name in programs]
     return file.model_copy(update={"baselines": playing}), programs
