@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import combinations, pairwise
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import delete, update
@@ -12,7 +13,7 @@ from croupier.errors import InputError
 from croupier.v1.match_pb2 import Entrant, MatchSpec
 from croupier_app.web.graph import graph_of
 from croupier_app.web.links import slug
-from croupier_tournaments.competition import history
+from croupier_tournaments.competition import history, ladder
 from croupier_tournaments.competition.competition import Competition
 from croupier_tournaments.competition.file import CompetitionFile
 from croupier_tournaments.competition.history import History, Point, add_points, read_history
@@ -33,6 +34,7 @@ from croupier_tournaments.store import Stage, Store
 from croupier_tournaments.store.schema.results import entries, games
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.sums.part import Part
+from croupier_tournaments.tournament.interim import Interim
 from helpers import wait_until
 from serving import SdkBot
 from web.club import FILE, close, opened, play_ladder
@@ -53,6 +55,16 @@ def figures(cup):
 
 def exported(cup):
     return verify_export(enumerate(map(json.loads, export(cup.store, cup.ladder, True))))
+
+
+def test_the_ladder_counts_a_deal_once_however_often_it_is_played(still_open):
+    with opened(still_open) as cup:
+        bots = {e.name: (e.name, e.version) for e in cup.store.entries(cup.ladder) if e.counts}
+        results = ladder._Results(Interim(cup.store, cup.ladder, "ladder"), bots)
+        before, [had] = results.games.copy(), results.played["Bats", "Owls"]
+        one_more = SimpleNamespace(lineup=(bots["Bats"], bots["Owls"]), numbers=[0, had.stop])
+        results.add([one_more, one_more])
+        assert results.games - before == {"Bats": 2, "Owls": 2}
 
 
 def test_a_renamed_team_keeps_its_games_and_they_still_verify(still_open):

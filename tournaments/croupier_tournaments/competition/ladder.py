@@ -61,11 +61,12 @@ class _Results:
         return games
 
     def add(self, parts: Iterable[Part]) -> None:
+        """A deal counts once, though it may be played again after a team is renamed."""
         for part in parts:
             if all(self.bots.get(bot[0]) == bot for bot in part.lineup):
-                table, new = tuple(dict(part.lineup)), spans.of(part.numbers)
-                self.played[table] = spans.joined([*self.played.get(table, ()), *new])
-                self.games += self.games_in({table: len(part.numbers)})
+                had = self.played.get(table := tuple(dict(part.lineup)), ())
+                self.played[table] = now = spans.joined([*had, *spans.of(part.numbers)])
+                self.games += self.games_in({table: sum(map(len, now)) - sum(map(len, had))})
 
 
 class Ladder:
