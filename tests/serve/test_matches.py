@@ -162,7 +162,7 @@ def test_a_deal_shows_only_when_all_its_games_are_played(server):
     for _ in range(5):
         bot.answer(bot.turns())
     assert bot.turns()
-    wait_until(lambda: server.get(id).games_played)
+    wait_until(lambda: server.get(id).games_played >= 4)
     match = server.cancel(id)
     assert (match.state, match.games_played) == (pb.MATCH_STATE_CANCELLED, 4)
     *events, last = watcher
