@@ -5,4 +5,4 @@ from importlib.util import find_spec
 from croupier.errors import InputError
 
 if not find_spec("distributed"):
-    raise InputError('a cluster needs an extra: pip install ".[cluster]"')
+    raise InputError("a cluster needs Dask: pip install distributed")
