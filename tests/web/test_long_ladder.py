@@ -2,8 +2,7 @@
 
 import json
 import re
-from itertools import combinations, pairwise
-from types import SimpleNamespace
+from itertools import combinations, count, pairwise
 
 import pytest
 from sqlalchemy import delete, update
@@ -34,7 +33,6 @@ from croupier_tournaments.store import Stage, Store
 from croupier_tournaments.store.schema.results import entries, games
 from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.sums.part import Part
-from croupier_tournaments.tournament.interim import Interim
 from helpers import wait_until
 from serving import SdkBot
 from web.club import FILE, close, opened, play_ladder
@@ -57,14 +55,13 @@ def exported(cup):
     return verify_export(enumerate(map(json.loads, export(cup.store, cup.ladder, True))))
 
 
-def test_the_ladder_counts_a_deal_once_however_often_it_is_played(still_open):
-    with opened(still_open) as cup:
-        bots = {e.name: (e.name, e.version) for e in cup.store.entries(cup.ladder) if e.counts}
-        results = ladder._Results(Interim(cup.store, cup.ladder, "ladder"), bots)
-        before, [had] = results.games.copy(), results.played["Bats", "Owls"]
-        one_more = SimpleNamespace(lineup=(bots["Bats"], bots["Owls"]), numbers=[0, had.stop])
-        results.add([one_more, one_more])
-        assert results.games - before == {"Bats": 2, "Owls": 2}
+def test_deals_that_the_store_refuses_are_played_again(still_open, monkeypatch):
+    add, calls = Store.add, count(1)
+    monkeypatch.setattr(Store, "add", lambda *args: add(*args) if next(calls) > 4 else 0)
+    monkeypatch.setattr(ladder, "_READING", 1e-9)  # as in a large ladder, which is seldom read
+    with opened(still_open, **more_games(40)) as cup:
+        play_ladder(cup)
+        assert min(games for games, *_ in figures(cup)) >= 40
 
 
 def test_a_renamed_team_keeps_its_games_and_they_still_verify(still_open):

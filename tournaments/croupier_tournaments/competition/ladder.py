@@ -61,12 +61,11 @@ class _Results:
         return games
 
     def add(self, parts: Iterable[Part]) -> None:
-        """A deal counts once, though it may be played again after a team is renamed."""
         for part in parts:
             if all(self.bots.get(bot[0]) == bot for bot in part.lineup):
-                had = self.played.get(table := tuple(dict(part.lineup)), ())
-                self.played[table] = now = spans.joined([*had, *spans.of(part.numbers)])
-                self.games += self.games_in({table: sum(map(len, now)) - sum(map(len, had))})
+                table, new = tuple(dict(part.lineup)), spans.of(part.numbers)
+                self.played[table] = spans.joined([*self.played.get(table, ()), *new])
+                self.games += self.games_in({table: len(part.numbers)})
 
 
 class Ladder:
@@ -101,7 +100,11 @@ class Ladder:
         for report in loop.play(self._recorder):
             if report.new_games or out != (out := len(loop.out)):
                 self._competition.result_changes += 1
-            if self._results:
+            if report.new_games < sum(len(part.games) for part in report.parts):
+                # The store had some of these deals, from before a team was renamed. It refuses a
+                # whole part for that, so only the store knows what is still to be played.
+                self._results = None
+            elif self._results:
                 self._results.add(report.parts)
             self._enter()
             self._demand_more()
