@@ -45,7 +45,7 @@ def playouts_on_arrays(calls: int = 10, each: int = 256) -> float:
 
 def pettingzoo_steps(games: int = 200) -> float:
     """Moves a second, as are the next. Both take the first action that the mask allows."""
-    env, moves, began = training.env(), 0, time.process_time()
+    env, moves, began = training.env(Rules()), 0, time.process_time()
     for game in range(games):
         env.reset(seed=game)
         for _ in env.agent_iter():
@@ -56,7 +56,7 @@ def pettingzoo_steps(games: int = 200) -> float:
 
 
 def vector_steps(steps: int = 300) -> float:
-    env, moves, began = training.vector_env(GAMES_AT_ONCE), 0, time.process_time()
+    env, moves, began = training.vector_env(GAMES_AT_ONCE, Rules()), 0, time.process_time()
     seen, _ = env.reset(seed=1)
     over = np.zeros(GAMES_AT_ONCE, np.bool_)
     for _ in range(steps):
