@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from croupier_tournaments.config.tournament import Schedule
-from croupier_tournaments.runner.reuse import WINDOW, grouped_for_reuse
+from croupier_tournaments.runner.reuse import TABLES_AT_ONCE, grouped_for_reuse
 from croupier_tournaments.schedule.balanced import balanced
 from croupier_tournaments.schedule.stage import StageTables
 from croupier_tournaments.schedule.swiss import swiss_round
@@ -225,6 +225,6 @@ def test_grouping_keeps_the_tables_and_saves_starts(seats, budget, gain):
 
 def test_grouping_keeps_the_tables_of_more_than_one_window():
     tables = list(combinations(field(140), 2))
-    assert len(tables) > WINDOW
+    assert len(tables) > TABLES_AT_ONCE
     assert sorted(grouped := list(grouped_for_reuse(tables, 32))) == tables
     assert starts(grouped, 32) < 600

@@ -82,7 +82,7 @@ def dealt_in_turn(seconds, deals, resident, workers=1):
     while backlog.waiting:
         for worker in range(workers):
             yield worker, backlog.deal(str(worker), worker / workers, resident)
-            del backlog.hands[str(worker)]
+            del backlog.workloads[str(worker)]
 
 
 @pytest.mark.parametrize("seconds", [0.01, 3])

@@ -17,7 +17,7 @@ class Admission:
         self.open: dict[int, None] = {}
         """The games that have been let in, oldest first."""
         self.held_back: dict[int, bool] = {}
-        """The later games, each with whether it is this bot's turn there."""
+        """The games that are not let in yet, each with whether it is this bot's turn there."""
         self.waiting: dict[Dealer, None] = {}
         """The matches that have more to deal, and found no room."""
         self._window = window
@@ -26,15 +26,15 @@ class Admission:
         return len(self.open) + len(self.held_back)
 
     def room(self, dealer: Dealer, games_a_deal: int, untold: int) -> int:
-        """How many more deals fit, beside `untold` finished games that the bot still holds.
-        If none does, the dealer is told when to ask again."""
+        """How many more deals fit, given that the bot still holds `untold` finished games. If no
+        deal fits, the dealer's `on_room` is called when it should ask again."""
         free = self._window.size - len(self) - untold
         if not (deals := max(free // games_a_deal, 0 if self.open else 1)):
             self.waiting[dealer] = None
         return deals
 
     def admitted(self, ids: Sequence[int]) -> Sequence[int]:
-        """The turns that may be asked now. `let_in` returns the others later."""
+        """Of these turns, the ones in open games. `let_in` returns the rest when they fit."""
         self.held_back.update({id: True for id in ids if id in self.held_back})
         return [id for id in ids if id not in self.held_back]
 

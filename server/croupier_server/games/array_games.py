@@ -26,10 +26,10 @@ class _Slots:
     """Finds games' slots by their ids, several times as fast as a dict does."""
 
     def __init__(self) -> None:
-        self._cells = np.zeros(_CELLS, np.int32)  # by the end of an id: its slot + 1, or 0
+        self._cells = np.zeros(_CELLS, np.int32)  # slot + 1 at index id % _CELLS, or 0 if free
 
     def add(self, slots: Ints) -> Ints:
-        """Gives each a new id."""
+        """Returns a new game id for each slot."""
         ids = np.array(new_ids(len(slots)), np.int64)
         while len(taken := self._cells.take(ids % _CELLS).nonzero()[0]):
             ids[taken] = new_ids(len(taken))
@@ -48,16 +48,16 @@ class _Slots:
 
 
 class _Seats(BySlot):
-    """What the referee adds to each game."""
+    """The referee's own data for each game: its id, players, clocks and packed turn."""
 
     def __init__(self, seats: int) -> None:
         self.ids = np.zeros(0, np.int64)
         self.players = np.zeros((0, seats), np.int64)
-        """The `id` of each, to sort by."""
+        """Python's `id` of each seat's player, by which turns are grouped."""
         self.banks, self.seconds = np.zeros((0, seats)), np.zeros((0, seats))
         self.forfeited = np.zeros((0, seats), np.bool_)
         self.turns = np.zeros(0, object)
-        """Packed, unless `unpacked`."""
+        """Each game's turn as bytes. It is out of date where `unpacked` is true."""
         self.unpacked = np.zeros(0, np.bool_)
 
 
@@ -68,7 +68,7 @@ class ArrayGames:
         self._rules, self._clock = terms.rules, terms.clock
         self._games, self._seats = DealtGames(terms.rules), _Seats(terms.rules.seats)
         self._slots = _Slots()
-        self._fixtures: dict[int, Fixture] = {}  # these three are by slot
+        self._fixtures: dict[int, Fixture] = {}  # This and the next two are keyed by slot.
         self._faults: dict[int, list[Fault]] = {}
         self._notes: dict[int, dict[int, str]] = {}
         self._replies: list[SentMoves] = []
@@ -95,7 +95,8 @@ class ArrayGames:
         slots, seats = self._slots.of(ids), self._seats
         if columns:
             return self._games.columns(slots, seats.ids[slots], self._time_left(slots))
-        if seats.unpacked.take(slots).any():  # other lanes' too, which then share the fixed cost
+        # Other lanes' turns are packed too, since each call has a fixed cost.
+        if seats.unpacked.take(slots).any():
             due = np.flatnonzero(seats.unpacked)
             seats.turns[due] = self._games.entries(due, seats.ids[due], self._time_left(due))
             seats.unpacked[due] = False
@@ -142,19 +143,19 @@ class ArrayGames:
             self._fault(slot, offence)
         self._advance(slots)
 
-    def _hands(self, slots: Ints) -> Ints:
-        """Where the seats to move are, in an array by slot and seat."""
+    def _movers(self, slots: Ints) -> Ints:
+        """Flat indices of the games' seats to move, for arrays shaped `[slot, seat]`."""
         return slots * self._rules.seats + self._games.seat.take(slots)
 
     def _time_left(self, slots: Ints) -> Floats:
-        return self._clock.move + self._seats.banks.take(self._hands(slots))
+        return self._clock.move + self._seats.banks.take(self._movers(slots))
 
     def _judge(self, slots: Ints, moves: rolls.Moves, seconds: Floats) -> None:
-        seats, clock, hands = self._seats, self._clock, self._hands(slots)
-        seats.seconds.put(hands, seats.seconds.take(hands) + seconds)
-        before = seats.banks.take(hands)
+        seats, clock, movers = self._seats, self._clock, self._movers(slots)
+        seats.seconds.put(movers, seats.seconds.take(movers) + seconds)
+        before = seats.banks.take(movers)
         banks = before + (clock.move - seconds)
-        seats.banks.put(hands, np.minimum(banks, clock.bank))
+        seats.banks.put(movers, np.minimum(banks, clock.bank))
         good = self._games.legal(slots, moves) & (banks >= 0)
         if not good.all():
             for row in np.flatnonzero(~good).tolist():
@@ -189,13 +190,13 @@ class ArrayGames:
             player.offer(ids)
 
     def _must_be_played_for(self, slots: Ints) -> Ints:
-        due = self._seats.forfeited.take(self._hands(slots)) & ~self._games.over.take(slots)
+        due = self._seats.forfeited.take(self._movers(slots)) & ~self._games.over.take(slots)
         return np.flatnonzero(due)
 
     def _by_player(self, slots: Ints) -> Iterator[tuple[Player, list[int]]]:
         if not len(slots):
             return
-        players = self._seats.players.take(self._hands(slots))
+        players = self._seats.players.take(self._movers(slots))
         order = players.argsort(kind="stable")
         players, slots = players.take(order), slots.take(order)
         changes = (players[1:] != players[:-1]).nonzero()[0] + 1

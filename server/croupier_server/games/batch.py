@@ -9,10 +9,10 @@ from croupier_server.games.seams import Games, SentMoves
 
 
 class Batch:
-    """For each reply, call `add`, `charge` and `judge`.
+    """The turns that a bot was sent together. For each reply, call `add`, `charge` and `judge`.
 
-    A bot works through its turns one after another, so a reply's time is split over its answers.
-    If the bot is `concurrent`, each turn has a clock of its own, which began with the batch.
+    A bot works through its turns one after another, so a reply's time is split over its answers. If
+    the bot is `concurrent`, each turn has a clock of its own, which began with the batch.
     """
 
     def __init__(
@@ -27,7 +27,7 @@ class Batch:
         """The real games, or the lane's `Recall`."""
         self.ids, self.results, self.open = ids, results, set(ids)
         self.seconds = 0.0
-        """What the bot has used since it was sent the batch."""
+        """The time that the bot has used since it was sent the batch."""
         self._clock, self._concurrent = clock, concurrent
         # The answers that have not been judged yet, and the time that they are to share:
         self._answered: list[int] = []
@@ -57,7 +57,8 @@ class Batch:
         return len(ids)
 
     def charge(self, seconds: float, turns: int, owed: float) -> None:
-        """The latest reply took `seconds` for so many turns, and also pays what the bot `owed`."""
+        """Adds the cost of a reply that took `seconds` to answer `turns`, and `owed` seconds from
+        an earlier failure. `judge` then shares that time among the answers."""
         self.seconds += seconds
         self._due += owed + (self.seconds * turns if self._concurrent else seconds)
 

@@ -6,10 +6,10 @@ from croupier_server.games.offence import Offence
 
 
 class Blame:
-    """The unanswered turns become suspects, and the next process is asked them one at a time.
+    """After a failure, the unanswered turns are suspects, which a new process is asked singly.
 
-    The game at which it fails again is forfeited. If it does not fail again, the game that it was
-    answering is charged the time that the failure took, so that quitting buys no time to think.
+    The game at which the bot fails again is forfeited. If it does not fail again, the game that it
+    was answering is charged the time that the failure took, so that quitting buys no time to think.
     """
 
     def __init__(self, most_excuses: int, games_an_excuse: int) -> None:
@@ -24,17 +24,19 @@ class Blame:
         self._most_excuses, self._games_an_excuse = most_excuses, games_an_excuse
 
     def repeats(self, unanswered: Sequence[int], mid_turn: bool) -> bool:
-        """Takes in a failure, and says whether it came while the first suspect was being asked."""
+        """Records a failure, and returns whether the bot was answering a lone suspect."""
         if repeated := mid_turn and self.asking_suspect:
             self.suspects[:0] = unanswered
-            self.earn(self._games_an_excuse)  # the first failure is explained after all
+            # The repeat forfeits a game, so the excuse spent on the first failure is given back.
+            self.earn(self._games_an_excuse)
         else:
             # The turn that the bot was answering goes last, because the last suspect pays `owed`.
             self.suspects += [*unanswered[1:], *unanswered[:1]]
         return repeated
 
     def excuse(self) -> bool:
-        """Whether a failure may cost no game. Few may, or a bot could restart for every move."""
+        """Spends an excuse, and returns whether there was one. An excused failure forfeits no game.
+        Excuses are few, or a bot could restart for every move."""
         self._excuses = max(self._excuses - 1, -1)
         return self._excuses >= 0
 

@@ -8,7 +8,7 @@ from croupier.wire import FaultKind, fault_name
 from croupier_server.games.offence import Offence
 from croupier_server.terms import Terms
 
-_SHORTEST_RUN = 8  # games: in a long match, rare faults make any shorter run by chance
+_SHORTEST_RUN = 8  # In games. A long match would have shorter runs of faults by chance.
 
 
 def fatal_run(terms: Terms) -> int:
@@ -25,6 +25,6 @@ def completes_run(forfeited: Set[int], number: int, terms: Terms) -> bool:
 
 
 def out_for(kind: FaultKind, terms: Terms) -> Offence:
-    """Its message may be shown to anyone, since it has nothing that the bot wrote."""
+    """Why a bot is out. Anyone may see the message, since the bot wrote no part of it."""
     run = f"more than {terms.limits.restarts} games in a row"
     return Offence(kind, f"faulted in {run} ({fault_name(kind)})")

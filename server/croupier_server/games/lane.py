@@ -19,10 +19,11 @@ from croupier_server.terms import Terms
 
 
 class Lane(ABC):
-    """A launched bot has one for each seat, so that no process sees a deal twice."""
+    """A bot's queue of turns. A launched bot has a lane for each seat, each with its own process,
+    so that no process sees a deal twice."""
 
     own_clock = False
-    """Whether the clock in its terms may differ from that of its engine and its opponents."""
+    """Whether this bot's clock may differ from that of its engine and its opponents."""
 
     def __init__(self, program: Program, terms: Terms, games: Games, blame: Blame) -> None:
         self.name, self.concurrency = program.name, program.concurrency
@@ -34,14 +35,14 @@ class Lane(ABC):
         self.admission = Admission(self.window)
         self.recall = Recall(terms, games, self, self._forfeit)
         self.link: Life | None = None
-        """The bot's present life, if it has one."""
+        """The bot's present process or connection, if it has one."""
         self.dealers: set[Dealer] = set()
         self.queue: list[int] = []
         self.out: Offence | None = None
         """Why the bot is out. It then forfeits the games that it still has."""
         self.closing = False
         self.hurried = False
-        """On closing, the bot gets no time to exit by itself."""
+        """If true, `close` gives the bot no time to exit by itself."""
         self.woken = asyncio.Event()
         """Set when there may be something to send, or the lane is closing."""
 
@@ -54,7 +55,7 @@ class Lane(ABC):
 
     @abstractmethod
     def on_ready(self, seconds: float) -> None:
-        """The bot has set itself up, in that much time."""
+        """Called when the bot is ready, with the time that its set-up took."""
 
     def tick(self) -> None:
         if self.link:
@@ -140,12 +141,12 @@ class Lane(ABC):
         return self.blame.collect()
 
     def answered_all(self, seconds: float) -> None:
-        """The bot has answered a whole batch, in that much time."""
+        """Called when the bot has answered a whole batch, with the time that this took."""
         self.window.holds(len(self.outbox.begun))
         self.outbox.learn(seconds / (self.concurrency or 1))
 
     def forget_process(self) -> None:
-        """The next process knows nothing of the games so far, so it will be reminded of them."""
+        """Called when a process is lost. The next one will be asked the earlier turns again."""
         self.recall.start_over(self.outbox.begun)
         self.outbox = Outbox(self.terms.clock)
         self.sleep.grant(len(self.admission), len(self.admission))
@@ -200,7 +201,7 @@ class Lane(ABC):
 
     def _forfeit(self, id: int, offence: Offence, seconds: float = 0.0) -> None:
         for turns in self.blame.suspects, self.queue:
-            if id in turns:  # it is in neither if the bot has been put out meanwhile
+            if id in turns:  # The turn is in neither list if the bot is out by now.
                 turns.remove(id)
                 self.games.forfeit([id], offence, seconds)
                 return

@@ -19,7 +19,7 @@ from croupier_server.launchers.base import Process
 
 # After a pause of the referee's, replies may be on their way. A hang waits this long for them.
 _SETTLE_TICKS = 3
-_IDLE_TICKS = 10  # between the looks at a bot that has no open turn
+_IDLE_TICKS = 10  # Ticks between checks on a bot that has no open turn.
 
 
 class Link:
@@ -37,7 +37,7 @@ class Link:
         self.failure: asyncio.Future[Offence] = asyncio.get_running_loop().create_future()
         self.on_failure: Callable[[Offence], None] | None = None
         self._time, self._turnstile = time, turnstile or Turnstile()
-        self._quick = False  # it answered its last batch within a tick, and did not sleep
+        self._quick = False  # The bot answered its last batch within a tick, without sleeping.
         self._resting = False  # the bot has answered every turn, and waits for the referee
         self._process: Process | None = None
         self._meter = WallMeter(time)
@@ -51,7 +51,7 @@ class Link:
 
     @property
     def several_games(self) -> bool:
-        """Whether it has had turns of more than one game."""
+        """Whether this process has had turns of more than one game."""
         return len(self._first_games) > 1
 
     def charge_to(self, process: Process) -> None:
@@ -80,10 +80,10 @@ class Link:
             self.lane.on_ready(set_up)
 
     async def next_batch(self) -> Batch | None:
-        """None when the stream is to end."""
+        """Waits for the bot's next batch. Returns None when the stream is to end."""
         lane, self._resting = self.lane, True
         if len(lane.queue) < self.max_batch and not self._turnstile.holds_reply():
-            await asyncio.sleep(0)  # other lanes' replies may be in, to be judged with ours
+            await asyncio.sleep(0)  # Lets other lanes' replies arrive, to be judged together.
             lane.games.settle()
         while True:
             if self._quick and 0 < len(lane.queue) < self.max_batch:
@@ -139,7 +139,8 @@ class Link:
         return [id for id in real if id in batch.open], seconds
 
     def tick(self) -> None:
-        """In a large field most links are resting, so that case comes first and is cheap."""
+        """Checks for a hang or an excess. In a large field most bots are resting, so that case
+        comes first and is cheap."""
         if self._resting:
             self._idle_ticks += 1
             if self._idle_ticks % _IDLE_TICKS == 0 and self._within_limits():
@@ -149,7 +150,8 @@ class Link:
             return
         clock = self.lane.terms.clock
         if self.ready:
-            if not (self.open or self.lane.has_turns):  # it is being sent results alone
+            # The batch has only results, which need no reply.
+            if not (self.open or self.lane.has_turns):
                 self._meter.begin_waiting()
             elif self._overdue(clock.silence):
                 message = f"was silent for more than move + bank = {clock.silence:g} s"
@@ -162,7 +164,8 @@ class Link:
             self.fail(Offence(FAULT_KIND_NO_START, message))
 
     def _look_while_idle(self) -> None:
-        """Catches a bot that computes off turn, and lets one whose games all wait have more."""
+        """Times out a bot that computes with no turn open. If all of its games are waiting for
+        opponents, widens its window."""
         if (lane := self.lane).closing:
             return
         self._meter.begin_waiting()

@@ -92,7 +92,7 @@ class LiveGames:
             self._advance(game)
 
     def settle(self) -> None:
-        """`play` leaves nothing to do."""
+        """Does nothing, since this engine judges each move in `play`."""
 
     def forfeit(self, ids: Sequence[int], offence: Offence, seconds: float = 0.0) -> None:
         for game in self._each(ids):

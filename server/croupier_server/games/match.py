@@ -96,7 +96,7 @@ class Match:
                 lane.dealers.discard(self)
 
     def stop(self) -> None:
-        """Deal no more. `play` returns when the deals that are out have been played."""
+        """Deals no more. `play` returns when the deals that have begun are over."""
         self._undealt = range(0)
         self._wake.set()
 
@@ -115,7 +115,8 @@ class Match:
         self._wake.set()
 
     def _room(self) -> int:
-        """A deal takes its places in all lanes at once, so none that is out waits for room."""
+        """How many deals fit in every lane. A deal enters all its lanes at once, so it never holds
+        a place in one while it waits for another."""
         rooms = [
             lane.admission.room(self, games, len(lane.outbox.held))
             for lane, games in self._games_a_deal.items()

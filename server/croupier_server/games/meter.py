@@ -16,11 +16,12 @@ FREE_SLEEP = 0.5
 FREE_UPKEEP = 0.01
 """The share of a core that a bot with no open turn may use, as a runtime's timers do."""
 
-_PASSES_FOR_A_REPLY = 10  # of the event loop, to send a batch and to read its answer
+_PASSES_FOR_A_REPLY = 10  # Passes of the event loop, to send a batch and to read its answer.
 
 
 class SleepAllowance:
-    """The sleep that is still free. A lane's games share it, since a reply may span them."""
+    """How long a bot may still sleep for free. A lane's games share one allowance, since a reply
+    may answer several of them."""
 
     def __init__(self) -> None:
         self._seconds = FREE_SLEEP
@@ -30,7 +31,7 @@ class SleepAllowance:
         self._seconds = min(self._seconds + new_games * FREE_SLEEP, open_games * FREE_SLEEP)
 
     def excess(self, asleep: float) -> float:
-        """What is charged for that much sleep before one reply."""
+        """The seconds that are charged if the bot sleeps for `asleep` before one reply."""
         return max(0.0, asleep - min(self._seconds, FREE_SLEEP))
 
     def spend(self, asleep: float) -> float:
@@ -57,7 +58,8 @@ class RefereeTime:
         self.lag = max(lag, self.lag / 2)
 
     def now(self) -> float:
-        """Called every tick at least, so a longer gap means that the referee was not running."""
+        """Counts at most four ticks since the last call. It is called on every tick, so a longer
+        gap means that the referee was not running."""
         wall = monotonic()
         self._elapsed += min(wall - self._last, 4 * TICK)
         self._last = wall
@@ -82,7 +84,7 @@ class WallMeter:
         return False
 
     def excuse_upkeep(self, seconds: float) -> None:
-        """The bot has had no open turn for about that long."""
+        """Waives the FREE_UPKEEP of a bot that has had no open turn for about `seconds`."""
 
     def read(self) -> float:
         """The charge since the last `take`."""
@@ -109,7 +111,9 @@ class CpuMeter(WallMeter):
         self._paid = self._watched_cpu = self._cpu()
         self._watched = self._since
         self._asleep = 0.0
-        self._unsure = 0.0  # seen at the last look, by when the reply may have been on its way
+        # Sleep seen at the last look. It is not charged yet, since the bot may already have
+        # replied.
+        self._unsure = 0.0
 
     def _cpu(self) -> float:
         return self._process.cpu_seconds() or 0.0

@@ -6,16 +6,19 @@ from croupier.clock import Clock
 
 
 class Outbox:
-    """A bot may work on all the results in a batch before its first reply, as one that learns
-    does. So a batch gets only as many as the bot is seen to handle well within its time."""
+    """Rations the results in each batch.
+
+    A bot that learns may work on all of a batch's results before its first reply. So a batch gets
+    only as many as the bot is seen to handle well within its time.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self.begun: set[int] = set()
         """The open games in which this process has had a turn."""
         self.held: list[bytes] = []
-        """The results of such games. The bot keeps a game's memory until it has its result."""
+        """Results of games in `begun`. The bot holds a game's memory until it gets the result."""
         self.others: list[bytes] = []
-        """The results of games that it knows nothing of, which cost it no time."""
+        """Results of games in which this process had no turn, which cost it no time."""
         self.seconds_each = 0.01
         self.last_sent = 0
         self._clock, self._most = clock, 4
@@ -26,7 +29,7 @@ class Outbox:
         self.begun.difference_update(ids)
 
     def take(self, turns: int | None) -> list[bytes]:
-        """The results to send beside that many turns, or with None all of them."""
+        """The results to send in a batch of `turns` turns. With None, all of them."""
         most = len(self.held)
         if turns is not None:
             seconds = min(self._clock.silence, turns * self._clock.move) / 4
@@ -36,7 +39,8 @@ class Outbox:
         return sent + others
 
     def learn(self, seconds: float) -> None:
-        """The latest batch took that long, which is all put down to its results."""
+        """Learns the cost of a result, as if the latest batch's `seconds` all went on its
+        results."""
         if self.last_sent:
             self._most = 4 * (self.last_sent + 1)
             self.seconds_each = max(seconds / self.last_sent, 1e-6)

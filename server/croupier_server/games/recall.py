@@ -26,7 +26,7 @@ class Recall(LiveGames):
         self._scripts: dict[int, Sequence[Move]] = {}
 
     def due_before(self, ids: Sequence[int]) -> list[int]:
-        """Those of the games in which the bot must be asked an earlier turn first."""
+        """The games among `ids` in which the bot must first be asked an earlier turn again."""
         for id in self.forgotten.intersection(ids) if self.forgotten else ():
             self.forgotten.remove(id)
             fixture, self._scripts[id] = self._real.history(id)

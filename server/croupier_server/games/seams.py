@@ -1,4 +1,7 @@
-"""What lanes, games and matches need of each other. A game goes by its id on the wire."""
+"""The protocols through which lanes, engines and matches use each other.
+
+They refer to a game by the id that it has on the wire.
+"""
 
 import secrets
 from collections.abc import Callable, Sequence
@@ -20,7 +23,7 @@ def new_ids(games: int) -> list[int]:
 
 
 def scatter_ids() -> None:
-    """Goes on from a random id, so that this process's games are told from another's."""
+    """Jumps to a random game id, so that ids differ from those of an earlier process."""
     global _ids
     _ids = count(next(_ids) + secrets.randbits(30))
 
@@ -32,13 +35,13 @@ class Player(Protocol):
 
     @property
     def usual_batch(self) -> int:
-        """About how many turns it will get at once."""
+        """About how many turns the bot will get in a batch."""
 
     def seat(self, ids: Sequence[int]) -> None:
-        """It has a seat in these new games."""
+        """Tells the lane that its bot has a seat in these new games."""
 
     def offer(self, ids: Sequence[int]) -> None:
-        """It is to move in these games."""
+        """Tells the lane that its bot is to move in these games."""
 
     def finish(self, ids: Sequence[int], results: Sequence[bytes]) -> None:
         """These games are over. Each result is an element of Batch.results."""
@@ -56,24 +59,24 @@ class Fixture(NamedTuple):
     players: Sequence[Player]
     on_record: Callable[[GameRecord], None]
     clocks: Sequence[Clock] = ()
-    """By seat, if some seat's clock may differ from the engine's."""
+    """Each seat's clock. Empty if all seats have the engine's clock."""
 
 
 class SentMoves(NamedTuple):
-    """Move i is for `ids[i]`. They are as the bot sent them, so they may be illegal."""
+    """Moves as the bot sent them, so they may be illegal. Move i is for game `ids[i]`."""
 
     ids: Sequence[int]
     faces: Sequence[int]
     counts: Sequence[int]
     stops: Sequence[int]
-    """Any but 0 is a stop."""
+    """Any value but 0 means that the move stops."""
 
 
 class Games(Protocol):
     """Games in play, as a lane sees them. Every call is about the seat that is to move."""
 
     def packed(self, ids: Sequence[int], columns: bool) -> bytes:
-        """The turns, as fields of a Batch. `columns` says whether the bot can read those."""
+        """The turns, as fields of a Batch. `columns` says that the bot reads turns as columns."""
 
     def turns(self, ids: Sequence[int]) -> list[tuple[Turn, int]]:
         """The turns as objects, each with its seat's seed."""
@@ -114,10 +117,10 @@ class Dealer(Protocol):
     """A match, as a lane sees it."""
 
     def stop(self) -> None:
-        """It is to deal no more."""
+        """Tells the match to deal no more games."""
 
     def on_room(self) -> None:
-        """A lane that it waited for can take another game."""
+        """Called when a lane that the match waited for can take another game."""
 
     def on_out(self, name: str, reason: Offence) -> None: ...
 

@@ -5,11 +5,12 @@ from itertools import count
 
 from croupier_server.machine import cores
 
-_REPLIES_TOGETHER = 16  # that are judged at once in a crowd; more would empty the bots' queues
+# Replies that are judged at once while all places are taken. More would empty the bots' queues.
+_REPLIES_TOGETHER = 16
 
 
 class Turnstile:
-    """Bots pass in the order in which they came. There are places enough to fill the cores."""
+    """Has places enough to keep the cores busy, and gives them out first come, first served."""
 
     def __init__(self) -> None:
         self._places = asyncio.Semaphore(4 * cores() + 8)
@@ -17,7 +18,7 @@ class Turnstile:
         self._replies = count(1)
 
     def holds_reply(self) -> bool:
-        """Whether a reply is to wait, and be judged with later ones. In a crowd, most are."""
+        """Whether to judge this reply later, with others. Most wait while all places are taken."""
         return self._places.locked() and next(self._replies) % _REPLIES_TOGETHER != 0
 
     async def enter(self, bot: object) -> None:

@@ -5,11 +5,11 @@ from croupier_server.program import Program
 from croupier_server.terms import Terms
 
 MAX_OPEN = 2048
-"""Games in one lane."""
+"""The most games that one lane may have open."""
 GAME_SECONDS = 4.0
-"""How much longer a game may take among the lane's others than it does alone."""
+"""How many seconds longer a game may take among the lane's other games than it does alone."""
 GROWTH = 64
-"""How many times as many games a window may hold once those that it had have finished."""
+"""The most by which a window's size is multiplied each time that its games have finished."""
 
 
 def fewest_games(program: Program) -> int:
@@ -23,10 +23,10 @@ class Window:
     def __init__(self, program: Program, terms: Terms) -> None:
         self.size = 1
         self.fits = MAX_OPEN if program.remote else 1
-        """How many games its memory can hold. `size` is never more."""
+        """How many games the process's memory can hold. `size` is never more."""
         self._growth = GROWTH
         self.memory = 0
-        """The most bytes that its process was seen to use."""
+        """The most bytes that the bot's process was seen to use."""
         self.moves = 0
         self.spent = 0.0
         """Seconds that the bot has computed or slept. Waiting for a core is not among them."""
@@ -41,7 +41,7 @@ class Window:
         self._spent_before = 0.0
 
     def watch(self, process: Process) -> None:
-        """A new process is ready, and holds no game."""
+        """Starts measuring a new process, which is ready and holds no game."""
         self._process, self._most_held = process, 0
         self._when_ready = self.memory = process.memory()
 
@@ -49,14 +49,15 @@ class Window:
         self._most_open = max(self._most_open, open)
 
     def holds(self, games: int) -> None:
-        """Called when the bot has answered a whole batch, and has begun that many open games."""
+        """Called after each whole batch, with the number of open games that the bot has begun."""
         # Reading memory use is slow, so do it only when the games held have grown by 10%.
         if games > 1.1 * self._most_held:
             self._most_held = games
             self._look()
 
     def finished(self, games: int, open: int) -> None:
-        """Called before the bot gets these games' results, so while it still holds them."""
+        """Counts finished games. Call it before the bot gets their results and frees their
+        memory."""
         if not self._finished:  # games that began together are now at their largest
             self._look()
         self._finished += games

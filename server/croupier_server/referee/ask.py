@@ -105,7 +105,7 @@ class Consultant:
 
 
 class _AskedGame(LiveGame):
-    """Its position is set from outside, and a move is checked and kept, but not made."""
+    """A game whose position is set from outside. A move is checked and kept, but not made."""
 
     answer: Answer
 
@@ -115,7 +115,7 @@ class _AskedGame(LiveGame):
 
 
 class _Questions(LiveGames):
-    """Stands for the lane's games. It judges an answer as they do, and then hands it back."""
+    """An engine that judges an answer as `LiveGames` does, and then hands it to the asker."""
 
     def __init__(self, terms: Terms, deal: Deal, free: bool) -> None:
         super().__init__(terms)
@@ -145,7 +145,7 @@ class _OneLife(LaunchedLane):
 
     @cached_property
     def ended(self) -> "asyncio.Future[Offence]":
-        """How the process failed, or else the machine."""
+        """Resolves to the process's offence when it fails, or raises the machine's error."""
         return asyncio.Future()
 
     def recover(self, unanswered: Sequence[int], offence: Offence, mid_turn: bool) -> bool:

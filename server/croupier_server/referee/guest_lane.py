@@ -31,8 +31,8 @@ def games_at_once(terms: Terms) -> int:
 
 
 class GuestLane(RemoteLane):
-    """It is dealt games only while it is online. A game that was dealt is always finished: if the
-    bot is not back within the grace period, it forfeits the game, and stays in.
+    """A guest is dealt games only while it is online. A game that was dealt is always finished: if
+    the bot is not back within the grace period, it forfeits the game, and stays in.
 
     A guest that `must_stay`, as in a final, is dealt its games whether it is online or not. It is
     put out if they wait for longer than the grace period.
@@ -48,9 +48,10 @@ class GuestLane(RemoteLane):
         if not must_stay:
             self.window.fits = min(self.window.fits, games_at_once(terms))
         self.leaving = False
-        """It is dealt nothing more, and its stream ends once its games are over."""
+        """If true, the bot is dealt nothing more, and its stream ends once its games are over."""
         self._dials_again = False
-        self._abandoned: dict[int, Offence] = {}  # games that it forfeits at its next turn
+        # The bot forfeits each of these games at its next turn there.
+        self._abandoned: dict[int, Offence] = {}
         messages = rules_to_proto(terms.rules), clock_to_proto(terms.clock)
         written = b"\n".join(each.SerializeToString(deterministic=True) for each in messages)
         self._terms_mark = hashlib.sha256(written).hexdigest()[:16]
@@ -82,12 +83,12 @@ class GuestLane(RemoteLane):
             self._stop_dealers()
 
     def send_away(self) -> None:
-        """Ends the connection now. Its games wait, as they do when it hangs up."""
+        """Ends the connection now. The bot's games wait for it, as they do when it hangs up."""
         if self.link:
             self.link.fail(_SENT_AWAY)
 
     async def close(self) -> None:
-        """Its games are dropped. The bot dials again, and gets another lane."""
+        """Drops the lane's games. The bot dials again, and gets another lane."""
         if self.link:
             self.link.on_failure = None
         self.send_away()

@@ -39,7 +39,7 @@ from croupier_server.transport.play_service import HUNG_UP, RefusalError, play_s
 from croupier_server.transport.stdio import Bridge
 
 EXIT_SECONDS = 2.0
-"""For a bot to exit by itself once its stream has ended."""
+"""How long a bot has to exit by itself once its stream has ended."""
 
 
 class LaunchedLane(Lane):
@@ -58,7 +58,7 @@ class LaunchedLane(Lane):
         super().__init__(program, terms, games, Blame(most_excuses=3, games_an_excuse=1))
         self.log = Log(program.with_authors_paths)
         self.reached = False
-        """Whether a process has dialled in or, over stdio, did anything but end."""
+        """Whether any process has dialled in. A stdio bot counts unless it only exited."""
         self.exit: Exit | None = None
         """After `close`: how the process ended, if it did so by itself."""
         self._program, self._launcher, self._time, self._sockets = program, launcher, time, sockets
@@ -146,7 +146,7 @@ class LaunchedLane(Lane):
             self._first_start.set_result(offence)
 
     async def _live(self, link: Link) -> Offence | None:
-        """Runs one process to its end. None if that came because the lane was closed."""
+        """Runs one process to its end, and returns its offence, or None if the lane was closed."""
         async with AsyncExitStack() as stack:
             folder = Path(tempfile.mkdtemp(dir=self._sockets))
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -195,7 +195,8 @@ class LaunchedLane(Lane):
             ended.cancel()
 
     async def _patiently(self, ended: "asyncio.Task[Exit]", process: Process) -> None:
-        """Gives a process time to exit: more if it works on its last results, or wants a core."""
+        """Waits for the process to exit, and longer if it works on its last results or waits for a
+        core."""
         work = min(2 * self.outbox.last_sent * self.outbox.seconds_each, self.terms.clock.startup)
         meter, limit = meter_for(self._time, process, None), EXIT_SECONDS + work
         while not (await asyncio.wait([ended], timeout=EXIT_SECONDS))[0]:

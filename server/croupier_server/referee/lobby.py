@@ -16,7 +16,7 @@ from croupier_server.transport.play_service import RefusalError
 
 class Guest(NamedTuple):
     key: str
-    """Stands for its token, which the lobby does not keep."""
+    """Identifies the guest's token, which the lobby itself does not keep."""
     program: Program
 
 
@@ -24,9 +24,9 @@ class GuestTerms(NamedTuple):
     """The terms on which guests play."""
 
     opponents: Terms
-    """The terms of their launched opponents."""
+    """The terms of the launched bots that guests meet."""
     clock: Clock
-    """The guests' own."""
+    """The guests' own clock."""
     must_stay: bool
     """See `GuestLane`."""
 
@@ -39,7 +39,7 @@ class Lobby:
     ) -> None:
         self.referee, self._terms, self._find = referee, terms, find
         self.lanes: dict[Program, GuestLane] = {}
-        self._keys: dict[Program, str] = {}  # of the token with which each was last admitted
+        self._keys: dict[Program, str] = {}  # The key of the token that last admitted each guest.
         scatter_ids()  # A guest may still hold games from before a restart of the host.
 
     def lane(self, program: Program) -> GuestLane:
@@ -57,13 +57,16 @@ class Lobby:
         return admitted
 
     def admitted(self) -> list[Guest]:
-        """Those that are connected now."""
+        """The guests that are connected now."""
         return [Guest(key, each) for each, key in self._keys.items() if self.lanes[each].link]
 
     def review(self, admitted: Iterable[Guest], welcome: Mapping[str, Program]) -> None:
-        """`welcome` has what each valid token admits, by its key. Read it after `admitted`, so that
-        it has all of their tokens that are valid. A bot whose token is not there is cut off. One
-        that has a new version or name finishes its games, and dials again."""
+        """Cuts off each guest whose token is no longer valid. A guest that has a new version or
+        name finishes its games, and dials again.
+
+        `welcome` gives the program of each valid token, by the token's key. Read it after
+        `admitted`, or a guest that dials in between the two with a new token would be cut off.
+        """
         for key, program in admitted:
             if self._keys.get(program) == key:
                 lane = self.lanes[program]
@@ -79,7 +82,7 @@ class Lobby:
             await self._drop(list(self.lanes))
 
     async def clear(self) -> None:
-        """Call when no match is in play. Keeps only the lanes that are fit for the next one."""
+        """Drops the lanes that are out, offline or still have games. No match may be in play."""
         lanes = self.lanes.items()
         await self._drop([p for p, lane in lanes if lane.out or lane.admission or not lane.link])
 

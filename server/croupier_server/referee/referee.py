@@ -56,7 +56,7 @@ class Referee:
         games: Engine | None = None,
         kind: type[LaunchedLane] = LaunchedLane,
     ) -> LaunchedLane:
-        """The process starts when it is first needed."""
+        """A lane for a launched bot, whose process starts when it is first needed."""
         if (boxed := program.image is not None) not in self._launchers:
             self._launchers[boxed] = launcher_for(program, attached=self._debugging)
         games, launcher = games or self._engine(terms), self._launchers[boxed]
@@ -65,14 +65,14 @@ class Referee:
         return lane
 
     def remote(self, program: Program, terms: Terms, games: Engine | None = None) -> RemoteLane:
-        """The bot comes through `door`, with the lane's token."""
+        """A lane for a remote bot, which `door` admits by the lane's token."""
         lane = RemoteLane(program, terms, games or self._engine(terms), self._time)
         self.door.add(lane)
         self._lanes.add(lane)
         return lane
 
     def guest(self, program: Program, terms: Terms, clock: Clock, must_stay: bool) -> GuestLane:
-        """It can meet the lanes that have these terms, but plays on its own clock."""
+        """A lane for a guest, which meets the lanes that have `terms` but plays on `clock`."""
         own, games = replace(terms, clock=clock), self._engine(terms)
         self._lanes.add(lane := GuestLane(program, own, games, self._time, must_stay))
         return lane
@@ -88,7 +88,7 @@ class Referee:
                 self.door.remove(lane)
 
     def _engine(self, terms: Terms) -> Engine:
-        """Lanes that can meet share one, which goes with the last of them."""
+        """The engine that all lanes with these terms share. It is freed with the last of them."""
         key = replace(terms, limits=Limits())
         engine = self._engines[key] = self._engines.get(key) or Engines(terms)
         return engine

@@ -20,7 +20,7 @@ from croupier_server.transport.play_service import HUNG_UP, RefusalError, same_t
 
 
 class RemoteLane(Lane):
-    """One connection plays every seat, so each of its games needs a deal of its own."""
+    """A remote bot plays every seat on one connection, so each game needs a deal of its own."""
 
     link: Link | None
 
@@ -36,7 +36,8 @@ class RemoteLane(Lane):
 
     @property
     def present(self) -> bool:
-        """It is ready, or has begun to play: from then on only the grace period waits for it."""
+        """Whether the bot is ready or has begun to play. Once it plays, an absence is limited by
+        the grace period."""
         return self._present.is_set()
 
     async def started(self) -> None:
@@ -107,7 +108,7 @@ class RemoteLane(Lane):
 
 
 async def all_present(lanes: Collection[RemoteLane]) -> None:
-    """A bot that leaves before the last one has come is waited for again."""
+    """Waits until all the bots are present at once. One that leaves early is waited for again."""
     while absent := next((lane for lane in lanes if not lane.present), None):
         await absent.started()
 
@@ -134,5 +135,5 @@ class Door:
 
 
 def _digest(token: str) -> bytes:
-    """Looked up in place of the token, so that the time taken tells nothing about it."""
+    """Lanes are looked up by this, so that the time of a lookup tells nothing about the token."""
     return hashlib.sha256(token.encode()).digest()

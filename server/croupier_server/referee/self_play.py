@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 
 class Start(NamedTuple):
     reached: bool
-    """Whether it dialled in, with any token; or over stdio, did anything but end."""
+    """Whether the bot dialled in, with any token. A stdio bot counts unless it only exited."""
     finding: Finding | None
 
 
@@ -44,7 +44,7 @@ class Charged:
 
 
 class SelfPlay:
-    """Nothing is stored, so it does not matter that the process sees all of a deal."""
+    """Plays a bot against itself. Nothing is stored, so its process may see all of a deal."""
 
     def __init__(self, referee: Referee, program: Program, terms: Terms, charged: Charged) -> None:
         self.terms = terms
@@ -67,7 +67,7 @@ class SelfPlay:
         return Start(self._lane.reached, self._finding)
 
     async def alone(self, games: int, seconds: float) -> Finding | None:
-        """Whole games, one after another, until the bot has used `seconds`."""
+        """Plays whole games, one after another, until the bot has used `seconds`."""
         self._allow(seconds, may_drop=False)
         for _ in range(games):
             if await self._play_at_once(1) or self._time_is_up():
@@ -75,7 +75,7 @@ class SelfPlay:
         return self._finding
 
     async def together(self, games: int, seconds: float) -> Finding | None:
-        """That many at once, if its memory allows. They are dropped when it has used `seconds`."""
+        """Plays `games` at once, if the bot's memory allows, and drops them after `seconds`."""
         self._allow(seconds, may_drop=True)
         return await self._play_at_once(min(games, self._lane.window.fits))
 
@@ -94,7 +94,8 @@ class SelfPlay:
         self._seconds_left -= moves * seconds
 
     def on_fault(self, offence: Offence, turn: Turn | None = None) -> None:
-        """A failure that did not repeat comes first, since a later fault may follow from it."""
+        """Keeps the first fault. A crash that did not repeat is reported in place of a later fault,
+        which may follow from it."""
         if self._lane.blame.unexplained:
             offence, turn = self._lane.blame.unexplained, None
         self._finding = self._finding or Finding(offence, self.log_tail(), turn)
@@ -110,10 +111,10 @@ class SelfPlay:
         return self._finding is not None or (self._may_drop and self._time_is_up())
 
     def on_room(self) -> None:
-        """It deals all its games at once, so it never waits for room."""
+        """Does nothing, since all the games are dealt at once and none waits for room."""
 
     def stop(self) -> None:
-        """Only the lane of a remote bot asks for this."""
+        """Does nothing, since only the lane of a remote bot calls this."""
 
     def on_out(self, name: str, reason: Offence) -> None:
         self.on_fault(reason)

@@ -27,7 +27,7 @@ STAGE = "ladder"
 _READING = 0.01  # the most of its time that the host spends on reading results for the pairing
 
 Draw = Callable[[Collection[str], Collection[str]], dict[Table, int]]
-"""`next_heat`, which still needs its `busy` and its `among`."""
+"""`next_heat` with all its arguments bound, except `busy` and `among`."""
 
 
 class _Results:
@@ -53,7 +53,7 @@ class _Results:
         return fit
 
     def games_in(self, deals: Mapping[Table, int]) -> Counter[str]:
-        """Each bot's games in so many deals at each table. Tables with other bots do not count."""
+        """Each bot's games, given each table's deals. A table with any other bot does not count."""
         games: Counter[str] = Counter()
         for table in filter(set(self.bots).issuperset, deals):
             for name in table:
@@ -69,8 +69,8 @@ class _Results:
 
 
 class Ladder:
-    """If play is cut short, close the pool: the unfinished deals will be played again, and no
-    bot's process may see a deal twice."""
+    """Plays the ladder on a pool. If play is cut short, close the pool: the unfinished deals will
+    be played again, and no bot's process may see a deal twice."""
 
     def __init__(self, competition: Competition, pool: Pool, note: Callable[[str], None]) -> None:
         self._competition, self._store, ladder = competition, competition.store, competition.ladder
@@ -81,7 +81,7 @@ class Ladder:
         """The bots that play now, by name."""
         self._results: _Results | None = None
         self.field_changes: int | None = None
-        """The competition's count of changes, as of the field that is playing."""
+        """What `Competition.field_changes` was when the playing field was entered."""
         self.problems: list[str] = []
 
     def play(self) -> Iterator[int]:
@@ -145,7 +145,7 @@ class Ladder:
         self.loop.demand(playing, STAGE, [])
 
     def _demand_more(self) -> None:
-        """Draws more tables if a worker has room, among the bots that have room in it."""
+        """If any worker has room, draws more tables among the bots that have credit left there."""
         loop, backlog = self.loop, self.loop.backlog
         if not (workers := list(filter(backlog.has_room, loop.pool.workers()))):
             return

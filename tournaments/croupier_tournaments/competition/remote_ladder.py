@@ -12,7 +12,7 @@ from croupier_tournaments.schedule.tables import Table
 
 
 class RemoteLadder(Ladder):
-    """It enters no bots. `entered` gives those that the main ladder has entered, and `available`
+    """Plays only bots that the main ladder has entered, which `entered` gives. `available` gives
     the remote bots that can be dealt games now."""
 
     def __init__(
@@ -32,7 +32,7 @@ class RemoteLadder(Ladder):
         yield from self._play_entered()
 
     def _enter(self) -> None:
-        """Deals that have begun are always played out and stored, whoever has left."""
+        """Seats the bots that can play now. Begun deals are played and stored, whoever has left."""
         entered, available = self._entered(), self._available()
         entries = self._store.entries(self._recorder.tournament)
         counting = {(entry.name, entry.version) for entry in entries if entry.counts}
@@ -51,7 +51,8 @@ class RemoteLadder(Ladder):
             super()._demand_more()
 
     def _heat(self, draw: Draw, busy: Sequence[str]) -> dict[Table, int]:
-        """Remote bots that lack games go first. After that they meet the others that do."""
+        """Draws for the remote bots that lack games, or else for other bots that do. Only the
+        tables with a remote bot are kept."""
         if not (remote := {name for name, bot in self.programs.items() if bot.remote} - set(busy)):
             return {}
         heat = draw(busy, remote) or draw(busy, ())

@@ -17,7 +17,7 @@ class Credit:
         self.awaited: set[Bot] = set()
         """The bots that a game was waiting for, when they were last reported."""
         self.fewest: dict[Bot, int] = {}
-        """How many games each bot needs to be kept busy, however slow it is."""
+        """The least credit of each bot, which keeps it busy however slow it is."""
         self._seats = seats
         self._seconds: defaultdict[Bot, float] = defaultdict(float)
         self._games: defaultdict[Bot, float] = defaultdict(float)
@@ -38,12 +38,13 @@ class Credit:
         return self._seconds[bot] / (self._games[bot] or 1)
 
     def of(self, bot: Bot) -> int:
-        """A new bot gets two deals, so that one slow opponent does not hold it up."""
+        """The bot's credit in deals. A new bot gets two, so that one slow opponent cannot stall
+        it."""
         if self.is_new(bot):
             return 2
         a_deal = max(self.seconds_a_game(bot) * self._seats, _SECONDS / MAX_OPEN)
         return max(self.fewest.get(bot, 1), int(_SECONDS / a_deal))
 
     def mean_memory(self) -> float | None:
-        """In bytes, for one process."""
+        """The mean bytes of one bot's process, or None until one has been measured."""
         return fmean(self._memory.values()) if self._memory else None

@@ -14,7 +14,7 @@ from croupier_server.games.window import fewest_games
 from croupier_server.launchers.base import MachineError
 from croupier_server.program import Program
 from croupier_server.terms import Terms
-from croupier_tournaments.runner.backlog import Backlog, Hand
+from croupier_tournaments.runner.backlog import Backlog, Workload
 from croupier_tournaments.runner.credit import Credit
 from croupier_tournaments.runner.judge import Judge
 from croupier_tournaments.runner.orders import Bot, Errand, Kind, Lineup, Order, Report, bot_of
@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # SQLAlchemy is slow to load, and not every caller stores its
     from croupier_tournaments.store.recorder import Recorder
 
 MAX_RETRIES = 5
-ERRANDS_AT_ONCE = 4  # in one worker
+ERRANDS_AT_ONCE = 4  # The most errands that one worker has at a time.
 
 
 class Wait(NamedTuple):
@@ -50,9 +50,9 @@ class PlayLoop:
     terms: Terms
     secret: bytes = field(repr=False)
     seed: int | None = None
-    """The one that the secret came from, if any."""
+    """The seed that `secret` came from, if any."""
     run: int = 0
-    """Differs each time that these deals are demanded, for the fresh dice of remote bots."""
+    """Differs each time that these deals are demanded, so that remote bots get fresh dice."""
     note: Callable[[str], None] = lambda message: None
     luck: bool = False
     """Whether deals come back with their luck. It may be turned on during play."""
@@ -63,16 +63,18 @@ class PlayLoop:
         self.out: dict[Bot, str] = {}
         """Why each bot that was put out is out. Demands for these are ignored."""
         self.errands: dict[int, Errand] = {}
-        """Those that no worker has yet."""
+        """The errands that have not been sent to a worker yet."""
         self._running: defaultdict[str, dict[int, Errand]] = defaultdict(dict)
         self._judge, self._stage, self._ids = Judge(self.terms), "", count()
         self._programs: dict[Bot, Program] = {}
         self._since: dict[Bot, float] = {}
-        self._failures: Counter[str] = Counter()  # of each worker, since it last finished anything
+        # Each worker's failures since it last finished any work.
+        self._failures: Counter[str] = Counter()
 
     @property
     def resident(self) -> int:
-        """How many bots a worker keeps running. Until one is measured, each may use its limit."""
+        """How many bots a worker keeps running. Until a bot's memory has been measured, each is
+        assumed to use its limit."""
         memory = self.credit.mean_memory() or self.terms.limits.memory_mb << 20
         return self.pool.resident(self.terms.rules.seats, memory)
 
@@ -110,7 +112,7 @@ class PlayLoop:
             self._send(worker, {}, {next(self._ids): Errand(Kind.DISMISS, bot, offence)})
 
     def review(self, recorder: "Recorder") -> None:
-        """Takes up the faults that are stored, since an earlier run may have ended at any time."""
+        """Judges the stored faults, since an earlier run may have ended before it did so."""
         self._put_out(self._judge.look_at(recorder.forfeits()), recorder)
 
     def play(self, recorder: "Recorder | None" = None) -> Iterator[Report]:
@@ -193,7 +195,7 @@ class PlayLoop:
     def _tick_off(self, worker: str, report: Report) -> None:
         played = [(part.lineup, set(part.numbers)) for part in report.parts]
         for lineup, numbers in (*played, *report.dropped):
-            self.backlog.hands[worker].remove(lineup, numbers)
+            self.backlog.workloads[worker].remove(lineup, numbers)
             self._since.update(dict.fromkeys(lineup, time.time()))
         for id in report.done:
             del self._running[worker][id]
@@ -206,7 +208,7 @@ class PlayLoop:
         self._failures[worker] += 1
         if self._failures[worker] > MAX_RETRIES:
             raise MachineError(f"gave up after {MAX_RETRIES} retries, with no bot blamed: {error}")
-        lost = self.backlog.hands.pop(worker, Hand()).deals
+        lost = self.backlog.workloads.pop(worker, Workload()).deals
         self._want((lineup, span) for lineup in lost for span in spans.of(lost[lineup]))
         errands = self._running.pop(worker, {}).items()
         self.errands |= {id: errand for id, errand in errands if errand.kind is not Kind.DISMISS}

@@ -13,11 +13,11 @@ from croupier_tournaments.sums.luck import adjusted_wins
 from croupier_tournaments.sums.part import unpack
 
 GAMES_AT_ONCE = 256
-"""Enough to repay the fixed cost of a call, and few enough to take only seconds."""
+"""Games in one request: enough to repay its fixed cost, and few enough to take only seconds."""
 
 
 class LuckHelper:
-    """It starts when it is first needed."""
+    """The worker's end of the helper process, which starts when it is first needed."""
 
     def __init__(self) -> None:
         self._child: Child | None = None
@@ -55,7 +55,8 @@ def main() -> None:
 
     worker, threading.excepthook = Connection(int(sys.argv[1])), fail
     with suppress(EOFError, OSError):
-        while True:  # it listens while it computes, so that it does not outlast its worker
+        # Listening goes on during the work, so the helper ends as soon as its worker does.
+        while True:
             threading.Thread(target=answer, args=[worker.recv()]).start()
     os._exit(0)
 

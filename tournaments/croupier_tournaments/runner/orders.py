@@ -25,7 +25,7 @@ class Kind(Enum):
     TEST = auto()
     """Give the bot a fitness test."""
     DISMISS = auto()
-    """Deal the bot no more, and end its processes once its games are over."""
+    """Deal the bot no more games, and end its processes once its open games are over."""
     LUCK = auto()
     """Compute luck-adjusted wins for stored deals. No bot is started."""
 
@@ -55,7 +55,7 @@ class Order:
     luck: bool
     """Whether deals are to come back with their luck."""
     attempt: str
-    """Differs each time that a deal is given out, for the fresh dice of remote bots."""
+    """Differs each time that a deal is given out, so that remote bots get fresh dice."""
 
 
 class Use(NamedTuple):
@@ -63,14 +63,14 @@ class Use(NamedTuple):
 
     bot: Bot
     seconds: float
-    """For which it computed or slept."""
+    """The time for which the bot computed or slept."""
     games: int
     memory: int
-    """The most bytes of any one of its processes."""
+    """The most bytes that any one of the bot's processes has used."""
     awaited: bool
-    """Whether a game is waiting for it now."""
+    """Whether a game is waiting for the bot now."""
     moves: int = 0
-    """Those of unfinished games too."""
+    """The bot's moves, including those in unfinished games."""
 
 
 @dataclass
@@ -79,18 +79,18 @@ class Report:
     dropped: list[tuple[Lineup, set[int]]] = field(default_factory=list)
     """Deals that were not played, because one of their bots is out or was dismissed."""
     done: list[int] = field(default_factory=list)
-    """The errands that are over."""
+    """The ids of the errands that are over."""
     no_starts: dict[Bot, str] = field(default_factory=dict)
     out: dict[Bot, Offence] = field(default_factory=dict)
     adjusted_wins: dict[int, list[list[int]]] = field(default_factory=dict)
-    """By errand."""
+    """The results of LUCK errands, by their ids."""
     logs: Logs = field(default_factory=dict)
     uses: list[Use] = field(default_factory=list)
     new_games: int = 0
     """Set by the play loop: how many of the games were not stored before."""
 
     def merge(self, later: "Report") -> None:
-        """Takes over what the play loop's callers read."""
+        """Adds a later report, but only the fields that the play loop's callers read."""
         self.parts += later.parts
         self.uses += later.uses
         self.no_starts |= later.no_starts

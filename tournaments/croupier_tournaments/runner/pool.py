@@ -15,23 +15,24 @@ from croupier_tournaments.runner.child import WORKER, Child
 from croupier_tournaments.runner.orders import Order, Report
 
 MOST_PROCESSES = 512
-"""Of bots on one machine, unless the user allows more."""
+"""The most bot processes on one machine, unless the user allows more."""
 
 Hear = Callable[[Report | CroupierError], None]
 
 
 def half_the_cores() -> int:
-    """Workers for many bots: each starts processes of its own, and bots use half of the time."""
+    """The number of workers for a large field. Each worker starts its own bot processes, and the
+    bots need the other half of the cores."""
     return max(1, cores() // 2)
 
 
 def memory_for_bots() -> int:
-    """Two thirds of what is free: the rest is for the workers, and for bots that grow."""
+    """Two thirds of the free memory. The rest is for the workers, and for bots that grow."""
     return psutil.virtual_memory().available * 2 // 3
 
 
 class Channel(Protocol):
-    """The runner's end of one life of a worker."""
+    """The runner's connection to one worker process. A restarted worker gets a new channel."""
 
     def send(self, order: Order | None, /) -> None:
         """None tells the worker to end gently."""
@@ -46,7 +47,7 @@ class Pool(ABC):
     """Use as `with`. Leaving it drops whatever is in play, and ends every bot."""
 
     max_processes: int
-    """For each worker."""
+    """The most bot processes that each worker may run."""
     memory: int | None
     """Bytes for each worker's bots. None if the user has said how many processes fit."""
 
@@ -54,15 +55,17 @@ class Pool(ABC):
         self.at_work: dict[str, Channel] = {}
         self.failures = 0
         self._news: SimpleQueue[tuple[str, object, Report | CroupierError]] = SimpleQueue()
-        self._lives: dict[str, object] = {}  # tells a worker's news from that of one it replaced
+        # A token for each live channel, so that news from a replaced worker is ignored.
+        self._lives: dict[str, object] = {}
 
     @abstractmethod
     def workers(self) -> Sequence[str]:
-        """The names of those that can be given work now. There is always at least one."""
+        """The names of the workers that can be given work now. There is always at least one."""
 
     @abstractmethod
     def _start(self, worker: str, hear: Hear) -> Channel:
-        """Any thread may call `hear`. A MachineError says that the worker has ended."""
+        """Starts the worker. Any thread may pass its news to `hear`, where a MachineError means
+        that the worker has ended."""
 
     def warm_up(self) -> None:  # noqa: B027
         """Starts what the first orders will need, so that the caller can get ready meanwhile."""
@@ -76,7 +79,7 @@ class Pool(ABC):
         self._channel(worker).send(order)
 
     def receive(self, patience: float = 1.0) -> Iterator[tuple[str, Report | MachineError]]:
-        """All the news so far. It waits that many seconds for the first."""
+        """Yields all the workers' news so far. It waits `patience` seconds for the first."""
         with suppress(Empty):
             while True:
                 (worker, life, news), patience = self._news.get(timeout=patience), 0
@@ -91,7 +94,8 @@ class Pool(ABC):
                 yield worker, news
 
     def end_workers(self, gently: bool) -> Report:
-        """Returns their last news. Later orders start new ones."""
+        """Ends all workers, and returns their bots' last output. A later order starts a new
+        worker."""
         channels, self.at_work, self._lives, last = self.at_work, {}, {}, Report()
         for channel in channels.values():
             channel.send(None) if gently else channel.hang_up()

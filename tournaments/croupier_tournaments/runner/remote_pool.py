@@ -42,7 +42,8 @@ class RemotePool(Pool):
 
 
 class InvitingPool(RemotePool):
-    """Has a port of its own, and gives each bot a token that lasts as long as the pool."""
+    """A pool with a port of its own, which gives each bot a token that lasts as long as the
+    pool."""
 
     def __init__(self, endpoint: Endpoint, terms: Terms, like: Pool) -> None:
         super().__init__()
@@ -81,7 +82,8 @@ class LobbyPool(RemotePool):
         self._lobby, self._referee = lobby, lobby.referee
 
     def expect(self, programs: Iterable[Program], note: Callable[[str], None]) -> None:
-        """A guest's lane does the waiting, for no longer than the grace period."""
+        """Returns at once. A guest's lane waits for its bot, for no longer than the grace
+        period."""
 
     def end_workers(self, gently: bool) -> Report:
         last = super().end_workers(gently)

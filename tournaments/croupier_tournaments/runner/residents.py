@@ -17,17 +17,18 @@ from croupier_tournaments.runner.orders import Bot, Logs, Order, Use, merge_logs
 class Resident:
     bot: Bot
     lanes: list[Lane]
-    """By seat."""
+    """The bot's lane for each seat."""
     users: int = 0
     matches: set[Match] = field(default_factory=set)
     games: int = 0
-    """Finished, and not yet reported."""
+    """The games that the bot has finished since its last report."""
     _reported_seconds: float = 0.0
     _reported_moves: int = 0
 
     async def failure_to_start(self) -> str:
-        """If the first seat's process starts, the others are started too. The pace of the first
-        games, from which the time left is estimated, then includes no starts."""
+        """Why the first seat's process did not start, or "" if it did. The other seats' are then
+        started too, so that no start slows the first games, from which the time left is
+        estimated."""
         if offence := await (first := self.lanes[0]).started():
             return f"{offence.message}\n{first.log.tail(notes=False)}".strip()
         await asyncio.gather(*(lane.started() for lane in self.lanes))
@@ -43,7 +44,7 @@ class Resident:
 
 
 class Residents:
-    """`remote` gives a remote bot's lane, which is not its to close."""
+    """A worker's running bots. `remote` gives a remote bot's lane, which is never closed here."""
 
     def __init__(self, referee: Referee, remote: Callable[[Program], Lane] | None) -> None:
         self._referee, self._remote = referee, remote
@@ -53,7 +54,7 @@ class Residents:
         self._tidying = asyncio.Lock()  # so that no process starts before others have made room
 
     def take(self, bot: Bot, order: Order) -> Resident:
-        """The bot counts as in use until one `using` of it has ended."""
+        """Returns the running bot, or a new one. It counts as in use until a `using` of it ends."""
         if not (resident := self._serving.pop(bot, None)):
             program, terms = order.programs[bot], order.terms
             lanes = [
@@ -63,7 +64,7 @@ class Residents:
                 for _ in range(terms.rules.seats)
             ]
             resident = Resident(bot, lanes)
-            resident.take_use()  # A remote bot's lane may have played before, which is no news.
+            resident.take_use()  # Discards what a remote bot's lane used in earlier matches.
         self._serving[bot] = resident
         resident.users += 1
         return resident
@@ -85,7 +86,7 @@ class Residents:
             self.dismiss(bot)
 
     def dismiss(self, bot: Bot, offence: Offence | None = None) -> None:
-        """The bot is dealt no more, and given an offence it forfeits the games that it has. `tidy`
+        """Stops dealing to the bot. Given an offence, the bot also forfeits its open games. `tidy`
         ends its processes once nothing uses them."""
         if resident := self._serving.pop(bot, None):
             self._leaving.append(resident)

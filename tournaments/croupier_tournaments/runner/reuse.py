@@ -7,7 +7,7 @@ import numpy as np
 
 from croupier_tournaments.runner.orders import Lineup
 
-WINDOW = 8192  # tables that are reordered together, which bounds the cost of each choice
+TABLES_AT_ONCE = 8192  # Only so many are reordered together, which bounds the cost of a choice.
 
 
 def grouped_for_reuse(tables: Sequence[Lineup], resident: int) -> Iterator[Lineup]:
@@ -18,8 +18,8 @@ def grouped_for_reuse(tables: Sequence[Lineup], resident: int) -> Iterator[Lineu
     """
     number = {bot: at for at, bot in enumerate(dict.fromkeys(chain(*tables)))}
     running: dict[int, None] = {}  # least recently used first
-    for first in range(0, len(tables), WINDOW):
-        left = np.arange(first, min(first + WINDOW, len(tables)))
+    for first in range(0, len(tables), TABLES_AT_ONCE):
+        left = np.arange(first, min(first + TABLES_AT_ONCE, len(tables)))
         seats = np.array([[number[bot] for bot in tables[at]] for at in left.tolist()]).T
         while len(left):
             stopped = np.ones(len(number), np.int8)

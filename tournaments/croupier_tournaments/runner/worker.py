@@ -22,7 +22,7 @@ News = Report | CroupierError
 
 
 class Worker:
-    """`remote` gives the lanes of the bots that dial in."""
+    """Plays orders on one referee. `remote` gives the lanes of the bots that dial in."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class Worker:
         remote: Callable[[Program], Lane] | None = None,
     ) -> None:
         self.orders: asyncio.Queue[Order | None] = asyncio.Queue()
-        """None, which comes when all is done, lets the bots exit by themselves."""
+        """The runner puts None here when all is done, which lets the bots exit by themselves."""
         self._referee, self._tell, self._residents = referee, tell, Residents(referee, remote)
         self._helper, self._luck = LuckHelper(), False
         self._news, self._report_due = Report(), asyncio.Event()
@@ -39,7 +39,8 @@ class Worker:
         self._deals_left = self._deals_unreported = 0
 
     async def serve(self) -> None:
-        """Any failure ends all the work, because the games of different matches share lanes."""
+        """Works until the order None. Any failure ends all the work, because matches share
+        lanes."""
         try:
             async with asyncio.TaskGroup() as tasks:
                 reporting = tasks.create_task(self._keep_reporting())

@@ -24,7 +24,7 @@ async def _serve(runner: Connection) -> None:
     assert serving
 
     def listen() -> None:
-        with suppress(EOFError, OSError, RuntimeError):  # the last, if the loop has ended already
+        with suppress(EOFError, OSError, RuntimeError):  # RuntimeError: the loop has ended already.
             while True:
                 loop.call_soon_threadsafe(worker.orders.put_nowait, runner.recv())
         with suppress(RuntimeError):

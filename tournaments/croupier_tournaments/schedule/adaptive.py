@@ -26,10 +26,11 @@ from croupier_tournaments.sums.spans import Demand, Spans
 
 SETTLED = 0.99  # the chance that the places are right, at which play stops
 
-_CHOICES = 16  # a heat for the places spends at most one such part of the budget
-_GROWTH = 4  # a heat is at most so many times the last, while the pace or the field is unknown
-_TABLE_DEALS = 4  # the fewest that a table should have, since its bots may have to be started
-_TABLES_EACH = 20  # the most that a heat has for each bot
+_CHOICES = 16  # A heat for the places spends at most 1 / _CHOICES of the budget.
+_GROWTH = 4  # The most by which a heat multiplies the last, while the pace or the field is unknown.
+# The fewest deals that a table should have, since its bots may have to be started.
+_TABLE_DEALS = 4
+_TABLES_EACH = 20  # The most tables that a heat has for each bot.
 
 
 def chance_right(fit: Fit, places: int) -> float:
@@ -40,16 +41,16 @@ def chance_right(fit: Fit, places: int) -> float:
 
 @dataclass
 class AdaptiveTables(StageTables):
-    """Its heats also have "deals" (for each table), "even" (whether the heat is for the whole
-    field) and "seconds" (the time from its draw to the next heat's)."""
+    """An adaptive stage's tables. Its heats also have "deals" (for each table), "even" (whether the
+    heat is for the whole field) and "seconds" (the time from its draw to the next heat's)."""
 
     has_budget = True
 
     _over: bool = False
-    _early_seconds: float = 0.0  # those spent before the first heat was drawn
+    _early_seconds: float = 0.0  # The seconds spent before the first heat was drawn.
 
     def top_up(self) -> None:
-        """A newcomer catches up in the next heat."""
+        """Does nothing, since a newcomer catches up in the next heat."""
 
     @property
     def goes_on(self) -> bool:
@@ -114,8 +115,8 @@ class AdaptiveTables(StageTables):
         return True
 
     def _lacking(self, even: list[Heat]) -> Floats:
-        """The deals that each bot is short of the field's, if it has not even half of them. It
-        came late, or its opponents were put out."""
+        """How many deals each bot lacks of an even share, or 0 if it has at least half of that
+        share. A bot falls short if it came late, or if its opponents were put out."""
         if all(heat["entrants"] == self.names for heat in self.heats):
             return np.zeros(len(self.names))
         fair = sum(_deals([heat]) * self.seats / len(heat["entrants"]) for heat in even)
@@ -164,12 +165,13 @@ class AdaptiveTables(StageTables):
 
     @property
     def _budget(self) -> float:
-        """In games or in seconds, like `_cost`."""
+        """The stage's budget, in games or in seconds, like `_cost`."""
         return self.schedule.games or 3600 * (self.schedule.hours or 0)
 
     def _cost(self, heats: list[Heat]) -> float:
-        """A drawn game is paid for even if a bot of its table is put out before it is played. How
-        many of those are played is a matter of timing, which must not change the next heat."""
+        """The games or seconds that these heats cost. A drawn game counts even if a bot at its
+        table is put out first, since timing decides how many such games are played, and timing must
+        not change the next heat."""
         if self.schedule.games:
             return self.seats * _deals(heats)
         return float(sum(heat["seconds"] for heat in heats))

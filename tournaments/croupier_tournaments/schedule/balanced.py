@@ -82,8 +82,9 @@ class _Planner:
         return self._tally.tables[bot], self._rng.random(), bot
 
     def _companion(self, seated: list[int], most_uses: int) -> int:
-        """In order of importance: no repeated table, no opponent met too often (so that newcomers
-        do not just play each other), fewest tables, a link between islands, fewest meetings."""
+        """The best bot to join those `seated`. In order of importance: no repeated table, no
+        opponent met too often (so that newcomers do not just play each other), fewest tables, a
+        link between islands, fewest meetings."""
         tally, islands = self._tally, self._islands
         last = len(seated) == self._seats - 1
         linked = {islands.find(bot) for bot in seated}
@@ -109,7 +110,8 @@ class _Planner:
         return choice
 
     def _any_table(self, bot: int, most_uses: int) -> Group:
-        """A table of this bot's with at most that many uses. Its count of tables implies one."""
+        """Any table of this bot's that has been used at most `most_uses` times. There is one, or
+        the bot would have more tables than it has."""
         if (bot, most_uses) not in self._untried:
             others = [other for _, _, other in self._queue if other != bot]
             self._untried[bot, most_uses] = combinations(others, self._seats - 1)

@@ -13,8 +13,9 @@ from croupier_tournaments.schedule.balanced import balanced
 from croupier_tournaments.schedule.pairing import doubts, pair
 from croupier_tournaments.schedule.tables import Table, as_table
 
-_GROUP = 8  # bots in a heat: few, since a container takes longer to start than a game to play
-_DEALS = 25  # the most that a table gets each time that it is drawn
+# Bots in a heat. They are few, since a container takes longer to start than a game to play.
+_GROUP = 8
+_DEALS = 25  # The most deals that a table gets each time that it is drawn.
 
 
 def next_heat(

@@ -83,7 +83,8 @@ def mix_opponents(groups: list[Group], tally: Meetings, rng: Random) -> None:
 
 
 def _try_swap(groups: list[Group], tally: Meetings, at: int, bot: int, other_at: int) -> None:
-    """Swaps `bot` with one at the other table unless that is worse: level swaps lead to gains."""
+    """Swaps `bot` with one at the other table, unless that is worse. A swap that gains nothing is
+    made too, since it may open the way to one that does."""
     here, there = groups[at], groups[other_at]
     if bot in there:
         return

@@ -12,7 +12,8 @@ from croupier_tournaments.schedule.tables import Group
 
 Floats = NDArray[np.float64]
 
-_LEAN = 2  # how much a close rating counts for an opponent, against the seats that it is owed
+# In choosing opponents, the weight of a close rating against the seats that a bot is owed.
+_LEAN = 2
 
 
 def doubts(fit: Fit, places: int) -> Floats:
@@ -22,7 +23,7 @@ def doubts(fit: Fit, places: int) -> Floats:
 
 
 def pair(fit: Fit, weights: Floats, seats: int, tables: int, rng: RandomState) -> Counter[Group]:
-    """So many tables, at which the bots have seats in proportion to their `weights`.
+    """Draws `tables` tables, at which the bots have seats in proportion to their `weights`.
 
     A table is built around the bot that is owed the most seats. Its opponents lean towards its
     neighbours in a drawn ranking, since a close game tells the most.

@@ -46,7 +46,7 @@ def check_size(schedule: Schedule, bots: int, seats: int) -> None:
 
 
 def table_count(schedule: Schedule, bots: int, seats: int) -> int:
-    """For a stage that is drawn from the start, counting a table each time that it is drawn."""
+    """How many tables a new stage will have, counting a table each time that it is drawn."""
     match schedule.format:
         case "round-robin":
             return comb(bots, seats)
@@ -103,7 +103,7 @@ class StageTables:
         """Counts time against the stage's budget, if it has one."""
 
     def outlook(self, done: int, total: int) -> int:
-        """Given what `games` says, the most games that the stage is likely to end with."""
+        """The most games that the stage is likely to end with. The arguments come from `games`."""
         return total
 
     def problem(self, played: Mapping[Table, Spans]) -> str:
@@ -125,8 +125,8 @@ class StageTables:
                 yield Demand(table, gap)
 
     def deals(self, played: Mapping[Table, Spans]) -> int:
-        """For each table. In a round-robin, none may stay behind another, even if the file's
-        number was lowered: win shares would not compare."""
+        """How many deals each table plays. In a round-robin, all play as many as the furthest table
+        has, even if the file's number was lowered, or win shares would not compare."""
         deals, names = self.schedule.deals_a_table(self.seats), set(self.names)
         if self.schedule.format != "round-robin":
             return deals

@@ -18,7 +18,7 @@ def replaced(group: Group, old: int, new: int) -> Group:
 
 
 class Meetings:
-    """Counts by index into `names`. Any other name at a planned table is passed over."""
+    """Counts tables and meetings, by index into `names`. Other names in `planned` are ignored."""
 
     def __init__(self, names: Sequence[str], planned: Iterable[Table]) -> None:
         self.tables = [0] * len(names)

@@ -21,7 +21,8 @@ from croupier_tournaments.tournament.plan import Plan
 
 
 class Estimate(NamedTuple):
-    """An adaptive stage counts with its whole budget, though it may stop early."""
+    """The size of a run. An adaptive stage counts with its whole budget, though it may stop
+    early."""
 
     games: int
     to_play: int
@@ -74,14 +75,15 @@ def _work(plan: Plan, store: Store | None, tournament: Tournament | None) -> Ite
             played = _still_valid(store, tournament, name, versions, pardoned)
             unchanged = not (any(draw.demands(played)) or draw.problem(played))
             if draw.has_budget and stage.finished and unchanged:
-                draw.next_heat(Interim(store, tournament, name))  # it may have stopped early
+                # The stage may have ended within its budget.
+                draw.next_heat(Interim(store, tournament, name))
         done, total = draw.games(played)
         if draw.goes_on and draw.seconds_left is not None:
             work = _Work(done, 0, draw.seconds_left)
         else:
             work = _Work(done, draw.outlook(done, total) - done)
         if work.games or work.seconds:
-            stored = {}  # other bots may then go on, so later stages count in full
+            stored = {}  # Other bots may now go on, so later stages are counted as unplayed.
         yield work
 
 
@@ -102,8 +104,8 @@ def _still_valid(
 
 
 def _pace(plan: Plan, pool: Pool) -> tuple[float, float]:
-    """The seconds that starting all the bots takes, and those of each game. Both come from one
-    table, which starts and then plays some deals."""
+    """Estimates the seconds to start all the bots, and the seconds of a game. Both come from one
+    sample table, which is started and then plays some deals."""
     luck = bool(plan.scoring.luck) or plan.scoring.rank_by == "adjusted"
     seats, loop = plan.terms.rules.seats, PlayLoop(pool, plan.terms, new_secret(), luck=luck)
     bots = [bot for bot in plan.programs.values() if not bot.remote] or [

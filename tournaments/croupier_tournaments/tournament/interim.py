@@ -16,14 +16,16 @@ class Interim(NamedTuple):
     stage: str
 
     def ranking(self) -> list[str]:
-        """Best first. Lots that follow from the secret break ties, so that no name is favoured."""
+        """The bots, best first. Lots drawn from the secret break ties, so that no name is
+        favoured."""
         store, tournament, stage = self
         rows = [row for row in standings(store, tournament, stage).rows if not row.out]
         rows.sort(key=lambda row: (row.rank, keyed(tournament.secret, f"lot\n{stage}\n{row.name}")))
         return [row.name for row in rows]
 
     def fit(self, names: Sequence[str]) -> Fit:
-        """Of the games among these bots, with the luck taken out if the tournament ranks so."""
+        """Ratings from the games among these bots, with luck taken out if the tournament ranks
+        so."""
         sums = self.store.sums(self.tournament)
         current = {name: entry for entry in sums.entries if entry.current for name in entry.names}
         stage, entrants = Stage(self.stage, 0, "adaptive"), [current[name] for name in names]

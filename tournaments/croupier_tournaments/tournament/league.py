@@ -21,7 +21,7 @@ from croupier_tournaments.submissions.unpack.content import player_of
 from croupier_tournaments.tournament.plan import Plan, StagePlan
 
 WORKING_COPY = "@now"
-"""No label has an @."""
+"""The name of the author's folder in a league. No snapshot's label can have an @."""
 _ENDING = "@league"
 
 

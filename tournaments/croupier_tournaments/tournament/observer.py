@@ -18,8 +18,8 @@ class UnderWay:
         self._finished_moves += sum(sum(part.tally.sums["decisions"]) for part in report.parts)
 
     def games(self) -> float:
-        hands, seats = self._loop.backlog.hands.values(), self._loop.terms.rules.seats
-        in_play = seats * sum(len(numbers) for hand in hands for numbers in hand.deals.values())
+        workloads, seats = self._loop.backlog.workloads.values(), self._loop.terms.rules.seats
+        in_play = seats * sum(len(deals) for each in workloads for deals in each.deals.values())
         unfinished = max(0, self._all_moves - self._finished_moves)
         return min(in_play, self._games * unfinished / max(self._finished_moves, 1))
 
@@ -38,11 +38,11 @@ class Observer:
         under_way: float = 0.0,
         seconds_left: float | None = None,
     ) -> None:
-        """Counts games. A stage with a budget has as its total the most that it is likely to play.
+        """Reports games. For a stage with a budget, `total` is the most that it is likely to play.
 
         `under_way` is the work that is done on unfinished games, and `seconds_left` is what is left
         of the stage's `hours`, if it has any.
         """
 
     def waiting(self, wait: Wait | None) -> None:
-        """About once a second during play, whether or not games are stored."""
+        """Called about once a second during play, whether or not games are stored."""

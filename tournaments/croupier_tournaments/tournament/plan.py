@@ -28,7 +28,7 @@ class StagePlan(NamedTuple):
     name: str
     schedule: Schedule
     top: int | None = None
-    """How many come from the stage before."""
+    """How many of the best bots come from the stage before."""
 
     def tables(
         self, names: Sequence[str], seats: int, secret: bytes, heats: list[Heat]

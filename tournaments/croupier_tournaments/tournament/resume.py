@@ -13,7 +13,8 @@ from croupier_tournaments.tournament.plan import Plan
 
 
 def to_resume(store: Store, plan: Plan) -> Tournament | None:
-    """None if a new one is to be made. Raises InputError if stored games contradict the plan."""
+    """The stored tournament to go on with, or None if a new one is to be made. Raises InputError if
+    its games contradict the plan."""
     if (stored := store.find_tournament(plan.name)) is None:
         return None
     if not stored.runs and store.has_games(stored):  # a kept comparison, or a served match

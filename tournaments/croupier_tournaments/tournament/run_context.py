@@ -36,12 +36,12 @@ class RunContext:
     _tried: set[str] = field(default_factory=set)
 
     def take_seconds(self) -> float:
-        """The time that no stage has counted yet."""
+        """The seconds since the last call, which the caller counts against its stage's budget."""
         before, self.counted_until = self.counted_until, time.monotonic()
         return self.counted_until - before
 
     def count_stages_up_to(self, stage: str) -> None:
-        """Later stages leave the standings, since this one may now send other bots on to them."""
+        """Takes the later stages out of the standings, since `stage` may now send other bots on."""
         names = [each.name for each in self.plan.stages]
         self.store.count_only_stages(self.tournament, names[: names.index(stage) + 1])
 
@@ -74,7 +74,7 @@ class RunContext:
         yield self.local, (each for each in tables.demands(played) if remote.isdisjoint(each.table))
 
     def _with_remote(self, names: Sequence[str]) -> PlayLoop:
-        """Returns when those bots have dialled in."""
+        """The play loop for remote tables, once the named bots have dialled in."""
         if not self.remote:
             if isinstance(self.endpoint, Endpoint):
                 opened = InvitingPool(self.endpoint, self.local.terms, self.local.pool)

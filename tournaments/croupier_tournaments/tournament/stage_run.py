@@ -15,7 +15,7 @@ from croupier_tournaments.tournament.interim import Interim
 from croupier_tournaments.tournament.observer import UnderWay
 from croupier_tournaments.tournament.run_context import RunContext
 
-_TAIL = 8  # where heats overlap, the next is drawn when one such part of the last is left
+_TAIL = 8  # Where heats overlap, the next is drawn when 1 / _TAIL of the last is left.
 
 
 class StageRun:
@@ -110,7 +110,7 @@ class StageRun:
         return self._tables.has_budget and not (fixed or self._run.remote)
 
     def _add_next_heat(self, loop: PlayLoop) -> int:
-        """Adds the next heat to the games in play, and returns how many it has."""
+        """Adds the next heat to the games in play, and returns how many games the heat has."""
         tables = self._tables
         drawn = {tuple(table): (numbers,) for table, numbers in tables.demands({})}
         tables.next_heat(self._results)
@@ -128,7 +128,8 @@ class StageRun:
         return played
 
     def _spend_time(self, save: bool = False) -> None:
-        """A budget of hours is saved often, so that a kill can lose only its spare seconds."""
+        """Counts time against the stage's budget. A budget of hours is saved often, so that a kill
+        loses at most `spare_seconds` of the count."""
         schedule, now = self._tables.schedule, time.monotonic()
         self._tables.spend(self._run.take_seconds())
         if save or (schedule.hours and now - self._saved_at > schedule.spare_seconds / 2):

@@ -87,7 +87,8 @@ class JobThread(HostThread):
 
     @abstractmethod
     def run(self, job: Job) -> None:
-        """After a failure or a kill it is called again, even if the job's work was all done."""
+        """Does the job. After a failure or a kill it is called again, even if its work was all
+        done."""
 
     def step(self) -> None:
         with self.competition.jobs.take(self.kind) as job:

@@ -33,10 +33,8 @@ class BoutsThread(JobThread):
     def hold(self) -> str:
         if self.kind == "milestone" and self._season != self.competition.season:
             with self.competition.lock:
-                self._season, self._ahead = (
-                    self.competition.season,
-                    self.competition.file.milestones,
-                )
+                self._season = self.competition.season
+                self._ahead = self.competition.file.milestones
         self._ahead = [m for m in self._ahead if not milestones.freeze(self.competition, m)]
         return "Paused" if self.competition.paused else ""
 
@@ -60,7 +58,7 @@ class BoutsThread(JobThread):
         competition.bouts.settle(bout, score)
 
     def _opponents(self, bout: Bout) -> list[Program | None]:
-        """One for each other seat, with None for one that has been withdrawn."""
+        """The opponent for each other seat, or None where it has been withdrawn."""
         competition = self.competition
         if bout.rivals:
             residents = resident_rivals(competition)
@@ -83,7 +81,8 @@ class BoutsThread(JobThread):
             for (name, _), reason in sorted(failed.items()):
                 if name == OWN_BOT:
                     return Score(problem=printable(f"It {reason}"))
-                if not bout.opponent_id:  # Its output is not this team's, so only the log has it.
+                # The opponent's output is private, so only the log gets it.
+                if not bout.opponent_id:
                     log.warning("%s: %s %s", self.name, bout.opponent, printable(reason))
                     reason = "did not start"
                 return Score(opponent_failure=printable(f"{bout.opponent} {reason}"))

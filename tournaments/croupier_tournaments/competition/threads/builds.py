@@ -11,7 +11,7 @@ from croupier_tournaments.submissions.registry import Registry
 from croupier_tournaments.submissions.submission import Submission
 
 MAX_FAILURES = 8
-"""After this many the upload is refused, since it would otherwise hold up the final for ever."""
+"""An upload is refused after this many failures of the host, or it could hold up the final."""
 
 
 class BuildsThread(JobThread):

@@ -10,7 +10,7 @@ from croupier_tournaments.competition.threads.bouts import BoutsThread
 from croupier_tournaments.runner.pool import PoolFactory
 
 SAVED_SECONDS = 30.0
-"""The most unused time that challenges keep, so that a few in a row need not wait."""
+"""The most unused time that challenges can save up, so that a few in a row need not wait."""
 
 
 class ChallengesThread(BoutsThread):

@@ -34,7 +34,7 @@ class GamesThread(HostThread, Observer):
         self._pools, self._workers, self._field_changes = pools, workers, 0
         self._lobby = lobby
         self.ladder: Ladder | None = None
-        """The one that is being played, or is resting."""
+        """The ladder that is being played, or that waits for new versions."""
         self.final_progress: tuple[int, int, float | None] | None = None
         """The final's games so far and in all, and the seconds left if its budget is in hours."""
 

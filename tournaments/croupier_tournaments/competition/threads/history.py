@@ -24,6 +24,7 @@ class HistoryThread(HostThread):
         self.pause = max(SECONDS_APART, (time.thread_time() - began) / _SHARE)
 
     def _progress(self) -> object:
-        """It changes with each new game, and when a team goes back to a version that has games."""
+        """A value that changes with each new game, and when a team goes back to an earlier
+        version."""
         store, ladder = self.competition.store, self.competition.ladder
         return store.stored_games(ladder), [e.id for e in store.entries(ladder) if e.counts]

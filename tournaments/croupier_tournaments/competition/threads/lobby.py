@@ -74,7 +74,7 @@ class LobbyThread(HostThread):
 
     @contextmanager
     def pool(self) -> Iterator[LobbyPool]:
-        """For the tables that have a remote bot, on the terms of the present phase."""
+        """A pool for the tables that have a remote bot, on the terms of the present phase."""
         with self._in_use:
             blocking.complete(self._lobby.move_to(self._guest_terms()))
             with LobbyPool(self._lobby) as pool:

@@ -11,7 +11,8 @@ from croupier_tournaments.competition.threads.games import GamesThread
 from croupier_tournaments.competition.threads.lobby import LobbyThread
 
 _REDRAW_SECONDS = 10
-"""When the remote bots have all their games, a draw seldom finds more, and it is not cheap."""
+"""The wait between draws once the remote bots have all their games. A draw is then slow, and seldom
+finds more."""
 
 
 class RemoteGamesThread(HostThread):

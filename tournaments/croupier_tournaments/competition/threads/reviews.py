@@ -15,7 +15,7 @@ REVIEW_SIZE = 10
 class ReviewsThread(JobThread):
     def __init__(self, name: str, kind: str, competition: Competition) -> None:
         super().__init__(name, kind, competition)
-        self._done: dict[int, Analysis] = {}  # Not stored, since one takes only seconds to make.
+        self._done: dict[int, Analysis] = {}  # Reviews take only seconds, so they are not stored.
 
     def review_of(self, entry: Entry) -> Analysis | None:
         """None until the review is ready. A review of too few games is made again as more come."""
