@@ -25,7 +25,7 @@ from croupier_tournaments.store.schema.competition import bouts, teams, uploads
 from croupier_tournaments.store.tournaments import new_id
 
 OWN_BOT = "bot"
-"""The upload's name at the table. It comes first in order of name, so it is bit 0 of a mask."""
+"""The upload's name at the table. It sorts first, so the upload is bit 0 of a winners' mask."""
 _STAGE = Stage("bout", 0, "round-robin")
 
 
@@ -36,13 +36,13 @@ class Score:
     games: int = 0
     deals: int = 0
     share: float = 0.0
-    """The share of the games that it won."""
+    """The share of the games that the upload won."""
     variance: float = 0.0
-    """The variance of its share from deal to deal. A deal's games count as one sample."""
+    """The variance of that share from deal to deal. A deal's games count as one sample."""
     faults: dict[str, int] = field(default_factory=dict)
-    """How many it had of each kind."""
+    """The number of the upload's faults, by kind."""
     first_fault: str = ""
-    """The message and the bot's output, which can tell the dice that the bot has seen."""
+    """The first fault's message and the bot's output. They can reveal dice that the bot saw."""
     opponent_faults: int = 0
     opponent_version: str = ""
     cut_short: bool = False
@@ -54,7 +54,7 @@ class Score:
 
     @classmethod
     def of(cls, shares: Sequence[float], seats: int) -> Self:
-        """From its share of each of one or more deals."""
+        """`shares` has the upload's share of the wins in each deal, and must not be empty."""
         mean = fmean(shares)
         return cls(len(shares) * seats, len(shares), mean, fmean([(x - mean) ** 2 for x in shares]))
 
@@ -63,15 +63,15 @@ class Score:
         return share_interval(self.deals, self.share, self.variance)
 
     def chance_above(self, mark: float) -> float:
-        """The chance that endless games would give it at least that share. A mark at an end of the
-        interval has a chance of 97.5% or 2.5%, so the two figures agree."""
+        """The chance that the upload's true share of wins is at least `mark`. A mark at an end of
+        the interval has a chance of 97.5% or 2.5%, so the two figures agree."""
         if not self.games:
             return 0.0
         end = self.interval.low if self.share >= mark else self.interval.high
         return 1 - NormalDist(self.share, abs(end - self.share) / STANDARD_ERRORS).cdf(mark)
 
     def verdict(self, mark: float) -> str:
-        """Against a share of wins: "stronger", "weaker", "cannot tell" or "no verdict"."""
+        """Compares the share with `mark`: "stronger", "weaker", "cannot tell" or "no verdict"."""
         if self.opponent_failure:
             return NO_VERDICT
         low, high = self.interval
@@ -79,10 +79,10 @@ class Score:
 
 
 class Rival(NamedTuple):
-    """Who has one of the other seats in a challenge."""
+    """An opponent in a challenge."""
 
     name: str
-    """Its public name when the challenge was made."""
+    """The rival's public name when the challenge was made."""
     upload_id: int | None = None
     """None for a baseline or a house bot."""
 
@@ -94,16 +94,16 @@ class Bout(NamedTuple):
     """The milestone's key, or None for a trial or a challenge."""
     baseline: str | None
     opponent_id: int | None
-    """The upload that it plays against, if there is no baseline."""
+    """The id of the opposing upload, if the opponent is not a baseline."""
     deals: int
     tournament_id: int | None
-    """The private tournament that stores its games. None until play begins, and for bouts that
-    an earlier release played."""
+    """The private tournament that stores the bout's games. None until play begins, and for bouts
+    that an earlier release played."""
     time: float | None
-    """When it was made, if it is a challenge."""
+    """When the challenge was made. None for a trial or a milestone."""
     team_id: int
     rivals: list[Rival]
-    """Empty unless it is a challenge. Then it has neither a baseline nor an `opponent_id`."""
+    """Empty unless the bout is a challenge. A challenge has no `baseline` or `opponent_id`."""
     upload_title: str
     opponent_title: str
     """Empty if the opponent is a baseline."""
@@ -133,7 +133,7 @@ _BOUTS = (
 
 
 class Bouts:
-    """Any thread may use it. It never returns the bouts of a team that has been removed."""
+    """Thread-safe. No method returns the bouts of a team that has been removed."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -142,11 +142,11 @@ class Bouts:
         return next(iter(self._read(bouts.c.id == id)), None)
 
     def of(self, team: Team) -> list[Bout]:
-        """Its trials and milestones."""
+        """The team's trial and milestone bouts, without its challenges."""
         return self._read(uploads.c.team_id == team.id, bouts.c.rivals.is_(None))
 
     def challenges_of(self, team: Team, most: int | None = None) -> list[Bout]:
-        """The latest ones, oldest first."""
+        """The team's latest challenges, oldest first."""
         its = select(bouts.c.id).join(uploads, bouts.c.upload_id == uploads.c.id)
         its = its.where(uploads.c.team_id == team.id, bouts.c.rivals.is_not(None))
         latest = its.order_by(bouts.c.id.desc()).limit(most).correlate(None)

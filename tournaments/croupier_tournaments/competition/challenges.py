@@ -19,7 +19,7 @@ from croupier_tournaments.store.schema.competition import bouts, uploads
 from croupier_tournaments.store.tournaments import new_id
 
 KIND = "challenge"
-"""Of its jobs."""
+"""The kind of the background job that plays a challenge."""
 _WITH_UPLOADS = bouts.join(uploads, bouts.c.upload_id == uploads.c.id)
 
 
@@ -30,8 +30,9 @@ def resident_rivals(competition: Competition) -> dict[str, Program]:
 
 
 def rivals_of(competition: Competition, team: Team) -> dict[str, Rival]:
-    """Whom the team may challenge, by name: the other teams first. A remote bot plays only on the
-    ladder, and an upload that it has displaced is not public, so such teams are left out."""
+    """Whom the team may challenge, by name: the other teams first. Teams that are represented by a
+    remote bot are left out, because a remote bot plays no bouts and the upload that it displaced is
+    not public."""
     left_out = {each.name for each in competition.teams.all() if each.disqualified}
     left_out |= {team.name, *RemoteBots(competition).seated("ladder")}
     playing = sorted(competition.uploads.chosen(), key=lambda upload: upload.team.casefold())
@@ -64,8 +65,8 @@ def left_today(competition: Competition, team: Team) -> int:
 def challenge(
     competition: Competition, team: Team, upload_id: int, names: Sequence[str], form: str
 ) -> None:
-    """Queues the bout, against the versions that play for those rivals now. There must be a name
-    for each other seat, and one may take several. A form that is sent twice counts once."""
+    """Queues a challenge against the versions that play for the named rivals now. `names` has a
+    rival for each other seat, and may repeat a rival. A form that is sent twice counts once."""
     file, its = competition.file, uploads.c.team_id == team.id
     sent = select(bouts.c.id).select_from(_WITH_UPLOADS).where(its, bouts.c.form == form)
     with competition.lock:

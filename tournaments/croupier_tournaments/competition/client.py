@@ -1,4 +1,4 @@
-"""A team's end of a competition's site, for `croupier submit --to`."""
+"""The client that uploads a team's bot to a competition's site, for `croupier submit --to`."""
 
 import json
 import time
@@ -22,7 +22,7 @@ from croupier_tournaments.submissions.unpack.reading import label_of, read_bot, 
 
 _TIMEOUT_SECONDS = 120
 _POLL_SECONDS = 1.0
-_POLLS_MISSED = 60  # in a row, which sees a host through a restart
+_POLLS_MISSED = 60  # failed polls in a row before giving up; enough for a host to restart
 _MAX_ANSWER = 16 << 20
 
 
@@ -31,7 +31,7 @@ class _UnreachableError(CroupierError):
 
 
 def submit_to(url: str, path: Path, secret: str, note: Callable[[str], None]) -> Submission:
-    """Blocks until the host has built and checked it. `secret` may be a whole personal link."""
+    """Blocks until the host has built and checked the bot. `secret` may be a personal link."""
     site = _Site(url, secret.rpartition("#")[2].strip(), note)
     with errors_in(path):
         data = read_bot(path).packed()

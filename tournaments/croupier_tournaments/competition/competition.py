@@ -52,7 +52,7 @@ class Phase(StrEnum):
 
 
 class Competition:
-    """Any thread may use it. Only one process opens it at a time, so it caches its state.
+    """Thread-safe. Only one process opens a competition at a time, so its state is cached.
 
     `file`, `ladder`, `final` and `baselines` are the current season's, and are replaced when the
     next one starts. So read them when you need them, and do not keep them.
@@ -79,7 +79,7 @@ class Competition:
         self.sign_ins = Throttle(WRONG_SECRETS, WRONG_TRY_MINUTES, "failed sign-ins")
         self._sign_ups = Throttle(WRONG_INVITE_CODES, WRONG_TRY_MINUTES, "wrong invite codes")
         self.cores = cores()
-        """Those that can play its games, here or on a cluster."""
+        """The number of cores that can play games, on this machine or on a cluster."""
         self.cluster_lost = False
         """Whether the games are played on a cluster, and none of its workers can play now."""
         self.online: frozenset[str] = frozenset()
@@ -89,7 +89,7 @@ class Competition:
         self.result_changes = 0
         """Rises whenever the standings may have changed."""
         self.lock = threading.RLock()
-        """Held while the phase, the season or the field changes."""
+        """Held while the phase, the season or the field (the bots that play) changes."""
         self.naming = threading.Lock()
         """Held while a team is renamed or bots are entered by name. Take it before `lock`."""
         self._played_field: int | None = None
@@ -98,8 +98,8 @@ class Competition:
     def load_season(self, champions: Mapping[int, Program]) -> None:
         """Reads the current season from the database. Hold `lock` if other threads are running.
 
-        `champions` are those that are already built, by season. The phase changes last, because
-        the threads wait for that before they use the rest.
+        `champions` has the past winners' programs that are already built, by season. The phase is
+        set last, because the host's threads wait for it to change before they read anything else.
         """
         store = self.store
         setup = found_or_resume(store, self.written, self._note)
@@ -174,7 +174,7 @@ class Competition:
 
     @property
     def results_held(self) -> bool:
-        """Whether the final's games are for the staff's eyes alone."""
+        """Whether only the staff may see the final's games."""
         return self.file.hold_results and self.phase is Phase.FINAL
 
     @property
@@ -204,7 +204,7 @@ class Competition:
         return self.teams.sign_up(name, form, partial(name_members, written=members))
 
     def identify(self, secret: str, address: str) -> Actor:
-        """Returns the secret's holder. Only wrong secrets are limited."""
+        """Returns the secret's holder. Only wrong secrets count towards the rate limit."""
         try:
             with self.store.reading() as connection:
                 return holder_of(connection, secret)
@@ -281,7 +281,8 @@ class Competition:
             return True
 
     def end_final(self, field_changes: int) -> None:
-        """Notes that all the final's games are stored, for the field as of `field_changes`."""
+        """Notes that all the final's games are stored. `field_changes` is the value that the
+        counter had when the bots were entered, so a later change of bots means more to play."""
         with self.lock:
             self._played_field = field_changes
             self.result_changes += 1

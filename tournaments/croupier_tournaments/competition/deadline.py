@@ -20,7 +20,7 @@ _FROZEN = "The deadline can no longer move, since the versions are frozen for th
 
 
 class Deadline:
-    """Any thread may use it. Of the file and the page, the one that changed it last holds.
+    """Thread-safe. The file and the organiser's page both set the deadline: the last edit wins.
 
     A season may have no deadline. Then each datetime here is None, and each Unix time is infinite.
     """
@@ -31,7 +31,7 @@ class Deadline:
         self._time = inf
 
     def load(self) -> None:
-        """Reads the current season's deadline, and applies any edit of the file's."""
+        """Reads the current season's deadline, and applies any change to the file's deadline."""
         with self._store.writing() as connection:
             row, written = connection.execute(select(competitions)).one(), self._written
             deadline = row.deadline
@@ -49,7 +49,8 @@ class Deadline:
             self._time = deadline or inf
 
     def _after_an_edit(self, row: Row[Any]) -> float | None:
-        """Deleting the file's deadline, or giving an earlier season's, leaves the page's alone."""
+        """The deadline in force after the file's deadline was edited. A deadline that was set on
+        the organiser's page stays if the file now has none, or has one from before this season."""
         standing: float | None = row.deadline
         if self._written is None:
             return None if standing == row.file_deadline else standing
@@ -96,7 +97,7 @@ class Deadline:
                 self._time = ends or inf
 
     def extend(self, team: Team, to: datetime | None) -> None:
-        """None takes its extension back."""
+        """A `to` of None removes the team's extension."""
         if to and not self.closes:
             raise InputError("There is no deadline to extend. Set one first.")
         if to and self.closes and to <= self.closes:

@@ -18,11 +18,11 @@ class Field(NamedTuple):
     """Each team's remote bot, or its playing version in a sandbox, disqualified or not."""
     barred: set[str]
     problems: list[str]
-    """For each team whose version had to be built again, and could not be."""
+    """A message for each team whose version had to be built again, and could not be."""
 
 
 def field_of(competition: Competition, part: str) -> Field:
-    """Those that play in "ladder" or in "final"."""
+    """The teams' programs for `part`, which is "ladder" or "final"."""
     barred = {team.name for team in competition.teams.all() if team.disqualified}
     field = Field(RemoteBots(competition).seated(part), barred, [])
     for name, submission in competition.uploads.playing().items():
@@ -36,7 +36,7 @@ def field_of(competition: Competition, part: str) -> Field:
 
 
 def program_of(competition: Competition, submission: Submission) -> Program:
-    """In its sandbox. It is built again if the cache has lost it."""
+    """The submission's sandboxed program, which is built again if the cache has lost it."""
     seconds = competition.file.uploads.build_seconds
     return built(
         Registry(competition.store).frozen(submission), True, seconds, house_bots=False
@@ -44,7 +44,7 @@ def program_of(competition: Competition, submission: Submission) -> Program:
 
 
 def baseline_programs(competition: Competition, part: str) -> dict[str, Program]:
-    """Those that play in "ladder" or in "final"."""
+    """The baselines that play in `part`, which is "ladder" or "final", by public name."""
     playing = [each for each in competition.file.baselines if getattr(each, part)]
     return {each.public_name: competition.baselines[each.name] for each in playing}
 

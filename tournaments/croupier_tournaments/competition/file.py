@@ -109,7 +109,7 @@ class Baseline(BotSection):
 
     @property
     def follows(self) -> str | None:
-        """The registered bot whose latest version it is. No team may upload under that name."""
+        """The registered bot whose latest version this baseline plays. No team may use the name."""
         if isinstance(self.registered, str):
             return self.registered[:-1] if self.registered.endswith("@") else None
         return self.name if self.registered else None
@@ -179,7 +179,7 @@ class CompetitionFile(Scoring, GameSettings):
 
     @property
     def zone(self) -> tzinfo:
-        """The one in which times are shown, and in which those without an offset are meant."""
+        """The time zone in which times are shown, and in which times without an offset are read."""
         return self._given_zone or UTC
 
     @property
@@ -190,7 +190,7 @@ class CompetitionFile(Scoring, GameSettings):
 
     @property
     def closes(self) -> datetime | None:
-        """The file's deadline. The one in force is `Competition.closes`."""
+        """The file's deadline. The deadline in force is `Competition.closes`."""
         return self.deadline and placed(self.deadline, self.zone)
 
     def final_terms(self, begun_as: str | None) -> tuple[Schedule, bool | None]:

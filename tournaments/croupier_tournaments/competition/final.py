@@ -1,4 +1,4 @@
-"""The final: the frozen versions play a tournament under the secret that was committed to."""
+"""The final: the frozen versions play a tournament, with dice from the committed secret."""
 
 from croupier.errors import CroupierError
 from croupier_server.program import HOUSE_BOTS
@@ -17,7 +17,7 @@ STAGE = "final"
 def play_final(
     competition: Competition, pool: Pool, observer: Observer, remote: RemotePool | None = None
 ) -> None:
-    """Plays whatever is still to play. House bots sit in only to fill a table. `remote` plays
+    """Plays whatever is still to play. House bots are entered only to fill a table. `remote` plays
     the tables of the remote bots, if any are in the final."""
     store, file, final = competition.store, competition.file, competition.final
     field = field_of(competition, "final")
@@ -27,7 +27,7 @@ def play_final(
         raise CroupierError(f'another tournament has taken the name "{final.name}"')
     scoring = Scoring(luck=final.luck, rank_by=final.rank_by)
     entered, failed = field.programs | baseline_programs(competition, "final"), None
-    while failed != (failed := _failed(competition)):  # one that drops out may leave a seat empty
+    while failed != (failed := _failed(competition)):  # a bot that fails may leave a seat empty
         empty_seats = file.seats - len(entered.keys() - field.barred - failed)
         house = list(dict.fromkeys([*file.ladder.house_bots, *HOUSE_BOTS]))
         programs = entered | house_programs(house[: max(0, empty_seats)])
@@ -39,7 +39,8 @@ def play_final(
 
 
 def _with_room_for_baselines(competition: Competition) -> Schedule:
-    """The `places` are for teams, and a baseline may take a rank ahead of any of them."""
+    """Adds a place to the schedule for each baseline. The file's `places` are meant for teams, and
+    a baseline may rank ahead of any team."""
     schedule = competition.final_schedule
     if schedule.format != "adaptive" or schedule.places == "all":
         return schedule

@@ -1,5 +1,5 @@
-"""Finds a bot's games, a page at a time. The matches' sums say how many each has, so only the
-games of the page are read."""
+"""Finds a bot's games, a page at a time. The matches' sums give the number of games in each match,
+so only the games on the requested page are read."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,23 +27,23 @@ class Search:
     bot: str
     opponent: str = ""
     result: str = ""
-    """The bot's. A tie is a shared win."""
+    """The bot's result: one of RESULTS, or "" for any. A tie is a shared win."""
     fault: str = ""
-    """A kind, or "any"."""
+    """The kind of fault that the bot must have had, or "any" for every kind."""
     version: str = ""
-    """Without one, the games that count for the version that plays now."""
+    """If empty, the search finds the games that count for the version that plays now."""
 
 
 class Found(NamedTuple):
     total: int
     games: list[GameRecord]
-    """By opponent, and then the newest first."""
+    """The games of one page, sorted by opponent and then newest first."""
     dropped: int = 0
     """The games at the same tables, whatever their results, whose replays have been dropped."""
 
 
 class _BotMatch(NamedTuple):
-    """A match, as the bot in one of its positions sees it. Its figures leave out dropped games."""
+    """A match from the side of the bot at `position` in its lineup. Counts omit dropped games."""
 
     match: StoredMatch
     position: int
@@ -58,7 +58,7 @@ class _BotMatch(NamedTuple):
 
     @property
     def faults(self) -> dict[str, int]:
-        """By kind."""
+        """The number of the bot's faults, by kind."""
         kinds, gone = self.match.detail.fault_kinds[self.position], self.match.dropped
         return Counter(kinds) - gone.tally.fault_kinds[self.position] if gone else kinds
 
@@ -99,7 +99,7 @@ def find(
 def _matches(
     connection: Connection, tournament: Tournament, entries: Sequence[Entry], search: Search
 ) -> list[_BotMatch]:
-    """By opponent, and then the newest first."""
+    """The matches that the search covers, sorted by opponent and then newest first."""
 
     def wanted(entry: Entry) -> bool:
         return search.version in (EVERY_VERSION, entry.version) if search.version else entry.current

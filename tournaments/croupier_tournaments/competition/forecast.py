@@ -15,8 +15,8 @@ FEWEST_GAMES = 50
 """A bot with fewer games on the ladder is left out, since too little is known of it."""
 
 _MOVE_SECONDS = 0.0003  # the referee's and the SDK's work, on top of a bot's thinking
-_LUCK_SECONDS = 0.004  # to take the luck out of a game, for each seat
-_LUCK_GAIN = 2  # the least by which that has been measured to divide the variance
+_LUCK_SECONDS = 0.004  # to compute a game's luck-adjusted wins, for each seat
+_LUCK_GAIN = 2  # the smallest measured factor by which adjusting for luck divides the variance
 _FINALS, _HEATS = 1000, 4  # how many finals are simulated, and the heats for the places in each
 
 _Floats = NDArray[np.float64]
@@ -28,18 +28,19 @@ class Forecast(NamedTuple):
     bots: int
     games: float
     fewest_games: float
-    """Those of the bots that play least."""
+    """The number of games of each of the bots that play least."""
     hours: float
     first: float
-    """The chance that the winner is right to within TOLERANCE."""
+    """The chance that the winner's true rating is within TOLERANCE of the best bot's."""
     podium: float
-    """The same, of all three places."""
+    """The chance that all three podium places are right to within TOLERANCE."""
 
 
 def forecast(
     ladder: Standings, names: set[str], schedule: Schedule, adjusted: bool, cores: int
 ) -> Forecast | None:
-    """For a final among those of `names` that have enough games. None if they fill no table."""
+    """Forecasts a final among the bots in `names` that have enough games on the ladder. None if
+    they are too few for a table."""
     rows = [r for r in ladder.rows if r.name in names and r.games >= FEWEST_GAMES and not r.out]
     if (bots := len(rows)) < (seats := ladder.tournament.rules.seats):
         return None
@@ -86,7 +87,7 @@ def _truths(fit: Fit, columns: list[int]) -> _Floats:
     """`[final, bot]`: true ratings that the ladder allows.
 
     The ladder's errors spread the field out, and the draws do so again. That would make the places
-    look easier to tell apart than they are, so both are taken off the spread.
+    look easier to tell apart than they are, so the variance of both is subtracted from the spread.
     """
     drawn = draw_ratings(fit, _FINALS)[:, columns].astype(np.float64)
     drawn -= drawn.mean(1, keepdims=True)
@@ -96,9 +97,9 @@ def _truths(fit: Fit, columns: list[int]) -> _Floats:
 
 
 def _doubts(ratings: _Floats, errors: _Floats, places: int, seats: int) -> _Floats:
-    """`[final, bot]`: the shares of the next heat's seats. They follow the adaptive schedule's in
-    closed form, which is quick enough for a page: the nearer a bot is to changing places, the more.
-    """
+    """`[final, bot]`: each bot's share of the next heat's seats. The nearer a bot is to changing
+    places, the larger its share. This approximates the adaptive schedule in closed form, which is
+    quick enough for a web page."""
     order = (-ratings).argsort()
     ranked = np.take_along_axis(ratings, order, 1)
     gaps = np.pad(-np.diff(ranked), [(0, 0), (1, 1)], constant_values=np.inf)

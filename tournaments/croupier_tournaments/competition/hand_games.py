@@ -25,7 +25,7 @@ from croupier_tournaments.store.schema.competition import hand_games
 IDLE_MINUTES = 15
 GAMES_AN_HOUR = 30
 KEPT_GAMES = 500
-"""Of those that have ended. The oldest make way."""
+"""How many ended games are kept. Beyond that, the oldest are deleted."""
 
 _OPEN = hand_games.c.ending.is_(None)
 
@@ -47,7 +47,7 @@ class SeatedBot(NamedTuple):
 @dataclass
 class HandGame:
     id: str
-    """It cannot be guessed, and is all that a visitor needs in order to play a house game."""
+    """The id cannot be guessed, and is all that a visitor needs to play against house bots."""
     team_id: int | None
     """Set if a team's versions play. Only that team may then see the game."""
     clock: Clock
@@ -66,7 +66,7 @@ class HandGame:
 
 
 class HandGames:
-    """Any thread may use it."""
+    """Thread-safe."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._up_since = store, time.time()
@@ -85,7 +85,7 @@ class HandGames:
         """Does nothing if there is a game with that id. The game keeps the rules and the clock that
         `file` has now, and gets a dice secret of its own. Without a `seat`, one is drawn.
 
-        `visitor` is whose share of the games this one counts towards.
+        `visitor` identifies the player, for the limits on one player's open and new games.
         """
         terms, limits = file.terms(), file.by_hand
         seat = secrets.randbelow(terms.rules.seats) if seat is None else seat
@@ -154,7 +154,7 @@ class HandGames:
             connection.execute(change.values(ending=ending, visitor=None))
 
     def end_idle(self) -> set[str]:
-        """Returns the games that are still open. Time for which the host was down is not idle."""
+        """Returns the ids of the games still open. The host's downtime does not count as idle."""
         query = select(hand_games.c.id, hand_games.c.touched).where(_OPEN)
         with self._store.reading() as connection:
             touched = {

@@ -1,4 +1,4 @@
-"""The ladder's ratings over time. They are stored as it plays, and thinned to stay small.
+"""The ladder's ratings over time. They are stored as games are played, and thinned to stay small.
 
 A stored rating is a bot's lead over the anchor, a house bot or baseline. Unlike a rating in the
 standings, whose mean is fixed, it does not fall when stronger teams join.
@@ -21,9 +21,9 @@ from croupier_tournaments.store.schema.results import entries
 from croupier_tournaments.store.schema.seasons import rating_points
 
 MOST_POINTS = 200
-"""The most that a bot has on one ladder."""
+"""The most points that are kept in one bot's rating graph on one ladder."""
 FEWEST_GAMES = 100
-"""With fewer, a version's rating is mostly noise."""
+"""The games that a version needs for a point. With fewer, its rating is mostly noise."""
 
 _PERIODS, _VERSIONS = 80, 30  # thinning keeps a point for each period, and two for each version
 _JOINED = rating_points.join(entries, entries.c.id == rating_points.c.entry_id)
@@ -42,13 +42,13 @@ class Point(NamedTuple):
 
 class History(NamedTuple):
     anchor: str | None
-    """The name of the bot that is at 0. None if that is the mean of all bots."""
+    """The name of the bot that is at 0. None if 0 is the mean rating of all bots."""
     lines: dict[str, list[Point]]
-    """By name, the oldest point first. A bot with no point is left out."""
+    """Each bot's points by its name, oldest first. A bot with no point is left out."""
 
 
 def anchor_of(file: CompetitionFile) -> str | None:
-    """Its name on the ladder. None if the ladder has neither a house bot nor a baseline."""
+    """The anchor's name on the ladder. None if the ladder has no house bot and no baseline."""
     names = {each.name: each.public_name for each in file.baselines if each.ladder}
     house = {name: f"{name} {HOUSE_MARK}" for name in file.ladder.house_bots}
     usual = house.get("greedy") or next(iter([*house.values(), *names.values()]), None)
@@ -56,7 +56,8 @@ def anchor_of(file: CompetitionFile) -> str | None:
 
 
 def add_points(store: Store, ladder: Tournament, file: CompetitionFile, time: float) -> None:
-    """A version gets points once it has enough games, and a chain of them leads to the anchor."""
+    """Stores a point for each version that has enough games and is linked to the anchor, directly
+    or through its opponents' games."""
     sums, anchor = store.sums(ladder), anchor_of(file)
     playing = [entry for entry in sums.entries if entry.counts]
     at = next((at for at, entry in enumerate(playing) if entry.name == anchor), None)
@@ -84,8 +85,9 @@ def add_points(store: Store, ladder: Tournament, file: CompetitionFile, time: fl
 
 
 def _thin(connection: Connection, ladder: Tournament) -> None:
-    """A line that has grown too long keeps its first point, the last in each equal period of its
-    time, and the first and last of each of its latest versions."""
+    """Deletes points of each bot that has more than MOST_POINTS. The bot keeps its first point, its
+    last point in each of _PERIODS equal periods, and the first and last point of each of its latest
+    versions."""
     its = entries.c.tournament_id == ladder.id
     long = select(entries.c.name).select_from(_JOINED).where(its).group_by(entries.c.name)
     for name in connection.scalars(long.having(func.count() > MOST_POINTS)).all():
@@ -100,7 +102,7 @@ def _thin(connection: Connection, ladder: Tournament) -> None:
 
 
 def read_history(store: Store, ladder: Tournament, names: Collection[str]) -> History:
-    """If the anchor has changed, only the points that were measured from the latest are given."""
+    """If the anchor has changed, returns only the points measured from the latest anchor."""
     each = rating_points.c
     query = select(entries.c.name, each.anchor_id, each.time, entries.c.version)
     query = query.add_columns(each.rating, each.margin).select_from(_JOINED)

@@ -1,6 +1,6 @@
-"""The settings in force for a season, which the file and the organiser's page both have a say in.
+"""The settings in force for a season, which come from the file and from the organiser's page.
 
-Of the two, the one that changed a rule last holds. A season that has finished keeps what it was
+If both set a rule, the later change wins. A season that has finished keeps the settings that it was
 played with, so the file's changes wait for the next season.
 """
 
@@ -35,8 +35,8 @@ class Chosen(NamedTuple):
         return cls({key: pair for key, pair in pairs.items() if pair[0] != pair[1]}, (*champions,))
 
     def still_holding(self, written: CompetitionFile) -> Self:
-        """Without the rules that have been edited in the file since. If the others do not fit the
-        edited file, they go too."""
+        """Drops each chosen rule whose key has since been edited in the file. If the remaining
+        rules do not fit the edited file, they are dropped too."""
         rules = {key: pair for key, pair in self.rules.items() if getattr(written, key) == pair[1]}
         try:
             for_open_season(written, holding := self._replace(rules=rules), None)
@@ -74,7 +74,7 @@ def played_with(file: CompetitionFile) -> dict[str, Any]:
 def for_finished_season(
     written: CompetitionFile, final: Tournament, remembered: Mapping[str, Any]
 ) -> CompetitionFile:
-    """A milestone that is still in the file takes the pass mark that it has there."""
+    """A milestone that is still in the file takes its current pass mark from the file."""
     marks = {(each.name, _time(written, each)): each.pass_mark for each in written.milestones}
     milestones = [
         each.model_copy(

@@ -21,13 +21,13 @@ class Job(NamedTuple):
 
 
 def enqueue(connection: Connection, kind: str, subject: int) -> None:
-    """Adds a job, in the transaction that calls for it, unless the queue already has that job."""
+    """Adds a job within the caller's transaction, unless the queue already has that job."""
     if not connection.scalar(select(jobs.c.id).filter_by(kind=kind, subject=subject)):
         connection.execute(insert(jobs).values(kind=kind, subject=subject, failures=0))
 
 
 class JobQueue:
-    """Any thread may use it. A job stays in the queue until it is finished."""
+    """Thread-safe. A job stays in the queue until it is finished."""
 
     def __init__(self, store: Store) -> None:
         self._store, self._lock = store, threading.Lock()

@@ -1,4 +1,4 @@
-"""What the staff have changed, and what they have told everyone."""
+"""The audit trail of changes to the competition, and the staff's announcements."""
 
 import time
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ class Change(NamedTuple):
 
 @contextmanager
 def acting_as(name: str) -> Iterator[None]:
-    """Whatever this task records meanwhile, itself or through a thread pool, carries the name."""
+    """Attributes to `name` every change that this task records inside the block, including changes
+    that it makes through a thread pool."""
     before = _ACTOR.set(name)
     try:
         yield
@@ -53,7 +54,7 @@ def recorded(connection: Connection, form: str) -> bool:
 
 
 class Journal:
-    """Any thread may use it."""
+    """Thread-safe."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -25,7 +25,7 @@ class MilestoneResult(NamedTuple):
     """One of "ahead", "waiting", "no version", "no verdict", "cannot tell", "pass" or "fail"."""
     bouts: Sequence[Bout] = ()
     certainty: float | None = None
-    """The chance that endless games would give the same pass or fail."""
+    """The chance that the pass or fail would be the same after unlimited games."""
     reason: str = ""
     """Why the status is "no verdict" or "cannot tell", or why a bot failed without a score."""
 
@@ -35,14 +35,15 @@ def date_of(competition: Competition, milestone: Milestone) -> datetime:
 
 
 def key_of(competition: Competition, milestone: Milestone) -> str:
-    """A milestone whose key changes is played again. A new pass mark judges the same games."""
+    """A milestone whose key changes is played again. The key leaves out the pass mark, so a new
+    pass mark is applied to the games already played."""
     at = date_of(competition, milestone).timestamp()
     return json.dumps([milestone.name, at, sorted(set(milestone.baselines)), milestone.deals])
 
 
 def seed_of(competition: Competition, bout: Bout) -> int | None:
-    """A milestone's seed is the same for every team, and as secret as the final's dice. A trial
-    has none. With a seed the dice do not depend on the bots' versions."""
+    """A milestone's seed is the same for every team, and as secret as the final's dice. Other bouts
+    have no seed. With a seed the dice do not depend on the bots' versions."""
     if not bout.milestone:
         return None
     key = keyed(competition.final.secret, f"milestone\n{bout.milestone}\n{bout.baseline}")
@@ -82,7 +83,7 @@ def _reopen(competition: Competition, milestone: Milestone, name: str, bouts: li
     """Once every team has a result against a baseline, the results stand.
 
     Until then, a bout in which the baseline failed is played again. If the baseline has been
-    edited, all bouts against it are, since all teams must meet the same version.
+    edited, all bouts against it are played again, since all teams must meet the same version.
     """
     if _results_stand(bouts) or name not in competition.baselines:
         return
@@ -97,7 +98,7 @@ def _reopen(competition: Competition, milestone: Milestone, name: str, bouts: li
 
 
 def results_of(competition: Competition, team: Team) -> list[MilestoneResult]:
-    """One for each milestone, in the file's order."""
+    """The team's result at each milestone, in the file's order."""
     every, found = competition.bouts.of(team), []
     for milestone in competition.file.milestones:
         date, key = date_of(competition, milestone), key_of(competition, milestone)

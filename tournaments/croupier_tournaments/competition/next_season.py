@@ -35,7 +35,7 @@ class NextSeason(NamedTuple):
 
     number: int
     rules: Mapping[str, Any] = {}
-    """Keys of the file, such as `rules` and `seats`. The file gives those that are left out."""
+    """Keys of the file, such as `rules` and `seats`. Omitted keys keep the file's value."""
     deadline: datetime | None = None
     carry_versions: bool = True
     champions: int = 0
@@ -85,7 +85,7 @@ def _champions(
     competition: Competition, latest: list[Winner], most: int
 ) -> tuple[dict[int, Program], list[int]]:
     """The champions that can play, by season, and the seasons whose champion cannot. A bot that won
-    several is entered for its last win."""
+    several seasons is entered once, for its last win."""
     podiums = [*(season.winners for season in competition.past_seasons), latest]
     seasons, left_out = {}, []
     for number, winners in list(enumerate(podiums, 1))[max(0, len(podiums) - most) :]:

@@ -12,7 +12,7 @@ from socksio import SOCKSError
 from croupier.errors import InputError
 
 HTTP_ERRORS = (httpx.HTTPError, SOCKSError, UnicodeError)
-"""What a request may raise. httpx lets the last two through."""
+"""What a request may raise. httpx does not wrap the last two in its own errors."""
 
 
 def is_loopback(url: httpx.URL) -> bool:
@@ -27,7 +27,8 @@ def transport_to(url: httpx.URL) -> httpx.HTTPTransport:
 
 
 def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
-    """httpx's own choice fails on any setting that it cannot read, even one for other addresses."""
+    """The proxy that this machine's settings give for `url`, if any. httpx's own lookup is not
+    used, because it fails on any proxy setting that it cannot read, even one for other URLs."""
     settings = getproxies()
     kind = url.scheme if settings.get(url.scheme) else "all"
     if not settings.get(kind) or is_loopback(url) or proxy_bypass(url.netloc.decode()):
@@ -40,14 +41,14 @@ def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
         proxy = httpx.Proxy(f"{scheme}://{place}", ssl_context=authorities)
         if proxy.url.host and 0 < (proxy.url.port or 1) < 1 << 16:
             return proxy
-    raise InputError(  # without its value, which may hold a password
+    raise InputError(  # The message omits the setting's value, which may hold a password.
         f"{kind}_proxy must be an http://, https:// or socks5:// address, such as "
         f"http://proxy.example.org:3128. Mend it, or add {url.host} to no_proxy."
     )
 
 
 def _authorities() -> ssl.SSLContext:
-    """Those that the system trusts, as in the keychain of macOS, and those in SSL_CERT_FILE."""
+    """Trusts the system's certificate authorities, such as macOS's keychain, and SSL_CERT_FILE."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.set_default_verify_paths()  # Only on Linux does truststore do this itself.
     return context

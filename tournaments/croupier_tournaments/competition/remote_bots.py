@@ -1,7 +1,8 @@
-"""Teams' remote bots: their tokens and versions, and whether they have their teams' seats.
+"""Teams' remote bots: their tokens and versions, and whether they play for their teams.
 
-A remote bot takes its team's seat when it first comes online in a season, and keeps it until
-`revoke`. Like any change of version, both can happen only until the team's deadline.
+A remote bot takes its team's seat, in place of the team's upload, when it first comes online in a
+season. It keeps the seat until `revoke`. Like any change of version, taking or giving up the seat
+is possible only until the team's deadline.
 """
 
 import time
@@ -34,7 +35,7 @@ class RemoteBot(NamedTuple):
 
 
 class RemoteBots:
-    """Any thread may use it. It keeps nothing in memory, so make one where it is needed."""
+    """Thread-safe. An instance caches nothing, so create one wherever it is needed."""
 
     def __init__(self, competition: Competition) -> None:
         self._competition, self._store = competition, competition.store
@@ -43,14 +44,14 @@ class RemoteBots:
         return next(iter(self._read(teams.c.id == team.id)), None)
 
     def seated(self, part: str) -> dict[str, Program]:
-        """Those that play for their teams in "ladder" or in "final", by the team's name."""
+        """The remote bots that play for their teams in `part` ("ladder" or "final"), by team."""
         settings = self._competition.file.remote
         if not settings.allowed or (part == "final" and not settings.final):
             return {}
         return {bot.team.name: bot.program for bot in self._read() if bot.seated}
 
     def welcome(self, *conditions: ColumnElement[bool]) -> dict[str, RemoteBot]:
-        """Those that may dial in, by their tokens' hashes."""
+        """The remote bots that may dial in, by their tokens' hashes."""
         found = self._read(teams.c.disqualified.is_(None), *conditions)
         return {bot.token_hash: bot for bot in found if bot.token_hash}
 
@@ -60,7 +61,7 @@ class RemoteBots:
         return Guest(key, bot.program) if bot else None
 
     def make_token(self, team: Team, form: str) -> str:
-        """It replaces any earlier token. A form that is sent twice shows the same one."""
+        """Replaces any earlier token. A form that is sent twice returns the same token."""
         self._require_allowed(team)
         token = "r" + new_secret(form, f"remote {team.id}")[1:]
         key, values = hashed(f"token {form}"), {"token_hash": hashed(token), "made": time.time()}
@@ -76,8 +77,8 @@ class RemoteBots:
         return token
 
     def revoke(self, team: Team, form: str) -> None:
-        """Also gives the seat back to the team's upload. After the deadline the bot keeps it, so
-        that a team cannot swap versions then."""
+        """Also gives the seat back to the team's upload. After the deadline the remote bot keeps
+        the seat, so that a team cannot swap versions then."""
         competition, key = self._competition, hashed(f"revoke {form}")
         with competition.lock:
             if not (bot := self.of(team)):
@@ -92,7 +93,7 @@ class RemoteBots:
             competition.field_changes += unseated
 
     def next_version(self, team: Team, number: int) -> None:
-        """`number` is the new version's, so a form that is sent twice makes only one."""
+        """`number` must follow the current version's, so a form that is sent twice counts once."""
         self._require_allowed(team)
         with self._competition.lock:
             if not (bot := self.of(team)):

@@ -42,7 +42,8 @@ class Setup(NamedTuple):
 def resolve_baselines(
     store: Store, file: CompetitionFile, folder: Path, step: Callable[[str], None]
 ) -> dict[str, Program]:
-    """By the name in the file. `step` is told of each, since building one can take minutes."""
+    """Each baseline's program, by its name in the file. `step` is called before each baseline,
+    since a build can take minutes."""
     bots, programs = Resolver(lambda: store, resuming=True), {}
     for number, each in enumerate(file.baselines, 1):
         step(f'preparing the baseline "{each.name}"')
@@ -62,8 +63,8 @@ def with_chosen_champions(
     note: Callable[[str], None],
 ) -> tuple[CompetitionFile, dict[str, Program]]:
     """Adds the programs of the champions that were chosen on the page, which are built unless they
-    are `ready`. One whose build fails is left out, because the organiser could not mend that. A
-    failure of the machine is raised, so that it does not cost the ladder its champion."""
+    are `ready`. A champion whose build fails is left out, because the organiser cannot fix a team's
+    bot. A failure of the machine is raised, so that it does not cost the ladder its champion."""
     programs = dict(known)
     for each in file.baselines:
         if each.champion and each.name not in known:
@@ -100,7 +101,8 @@ def _champion(store: Store, file: CompetitionFile, season: int) -> Program:
 
 
 def found_or_resume(store: Store, written: CompetitionFile, note: Callable[[str], None]) -> Setup:
-    """The final's secret is drawn now, so that its commitment can be shown."""
+    """Creates the competition in the store, or resumes it. The final's secret is drawn at creation,
+    so that its commitment can be shown from the start."""
     row = _competition(store) or _found(store, written)
     if row.name != written.name:
         raise InputError(

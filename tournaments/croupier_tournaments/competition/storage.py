@@ -15,9 +15,9 @@ from croupier_tournaments.store.schema.seasons import saved_results
 from croupier_tournaments.store.schema.submissions import contents
 
 DROP = "drop"
-"""The kind of the job. Its subject is a ladder's id."""
+"""The kind of the job that drops old versions' replays. The job's subject is a ladder's id."""
 
-_SAMPLE = 500  # games, from whose sizes those of the others are estimated
+_SAMPLE = 500  # games that are measured to estimate the mean size of a game
 _BESIDE_THE_RECORD = 90  # bytes of a game's row and of its entries in the two indexes
 
 
@@ -29,7 +29,7 @@ class Holding(NamedTuple):
     bytes_a_game: float
     ladder: Tournament | None = None
     old: int = 0
-    """Of a ladder's games, those in which a version sat that no longer plays."""
+    """How many of a ladder's games involve a version that no longer plays."""
     dropped: int = 0
 
 
@@ -78,7 +78,8 @@ def storage(competition: Competition) -> Storage:
 
 
 def ask_to_drop(competition: Competition, ladder_id: int, form: str) -> None:
-    """Queues the job. A form that is sent again later drops nothing that has aged since."""
+    """Queues a job to drop the replays of the ladder's old versions. A form that is sent again does
+    nothing, so it cannot drop the replays of versions that were replaced in the meantime."""
     titles = {ladder.id: title for title, ladder in _ladders(competition).items()}
     if ladder_id not in titles:
         raise InputError("Only a ladder's replays can be dropped.")
@@ -89,7 +90,7 @@ def ask_to_drop(competition: Competition, ladder_id: int, form: str) -> None:
 
 
 def _ladders(competition: Competition) -> dict[str, Tournament]:
-    """By title, the newest first. Those that new rules cut short within a season are included."""
+    """Every ladder by title, newest first, including any that new rules ended mid-season."""
     seasons = {season.ladder.id: season.number for season in competition.past_seasons}
     seasons[competition.ladder.id] = competition.season
     every = [

@@ -36,8 +36,8 @@ def showing(store: Store, part: str, tournament: Tournament, entry: Entry) -> Sh
 
 
 def showings(competition: Competition, team: Team, upload: Received, final: bool) -> list[Showing]:
-    """Those in the final and on the ladder of the upload's season. `final` says whether the
-    current season's final may be shown."""
+    """The upload's faults and output in the final and on the ladder of its season. `final` says
+    whether the current season's final may be shown."""
     parts = ({"final": competition.final} if final else {}) | {"ladder": competition.ladder}
     if past := competition.past_season_of(upload.id):
         folder = f"seasons/{past.number}"
@@ -60,7 +60,8 @@ def entries_of(
 def moves_csv(competition: Competition, team: Team, submission: Submission | None) -> str:
     """The version's moves and notes in its latest deals on the ladder.
 
-    There are no losses, which are advice that only the organiser's `reviews` allows.
+    The moves' losses are left out, because they are advice, which teams may see only if the
+    organiser has turned on `reviews`.
     """
     store, ladder, table = competition.store, competition.ladder, io.StringIO()
     for entry in entries_of(competition, ladder, team, submission)[-1:]:
@@ -76,8 +77,8 @@ def code(competition: Competition, submission: Submission) -> bytes | None:
 
 
 def write_all_code(competition: Competition, file: IO[bytes], unpacked: bool) -> None:
-    """A zip archive with each team's playing version: an archive, or a folder if `unpacked`.
-    Their names have no spaces, which MOSS cannot take."""
+    """A zip archive with each team's playing version: an archive, or a folder if `unpacked`. The
+    archives and folders have no spaces in their names, because MOSS cannot handle spaces."""
     playing = competition.uploads.playing()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for team in competition.teams.all():

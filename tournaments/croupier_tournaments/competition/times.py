@@ -11,7 +11,7 @@ _EXAMPLE = "such as 2030-03-01T18:00:00"
 _OFFSET = re.compile(r"(?:utc|gmt)?([-+])([0-9]{1,2})(?::?([0-5][0-9]))?")
 _DASHES = str.maketrans("\u2212\u2013", "--", " ")
 _AREAS = "africa america antarctica asia atlantic australia europe indian pacific"
-_A_SLIP = 0.85  # of likeness. Below it, a near name is more often another place.
+_A_SLIP = 0.85  # the least similarity of a typo; a less similar name is more often another place
 
 
 def moment(value: object) -> datetime:
@@ -28,7 +28,7 @@ def moment(value: object) -> datetime:
 
 
 def placed(written: datetime, zone: tzinfo | None) -> datetime:
-    """In the zone. One without an offset is that zone's local time."""
+    """Converts the time to `zone`. A time without an offset is read as local time in `zone`."""
     if written.tzinfo:
         return written.astimezone(zone)
     local = written.replace(tzinfo=zone)
@@ -63,8 +63,8 @@ def zone_named(name: str) -> tzinfo:
 
 
 def _same_place(word: str, zones: list[str]) -> str | None:
-    """The zone of a city that stands alone or is misspelt. Abbreviations and offsets get none,
-    since those that look alike are hours apart."""
+    """The zone of a city that stands alone or is misspelt. Abbreviations and offsets give None,
+    since two that look alike can be hours apart."""
     area, _, city = word[:100].rpartition("/")
     areas = get_close_matches(area, _AREAS.split(), 1, 0.8) if area else _AREAS.split()
     cities = {

@@ -1,4 +1,4 @@
-"""Teams' uploads: the queue of those that wait to be built, and what became of the rest."""
+"""Teams' uploads: the queue of uploads that wait to be built, and the results of the builds."""
 
 import time
 from collections.abc import Iterable
@@ -73,19 +73,19 @@ class Received(NamedTuple):
     filename: str
     time: float
     failures: int
-    """How often the host has failed to build it, while it is in the queue."""
+    """How often the host has failed to build the upload. 0 once it has left the queue."""
     label: str
     trial: bool
     number: int
-    """1 for its team's first upload. People know a version by this, and never by `id`."""
+    """1 for the team's first upload. People know a version by this, and never by `id`."""
     sender_role: str | None
-    """None if an earlier release stored it."""
+    """None if an earlier release stored the upload."""
     sender_name: str | None
-    """None unless a member sent it, signed in as themselves."""
+    """None unless a member sent the upload, signed in as themselves."""
     sender_identity: str | None
     """Only the staff may see this."""
     submission: Submission | None
-    """None while it is in the queue."""
+    """None while the upload is in the queue."""
 
     @property
     def status(self) -> str:
@@ -93,12 +93,12 @@ class Received(NamedTuple):
 
     @property
     def title(self) -> str:
-        """What its team and the staff call it."""
+        """The upload's name, as its team and the staff see it."""
         return version_title(self.number, self.label)
 
     @property
     def sent_by(self) -> str:
-        """As its team may read it, or "" if that is not known."""
+        """Who sent the upload, in words that its team may see, or "" if that is not known."""
         name = self.sender_name
         if self.sender_role == Role.ASSISTANT:
             return f"{name} (assistant)" if name else "an assistant"
@@ -135,7 +135,7 @@ class Opponent(NamedTuple):
 
 
 class Uploads:
-    """Any thread may use it. Only `get` reads an upload's build log and steps."""
+    """Thread-safe. Only `get` reads an upload's build log and steps."""
 
     def __init__(self, store: Store, file: CompetitionFile, deadline: Deadline) -> None:
         self._store, self._file, self._deadline = store, file, deadline
@@ -159,9 +159,9 @@ class Uploads:
     ) -> Received:
         """Once this returns, the upload is on disk and will be built, deadline or not.
 
-        `against` makes it a trial. If the same `form` is sent twice, the first upload is
-        returned. It comes from the team itself, unless `by` says who sent it. The staff are bound
-        by no quota, and by no deadline before the final.
+        `against` makes the upload a trial. If the same `form` is sent twice, the first upload is
+        returned. The sender is `by`, or else the team itself. The staff are bound by no quota, and
+        by no deadline before the final.
         """
         by = by or Actor(Role.STUDENT, team)
         its = uploads.c.team_id == team.id
@@ -256,8 +256,8 @@ class Uploads:
         return self._read(uploads.c.team_id == team.id)[::-1]
 
     def titles(self, team: Team, labelled: bool) -> dict[str, str]:
-        """What each accepted version is called. Where the same files came twice, it is called
-        after the upload that plays, or else after the later one."""
+        """The title of each accepted version. A version that was uploaded twice takes the title of
+        the upload that plays, or else of the later upload."""
         with self._store.reading() as connection:
             rows = connection.execute(_ACCEPTED.where(uploads.c.team_id == team.id)).all()
             if len({row.digest for row in rows}) < len({row.number for row in rows}):
@@ -269,7 +269,7 @@ class Uploads:
         }
 
     def waiting(self) -> list[Received]:
-        """In the order of building, in which an upload that the host failed to build comes last."""
+        """The queued uploads in build order. An upload that the host failed to build goes last."""
         return sorted(self._read(_WAITING), key=lambda each: each.failures)
 
     def latest(self) -> dict[str, Received]:
@@ -298,12 +298,12 @@ class Uploads:
         return Upload(upload.filename, bytes(data or b""))
 
     def settle(self, upload: Received, submission: Submission) -> None:
-        """Stores the result of its build. If it is a trial, its bout can now be played."""
+        """Stores the result of the upload's build. If the upload is a trial, queues its bout."""
         change = update(uploads).filter_by(id=upload.id)
         with self._store.writing() as connection:
             connection.execute(change.values(submission_id=submission.id, data=None))
             name = connection.scalar(select(teams.c.name).filter_by(id=upload.team_id))
-            if name != upload.team:  # It was renamed during the build.
+            if name != upload.team:  # The team was renamed during the build.
                 connection.execute(
                     update(submissions).filter_by(id=submission.id).values(name=name)
                 )
@@ -316,7 +316,7 @@ class Uploads:
 
 
 def require_fewer(times: Iterable[float], most: int, seconds: int, what: str) -> None:
-    """Refuses one more if `most` of the `times` lie within the last `seconds`."""
+    """Raises TooOftenError if at least `most` of the `times` lie within the last `seconds`."""
     since = time.time() - seconds
     if len(recent := sorted((each for each in times if each > since), reverse=True)) >= most:
         raise TooOftenError(f"The limit is {most} {what}", recent[most - 1] - since)

@@ -1,4 +1,4 @@
-"""How each version did on the ladder, the replaced ones too."""
+"""How each version did on the ladder, including versions that have been replaced."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,14 +12,14 @@ class Career(NamedTuple):
     games: int
     faults: int
     rating: float | None
-    """None without a game that counts."""
+    """None if the version has no game that counts."""
     low: float
     high: float
 
 
 def careers(store: Store, ladder: Tournament) -> dict[tuple[str, str], Career]:
-    """By name and version. All versions are rated together, from all their games, on a scale on
-    which those that play now have the standings' mean."""
+    """Each version's results, by bot name and version. All versions are rated together from all
+    their games, on a scale where the versions that play now have the standings' mean rating."""
     sums = store.sums(ladder)
     if not (sums.stages and sums.entries):
         return {}

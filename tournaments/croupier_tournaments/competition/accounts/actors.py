@@ -46,7 +46,7 @@ class Actor:
 
     @property
     def name(self) -> str:
-        """For the audit trail, which only the staff read."""
+        """The actor's name in the audit trail, which only the staff read."""
         if self.member:
             return self.member.label
         return f'The team "{self.team.name}"' if self.team else "The organiser"
@@ -69,8 +69,8 @@ def as_member(connection: Connection, member: Member) -> Actor:
 
 
 def holder_of(connection: Connection, secret: str) -> Actor:
-    """Raises NotAllowedError if the secret is nobody's. It may be pasted from a message, with
-    invisible marks around it, or as the whole of a personal link."""
+    """Raises NotAllowedError if the secret is nobody's. The secret may be pasted from a message,
+    with invisible marks around it, or as the whole of a personal link."""
     hash = hashed("".join(filter(str.isalnum, likeness(secret.rpartition("#")[2]))))
     if team := connection.scalar(select(teams.c.id).where(teams.c.secret_hash == hash)):
         return as_team(connection, team)

@@ -31,7 +31,7 @@ class HeldCredentials(NamedTuple):
 
 
 class Credentials:
-    """Any thread may use it. Only a secret's hash is kept."""
+    """Members' ways to sign in. Thread-safe. Only the hash of a secret is stored."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -45,9 +45,9 @@ class Credentials:
     def issue(self, people: Sequence[Member], form: str, reset: bool) -> dict[int, str]:
         """Gives a secret to each of the people who has none, and returns those secrets by id.
 
-        With `reset` they all get one, are signed out, and have their accounts at the provider
-        forgotten. If the same `form` comes again, it changes nothing, and gets those of its
-        secrets that still work.
+        With `reset` they all get a new secret, are signed out, and have their accounts at the
+        provider forgotten. Sending the same `form` again changes nothing, and returns the secrets
+        that it issued before, if they still work.
         """
         key, made = hashed(f"personal {form} {reset}"), {}
         with self._store.writing() as connection:
@@ -81,7 +81,7 @@ class Credentials:
 
     def member_with(self, account: Account) -> Actor:
         """An account's first sign-in finds its member by the identity, and ties the two together.
-        From then on only the account counts, since an address can change or pass to another."""
+        From then on only the account counts, since an address can change or be reassigned."""
         tie = {"issuer": account.issuer, "subject": account.subject}
         with self._store.writing() as connection:
             tied = members.c.issuer == account.issuer, members.c.subject == account.subject

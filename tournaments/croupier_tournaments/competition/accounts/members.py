@@ -23,7 +23,8 @@ class Member(NamedTuple):
     identity: str
     """An address, a login or a student number, as it was written."""
     likeness: str | None
-    """Unique in the class. None if the member has no identity, or one that another member has."""
+    """The identity in normalised form, which is unique in the class. None if the member has no
+    identity, or if another member already holds the same identity."""
     name: str
     cells: dict[str, str]
     """The member's row of the class list, by heading."""
@@ -41,7 +42,7 @@ class Member(NamedTuple):
 
 
 def members_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Member]:
-    """In the order in which they joined the class."""
+    """The matching members, in the order in which they joined the class."""
     query = select(*(members.c[name] for name in Member._fields)).where(*conditions)
     found = map(Member._make, connection.execute(query.order_by(members.c.id)))
     return [member._replace(cells=dict(member.cells)) for member in found]
@@ -81,7 +82,8 @@ def insert_member(
 
 
 def update_member(connection: Connection, member: Member, **values: Any) -> None:
-    """Every change of one member goes through here, and ends the access that it outdates."""
+    """Changes a member, and revokes the secrets and sessions that the change makes invalid. Every
+    change to a single member must go through this function."""
     if values.get("identity", member.identity) != member.identity:
         values["likeness"] = likeness(values["identity"])
     new = member._replace(**{key: values[key] for key in values.keys() & Member._fields})
@@ -108,7 +110,8 @@ def _note_members(connection: Connection, team_id: int | None) -> None:
 
 
 def _pass_identity_on(connection: Connection, member: Member) -> None:
-    """An earlier release let two rows have one identity. When the first goes, the next holds it."""
+    """Gives the identity that `member` is giving up to the next member who was listed with it. Only
+    a database from an earlier release can have two members with the same identity."""
     others = members_where(connection, members.c.likeness.is_(None), members.c.dropped.is_(None))
     if heir := next((m for m in others if likeness(m.identity) == member.likeness), None):
         connection.execute(
@@ -137,13 +140,13 @@ def restore_member(connection: Connection, member: Member) -> None:
 
 
 class Members:
-    """Any thread may use it. Each change is in the audit trail, and making it twice is harmless."""
+    """Thread-safe. Each change is recorded in the audit trail, and is harmless to repeat."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def all(self) -> list[Member]:
-        """With the assistants, and those who were dropped."""
+        """Includes the assistants and the members who were dropped."""
         return self._where()
 
     def students(self) -> list[Member]:
@@ -163,7 +166,7 @@ class Members:
     def add(
         self, identity: str, name: str = "", team: Team | None = None, role: Role = "student"
     ) -> Member:
-        """Someone who was dropped comes back, with the row that they had."""
+        """Adding someone who was dropped restores their existing row."""
         identity, name, team_id = identity_of(identity), name_of(name), team.id if team else None
         with self._store.writing() as connection:
             its = members.c.likeness == likeness(identity)

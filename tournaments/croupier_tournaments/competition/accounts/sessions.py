@@ -13,7 +13,7 @@ from croupier_tournaments.store.schema.competition import members, sessions
 
 SESSION_SECONDS = 14 * 86_400
 _MOST = 50
-"""The sessions that one member, one team or the organiser may have. The oldest make way."""
+"""The most sessions for one member, one team or the organiser. Beyond that, the oldest end."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,7 @@ class Session(Actor):
 
     token: str = field(repr=False)
     notice: str = ""
-    """A refusal that is still to be shown."""
+    """A message that the user has yet to be shown, such as why a request was refused."""
 
     @property
     def form_token(self) -> str:

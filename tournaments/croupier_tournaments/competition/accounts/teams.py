@@ -40,15 +40,15 @@ class Team(NamedTuple):
     id: int
     name: str
     disqualified: float | None
-    """Since when."""
+    """The Unix time at which the team was disqualified, or None."""
     extension: float | None
     former_names: list[str] | None
     unplayed_names: list[str] | None
-    """Those that it gave up before it played. Another team may take them."""
+    """Names that the team gave up before it played. Another team may take them."""
 
     @property
     def names(self) -> list[str]:
-        """All under which it may have played, the present one last."""
+        """Every name under which the team may have played, with its current name last."""
         return [*(self.former_names or ()), self.name]
 
 
@@ -62,10 +62,10 @@ def hashed(secret: str) -> str:
 
 
 def new_secret(form: str | None = None, purpose: str = "") -> str:
-    """Its first letter keeps a spreadsheet from taking it for a number.
+    """A secret starts with a letter, so that a spreadsheet does not take it for a number.
 
-    `form` is random, known to one browser, and never stored. The secret then follows from it, so a
-    form that is sent again shows the same one.
+    `form` is a web form's random id, which only one browser knows and which is never stored. If it
+    is given, the secret is derived from it, so a form that is sent again shows the same secret.
     """
     return "s" + (hashed(f"secret {form} {purpose}")[:32] if form else secrets.token_hex(16))
 
@@ -85,26 +85,26 @@ def is_team(bot: str) -> bool:
 
 
 def likeness(name: str) -> str:
-    """Without the differences that a reader would miss: case, spaces, invisible marks."""
+    """Normalises a name for comparison, ignoring letter case, spaces and invisible marks."""
     folded = unicodedata.normalize("NFKC", name).casefold().translate(_ARABIC_AS_PERSIAN)
     return "".join(c for c in folded if unicodedata.category(c) not in ("Cf", "Zs"))
 
 
 def teams_where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Team]:
-    """By name, without those that were removed."""
+    """The matching teams, sorted by name. Removed teams are left out."""
     found = map(Team._make, connection.execute(_TEAMS.where(*conditions)))
     return sorted(found, key=lambda team: team.name.casefold())
 
 
 def made_by(connection: Connection, form: str) -> dict[str, str]:
-    """The secrets of the teams that this form has made, by name, as far as they still work."""
+    """The secrets that still work, by team name, of the teams that this web form created."""
     rows = connection.execute(select(teams).order_by(teams.c.id))
     its = ((row, new_secret(form, row.likeness)) for row in rows)
     return {row.name: secret for row, secret in its if hashed(secret) == row.secret_hash}
 
 
 class Teams:
-    """Any thread may use it. Only a secret's hash is kept."""
+    """Thread-safe. Only the hash of a secret is stored."""
 
     def __init__(self, store: Store, most: int, reserved: Iterable[str]) -> None:
         self._store, self._most, self._reserved = store, most, set(map(likeness, reserved))
@@ -124,7 +124,7 @@ class Teams:
             return [team for team in teams_where(connection, possible) if name in team.names]
 
     def never_with_members(self) -> set[int]:
-        """The ids of the teams whose people the site has never known."""
+        """The ids of the teams that have never had a member on record."""
         with self._store.reading() as connection:
             return {team.id for team in teams_where(connection, teams.c.had_members.is_(None))}
 
@@ -164,7 +164,9 @@ class Teams:
         return secret
 
     def _require_free(self, connection: Connection, name: str, own: int = 0) -> None:
-        """Games and their notes go by name, so a name that may have played stays its team's."""
+        """Refuses a name that a baseline reserves, or under which another team may have played.
+        Games and their notes identify a team by name, so a name that has played cannot be
+        reused."""
         if likeness(name) in self._reserved:
             raise InputError(f'"{name}" is the name of a baseline.')
         left = teams.c.former_names.is_not(None) | ~_PRESENT
@@ -174,7 +176,7 @@ class Teams:
             raise InputError(f'Another team has played as "{name}". Choose another name.')
 
     def whose(self, secret: str) -> Team:
-        """The team whose secret has just been made. `actors.holder_of` takes what a user typed."""
+        """The team of a newly made secret. For a secret that a user typed, use `holder_of`."""
         its = select(*TEAM_COLUMNS).where(teams.c.secret_hash == hashed(secret))
         with self._store.reading() as connection:
             return Team._make(connection.execute(its).one())
@@ -186,7 +188,7 @@ class Teams:
             return set(connection.scalars(retired))
 
     def reset_secret(self, team: Team, form: str) -> str:
-        """Whoever signed in with the old one is signed out, and loses any token that they made."""
+        """Also signs out whoever used the old secret, and revokes the team's remote bot token."""
         secret, key = new_secret(form, f"team {team.id}"), hashed(f"reset {form} {team.id}")
         hash = select(teams.c.secret_hash).where(teams.c.id == team.id)
         with self._store.writing() as connection:
@@ -221,7 +223,7 @@ class Teams:
                 record(connection, f'{change} "{team.name}"')
 
     def rename(self, team: Team, written: str) -> None:
-        """Its uploads in the registry and its entries on the current ladder are renamed with it."""
+        """Also renames the team's uploads in the registry and its entries on the current ladder."""
         key = likeness(name := team_name(written))
         its = select(*TEAM_COLUMNS).where(teams.c.id == team.id)
         sent = select(uploads.c.submission_id).where(uploads.c.team_id == team.id)
@@ -246,8 +248,8 @@ class Teams:
             record(connection, f'Renamed "{team.name}" to "{name}"')
 
     def remove(self, team: Team) -> None:
-        """Its row stays for what refers to it, with a likeness and a hash that nothing matches.
-        Its members stay in the class, with no team."""
+        """The team's row stays, because other rows refer to it, but no name or secret matches it
+        any more. The team's members stay in the class, with no team."""
         gone = f"removed {team.id}"
         with self._store.writing() as connection:
             if connection.scalar(select(teams.c.id).where(teams.c.id == team.id, _PRESENT)):
@@ -259,8 +261,8 @@ class Teams:
 
 
 def retire_secret(connection: Connection, id: int) -> None:
-    """Someone who leaves a team may know its secret, be signed in with it, or hold its remote
-    bot's token, so all three must end."""
+    """Someone who leaves a team may know its secret, be signed in with it, or hold its remote bot's
+    token, so this revokes the secret, its sessions and the token."""
     team = connection.execute(select(teams).where(teams.c.id == id)).one()
     _revoke_token(connection, id, team.name, "a member left")
     if not team.secret_hash.startswith(RETIRED):

@@ -11,18 +11,18 @@ _MAX_ADDRESSES = 100_000
 
 
 class Throttle:
-    """Any thread may use it. It forgets everything when the process ends."""
+    """Thread-safe. The counts are kept in memory, so a restart resets them."""
 
     def __init__(
         self, times: int, minutes: int, what: str, whose: str = "from one address"
     ) -> None:
         self.limit = f"{times} {what} {whose} in {minutes} minutes"
         self._times, self._seconds = times, 60 * minutes
-        self._recent: dict[str, list[float]] = {}  # the longest idle comes first
+        self._recent: dict[str, list[float]] = {}  # the address idle longest comes first
         self._lock = threading.RLock()
 
     def count(self, address: str) -> None:
-        """Raises TooOftenError if the address has used up its share."""
+        """Raises TooOftenError if the address has reached the limit."""
         with self._lock:
             recent = self._allowed(address)
             self._recent.pop(network(address), None)
@@ -31,8 +31,8 @@ class Throttle:
                 del self._recent[next(iter(self._recent))]
 
     def guess(self, address: str, right: bool) -> None:
-        """Counts only a wrong one. Over the limit a right one is refused too, or guessing could go
-        on."""
+        """Only wrong guesses count towards the limit. Once the limit is reached, a right guess is
+        refused too, since otherwise guessing could go on."""
         with self._lock:
             if right:
                 self._allowed(address)
@@ -48,7 +48,7 @@ class Throttle:
 
 
 def network(address: str) -> str:
-    """One IPv6 subscriber has a whole /64."""
+    """The key under which an address is counted. For IPv6 that is the /64 of one subscriber."""
     with suppress(ValueError):
         ip = IPv6Address(address)
         return str(ip.ipv4_mapped or ip_network((int(ip), 64), strict=False))

@@ -1,4 +1,4 @@
-"""A bot's moves in a fixed set of positions. They outlast a port to another language."""
+"""A bot's moves in a fixed set of positions. They reveal a copy even in another language."""
 
 import threading
 import time
@@ -15,14 +15,15 @@ from croupier_server.terms import Terms
 
 POSITIONS = 200
 SECONDS = 120
-"""Then a bot is asked no more."""
+"""The time that a bot has for all the positions. Any that remain count as NO_CHOICE."""
 NO_CHOICE = -1
 
 
 def choices(program: Program, terms: Terms, stopping: threading.Event) -> list[int]:
-    """For each position, the place of the bot's move among the legal ones.
+    """For each position, the index of the bot's move among the legal moves.
 
-    It sees one seat's turns of whole games, in order, so a bot that remembers is not confused.
+    The bot is shown one seat's turns of whole games, in order, so a bot that remembers is not
+    confused.
     """
     made: list[int] = []
     with Consultant(program, terms, Deal(bytes(32))) as bot:
@@ -44,7 +45,8 @@ def _padded(made: list[int]) -> list[int]:
 
 @cache
 def _games(rules: Rules) -> list[tuple[list[State], Outcome]]:
-    """Enough to hold POSITIONS in which there is a choice."""
+    """Fixed games, each as one seat's turns and the outcome. Together they have at least POSITIONS
+    turns with more than one legal move."""
     rng, open_choices = Random(0), 0
     games: list[tuple[list[State], Outcome]] = []
     while open_choices < POSITIONS:
@@ -60,5 +62,5 @@ def _games(rules: Rules) -> list[tuple[list[State], Outcome]]:
 
 
 def _plausible(state: State, rng: Random) -> Move:
-    """Good bots rarely stop early, and positions are to look like theirs."""
+    """A random move that does not stop early, so that positions resemble those of good bots."""
     return rng.choice([move for move in state.legal if not move.stop])

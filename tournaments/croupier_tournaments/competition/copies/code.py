@@ -1,4 +1,4 @@
-"""What is a bot's own in its files, as against the kit's, and where two bots have it in common."""
+"""Separates a bot's own code from the starter kit's, and finds the code that two bots share."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from croupier.text import printable_bytes
 from croupier_tournaments.kits.files import LANGUAGES, kit_files
 
 MAX_SOURCE = 1 << 19
-"""Of a bot's own source, the smallest files first."""
+"""The most bytes of a bot's own source that are fingerprinted. The smallest files go first."""
 _SECONDS = 120
 _SOURCE = re.compile(r"\.(py|pl|pm|rb|lua|ts|[mc]?js|go|rs|java|kt|c|cc|cpp|cxx|h|hh|hpp)$")
 _NOT_THE_BOT = re.compile(r"(^|/)(bot\.toml|\.[^/]*|[^/]*\.(md|lock)|package-lock\.json|go\.sum)$")
@@ -44,12 +44,13 @@ def own_files(files: Files) -> dict[str, bytes]:
 
 
 def digests(files: Files) -> dict[str, str]:
-    """The files' names, by content."""
+    """The files' names, by the SHA-256 of their content."""
     return {hashlib.sha256(data).hexdigest(): name for name, data in files.items()}
 
 
 def fingerprints(files: Files, language: str) -> dict[int, Lines] | None:
-    """They outlast new names, comments and layout. None if the code cannot be read in time."""
+    """Hashes of pieces of the code, each with its lines. Changing names, comments or layout does
+    not change the hashes. None if reading the code fails or takes too long."""
     kit = _kit(language) if language in LANGUAGES else {}
     try:
         done = subprocess.run(
@@ -83,7 +84,7 @@ def passages(
 
 
 def house_files(bot: str) -> dict[str, bytes]:
-    """Its module, and those of the house and the solver that it rests on."""
+    """The source of a house bot's module, and of the house and solver modules that it imports."""
     files: dict[str, bytes] = {}
     modules = [f"croupier_bot.house.{bot}"]
     while modules:

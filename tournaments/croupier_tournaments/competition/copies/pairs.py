@@ -17,7 +17,7 @@ SIMILAR_CODE, SAME_CHOICES = 0.4, 0.9
 MOST_PAIRS = 100
 _LIKE_THE_KIT = 0.98
 _FEWEST_MARKS, _FEWEST_POSITIONS = 30, 50
-_CROWD = 10  # teams, from which on code that most of them have is taken for the course's own
+_CROWD = 10  # with at least this many teams, code that most of them share counts as course material
 _PASSAGES, _LINES, _COLUMNS = 3, 25, 160
 
 
@@ -31,13 +31,13 @@ class Pair(NamedTuple):
     other: Subject
     same_content: bool
     code_share: float
-    """Of the smaller bot's own code, what the other has too."""
+    """The fraction of the smaller bot's own code that the other bot has too."""
     agreed: int
     asked: int
-    """The positions that both answered."""
+    """The number of positions in which both bots gave a move."""
     same_choices: bool
     theirs_alone: int = 0
-    """The choices that they share, and no other bot made."""
+    """The number of positions in which both bots made the same move, and no other bot made it."""
     same_files: Sequence[str] = ()
     passages: Sequence[tuple[Excerpt, Excerpt]] = ()
 
@@ -53,10 +53,10 @@ class Pair(NamedTuple):
 
 class Likenesses(NamedTuple):
     pairs: list[Pair]
-    """The strongest first, and at most MOST_PAIRS of `found`."""
+    """At most MOST_PAIRS of the `found` pairs, with the strongest evidence first."""
     found: int
     usual_agreement: float | None
-    """The median, over all pairs."""
+    """The median, over all pairs, of the share of positions in which both made the same move."""
     like_the_kit: list[Subject]
     """Teams that play as the starter kit does. Their choices are no evidence."""
     gaps: list[tuple[Subject, str]]

@@ -1,7 +1,8 @@
 """Fingerprints source code with copydetect. Run as a process, with JSON in and out.
 
-A lexer can take very long over odd input, and copydetect loads a plotting library. The host is
-spared both. Python's hash must be seeded alike in every run.
+A lexer can take very long over odd input, and copydetect loads a plotting library. A separate
+process keeps both out of the host. PYTHONHASHSEED must be the same in every run, or the
+fingerprints would differ.
 """
 
 import json
@@ -11,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 from copydetect.utils import filter_code, hashed_kgrams, winnow
 
-# In characters of code without spaces or comments, in which each name is one letter.
+# Both count characters, after spaces and comments are removed and each name is cut to one letter.
 _LENGTH, _WINDOW = 30, 4
 
 
@@ -26,7 +27,7 @@ def _marks(name: str, code: str, kit: set[int]) -> Iterator[tuple[int, str, int,
     places, removed = offsets[:, 0], np.maximum.accumulate(offsets[:, 1])
 
     def line(at: int) -> int:
-        # An entry says how much was removed before its own token, so the next one is read.
+        # An offset says how much text was removed before its token, so use the next one after `at`.
         shift = removed[min(int(np.searchsorted(places, at)), len(removed) - 1)]
         return int(np.searchsorted(line_ends, at + shift)) + 1 + len(code) - len(text)
 

@@ -1,4 +1,4 @@
-"""Examines one bot. What is found stays in the cache, so a restart repeats none of it."""
+"""Collects a bot's fingerprints and choices. They are cached on disk, so they survive a restart."""
 
 import json
 import sys
@@ -15,24 +15,24 @@ from croupier_tournaments.competition.copies import code
 from croupier_tournaments.competition.copies.choices import NO_CHOICE, POSITIONS, choices
 from croupier_tournaments.submissions.build.cache import locked, slot_for
 
-_METHOD = "1"  # rises when the fingerprints or the positions change
+_METHOD = "1"  # part of the cache key: raise it when the fingerprints or the positions change
 
 
 class Subject(NamedTuple):
     name: str
     version: str
-    """Differs whenever its files do."""
+    """Changes whenever the bot's files change."""
     language: str
     files: Callable[[], code.Files]
     program: Callable[[], Program]
     team_id: int | None = None
-    """None for a bot of ours."""
+    """None for a house bot or the starter kit."""
 
 
 class Traits(NamedTuple):
     subject: Subject
     files: dict[str, str]
-    """The names of its own files, by a hash of their content."""
+    """The names of the bot's own files, by a hash of their content."""
     marks: dict[int, code.Lines]
     choices: list[int]
     gaps: list[str]
@@ -70,10 +70,10 @@ def examine(subject: Subject, terms: Terms, stopping: threading.Event) -> Traits
 
 
 def _kept(file: Path, find: Callable[[], list[Any] | None]) -> list[Any] | None:
-    """A failure is not kept."""
+    """The result of `find`, cached in `file`. None means a failure, and is not cached."""
     try:
         return list(json.loads(file.read_bytes()))
-    except (FileNotFoundError, ValueError):  # a kill may have cut it short
+    except (FileNotFoundError, ValueError):  # a kill may have truncated the file
         if (found := find()) is not None:
             file.write_text(json.dumps(found))
         return found

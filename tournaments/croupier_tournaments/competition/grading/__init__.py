@@ -1,1 +1,1 @@
-"""Grades: each student's results and points, and the files that take them to the school."""
+"""Grades: each student's results and points, and their export to the school's systems."""

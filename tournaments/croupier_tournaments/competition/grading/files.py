@@ -28,9 +28,9 @@ class Gradebook(NamedTuple):
 
     text: str
     left_out: list[Member]
-    """The students for whom it has no row, because the system could not tell who they are."""
+    """The students for whom the file has no row, because the system could not tell who they are."""
     key: str = ""
-    """For Moodle, the heading of the column by which it finds the students."""
+    """For Moodle, the heading of the column by which Moodle finds the students."""
 
 
 def grades_csv(competition: Competition) -> str:
@@ -84,7 +84,7 @@ def _final(row: Standing | None, columns: list[str]) -> list[_Cell]:
 
 
 def for_canvas(competition_name: str, rows: list[GradeRow]) -> Gradebook:
-    """Canvas wants these headings in this order, and takes every later one for an assignment."""
+    """Canvas wants these headings in this order, and takes any later heading for an assignment."""
     items = graded_items(rows)
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
     lines: list[list[_Cell]] = [
@@ -106,8 +106,9 @@ def for_canvas(competition_name: str, rows: list[GradeRow]) -> Gradebook:
 
 
 def for_moodle(competition_name: str, rows: list[GradeRow]) -> Gradebook:
-    """Moodle finds students by one column, and refuses the whole file if one cell of it is blank
-    or unknown. So the file uses whichever column most students have, and has only those."""
+    """Moodle finds students by one column, and refuses the whole file if one cell of it is blank or
+    unknown. So the file uses whichever column most students have, and leaves out the other
+    students."""
     students = [(row.student, row) for row in rows if row.student]
 
     def having(key: Callable[[Member], str]) -> dict[int, str]:
@@ -128,7 +129,8 @@ def for_moodle(competition_name: str, rows: list[GradeRow]) -> Gradebook:
 
 
 def graded_items(rows: list[GradeRow]) -> list[Item]:
-    """Those for which a student has points. An empty column would only wipe the school's."""
+    """The items for which any student has points. Importing an empty column would only erase the
+    grades that the school's system already has."""
     grades = [row.grade for row in rows if row.student]
     items = grades[0].points if grades else {}
     return [item for item in items if any(grade.points[item] is not None for grade in grades)]
@@ -161,7 +163,8 @@ def _number(points: float | None) -> str:
 
 
 def _distinct(ours: list[str], theirs: list[str]) -> Iterator[str]:
-    """Spreadsheets and course systems look a column up by its heading, whatever its case."""
+    """Makes each heading in `ours` unique by a prefix, since spreadsheets and course systems look a
+    column up by its heading, whatever its case."""
     taken = {heading.casefold() for heading in theirs}
     for heading in ours:
         while heading.casefold() in taken:

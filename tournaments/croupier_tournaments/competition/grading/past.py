@@ -1,6 +1,6 @@
 """The grades of past seasons, as each student and each team may read their own.
 
-They are stored when the season ends, so they stay as they were when a student changes teams.
+Grades are stored when the season ends, so a student's later change of team does not alter them.
 """
 
 from typing import NamedTuple
@@ -21,13 +21,13 @@ class GradePart(NamedTuple):
     result: str
     points: float | None = None
     most: float = 0
-    """0 if it was worth no points."""
+    """The most points that could be earned. 0 if this part was not graded."""
 
 
 class PastGrade(NamedTuple):
     season: int
     team: str | None
-    """Its name at the time."""
+    """The team's name when the season ended."""
     parts: list[GradePart]
     total: float | None
 
@@ -48,7 +48,7 @@ def grades_to_save(competition: Competition) -> list[dict[str, object]]:
 
 
 def past_grades_of(store: Store, actor: Actor) -> list[PastGrade]:
-    """A member's own, or the team's for whoever used its secret. The latest comes first."""
+    """A member's own grades, or the team's if the actor used a team's secret. Latest first."""
     if actor.member:
         own = own_grades.c.member_id == actor.member.id
     elif actor.team:

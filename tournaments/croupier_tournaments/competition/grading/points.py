@@ -12,17 +12,17 @@ from croupier_tournaments.store import Store
 from croupier_tournaments.store.schema.competition import grade_rules
 
 MAX_POINTS = 100
-"""For one milestone or the final. Moodle gives a new grade item this range."""
+"""The most points for one milestone or the final. Moodle gives a new grade item this range."""
 
 
 class Rule(NamedTuple):
-    """Whatever is worth no points is not graded."""
+    """A milestone or a final that is worth no points is not graded."""
 
     milestones: dict[str, float]
     """The points for a pass, by the milestone's name."""
     first: float = 0
     last: float = 0
-    """With `first`, the points for the last and the first team of the final."""
+    """The points for the last team of the final. `first` has the points for the best team."""
     benefit_of_doubt: bool = False
     """Whether a team is behind another only if their ranges of ranks do not overlap."""
 
@@ -42,7 +42,7 @@ class Rule(NamedTuple):
 
 
 def points_in(written: str) -> float:
-    """A number of points as a person typed it. An empty text is none."""
+    """Parses a number of points that a person typed. An empty text means 0."""
     try:
         points = round(float(written.strip() or 0), 2)
     except ValueError:

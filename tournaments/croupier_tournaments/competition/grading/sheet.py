@@ -47,15 +47,15 @@ class Grade(NamedTuple):
 
 class GradeRow(NamedTuple):
     student: Member | None
-    """None for a team that never had a member, and so stands for people whom we do not know."""
+    """None in the single row of a team that has never had a member on record."""
     grade: Grade
     twice: bool = False
     """Whether another student has the same identity, which an earlier release allowed."""
 
 
 class GradeSheet:
-    """The grades at one moment. Ranks wait until the final is played, so that no passing state is
-    taken for a grade."""
+    """The grades at one moment. Ranks wait until the final is played, so that provisional standings
+    are not taken for a grade."""
 
     def __init__(
         self, competition: Competition, for_staff: bool, final: Standings | None = None
@@ -77,7 +77,7 @@ class GradeSheet:
         self._remote = RemoteBots(competition).seated("final")
 
     def rows(self) -> list[GradeRow]:
-        """By team, and then the students who have none."""
+        """The rows in order of team, followed by the students who have no team."""
         students, rows = self._competition.members.students(), []
         identities = Counter(likeness(each.identity) for each in students if each.identity)
         unknown = self._competition.teams.never_with_members()

@@ -10,7 +10,7 @@ APART, TOGETHER = "apart", "together"
 
 
 class Choices(NamedTuple):
-    """What is left empty is worked out from the file, or else asked."""
+    """A field that is left empty is worked out from the file, or else the organiser is asked."""
 
     column: str = ""
     """The heading of the teams' column, or NO_COLUMN."""
@@ -26,6 +26,6 @@ class QuestionError(InputError):
     """The file cannot be read until the field `choice` of `Choices` is given one of `answers`."""
 
     def __init__(self, problem: str, question: str, choice: str, answers: Mapping[str, str]):
-        """`answers` has the words in which to offer each value."""
+        """`answers` maps each possible value to the label that the organiser sees."""
         super().__init__(problem)
         self.question, self.choice, self.answers = question, choice, answers

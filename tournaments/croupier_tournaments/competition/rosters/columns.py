@@ -8,7 +8,7 @@ from croupier.text import printable
 from croupier_tournaments.competition.accounts.members import Member
 from croupier_tournaments.competition.accounts.teams import likeness
 
-# Each set has headings as `meaning` gives them.
+# The headings in these sets are in the normalised form that `meaning` returns.
 TEAM = {"team", "teams", "teamname", "équipe", "equipe", "equipo", "تیم", "نامتیم"}
 GROUP = {"group", "groups", "groupname", "gruppe", "gruppen", "groupe", "groupes", "grupo", "گروه"}
 SECTION = {"section", "sections", "secciones", "tutorial", "tutorium", "lab", "class", "کلاس"}
@@ -20,7 +20,7 @@ NUMBER = {
 }
 CANVAS_ID = {"canvasuserid"}
 BARE_NUMBER = {"id", "number"}
-"""These may only count the rows, so they identify a student only if nothing else does."""
+"""Such a column may just number the rows, so it identifies students only if no other does."""
 FULL_NAME = {"fullname", "student", "member", "members", "vollständigername", "نامونامخانوادگی"}
 NAME = {"name", "names", "nom", "nombre", "نام"}
 FIRST_NAME = {"firstname", "givenname", "vorname", "prénom"}
@@ -41,7 +41,7 @@ def word(cell: str) -> str:
 
 @lru_cache(maxsize=1024)
 def meaning(heading: str) -> str:
-    """Makes "Member 2: e-mail" and "Email" the same."""
+    """Normalises a heading, so that "Member 2: e-mail" and "Email" are equal."""
     plain = re.sub(r"\d", "", word(heading))
     short = re.sub(r"^(member|student|your)", "", plain)
     return short if short in ADDRESS | LOGIN | NAMES else plain

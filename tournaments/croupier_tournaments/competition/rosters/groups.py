@@ -14,7 +14,7 @@ from croupier_tournaments.competition.rosters.choices import APART, TOGETHER, Qu
 from croupier_tournaments.competition.rosters.columns import cell_under, is_blank, meaning, word
 from croupier_tournaments.competition.rosters.people import Listed, check_letters
 
-# Moodle writes the last four, and those of several groups, where a group's name would be.
+# Moodle writes the last four of these, and the phrases in _SEVERAL, in place of a group's name.
 _NO_TEAM = {
     *("nogroup", "noteam", "notinagroup"),
     *("nogroups", "defaultgroup", "notamemberofanygroup"),
@@ -60,7 +60,7 @@ class _Groups:
     """Moodle lists all of a student's groups in one cell, such as "Team 1, Tutorial A".
 
     A group is a team if the organiser says so, if a team has its name, or if it is called "Team".
-    Whatever shares a cell with such a group is not a team, in any cell.
+    Any other group that shares a cell with such a group is not a team, in that cell or any other.
     """
 
     def __init__(self, cells: list[str], chosen: Sequence[str], known: Collection[str]) -> None:
@@ -69,7 +69,7 @@ class _Groups:
             cell: {likeness(p): p.strip() for p in cell.split(",") if word(p)} for cell in cells
         }
         seen = Counter(chain.from_iterable(set(map(frozenset, parts.values()))))
-        # A comma may also be part of one name, so a list needs a part that is known otherwise.
+        # A name may contain a comma, so split a cell only if a part is a team or occurs elsewhere.
         self._lists = {
             cell: its
             for cell, its in parts.items()
@@ -116,7 +116,7 @@ class Sections:
     """Two sections may each have a "Team 1", or one team may have members of two sections."""
 
     def __init__(self, headings: Collection[str], teams: Mapping[str, Team], answer: str) -> None:
-        """`headings` are the file's, without that of the teams. `teams` are by likeness."""
+        """`headings` omits the teams' column. `teams` is keyed by the `likeness` of each name."""
         if answer not in ("", APART, TOGETHER):
             raise InputError(f'sections are "{APART}" or "{TOGETHER}", not "{answer[:100]}"')
         meanings = set(map(meaning, headings))
@@ -127,7 +127,7 @@ class Sections:
         self, listed: list[Listed], matched: Mapping[int, Member], students: list[Member]
     ) -> list[Listed]:
         """Adds the section to the name of each team that needs it. `matched` has the member for
-        each place in `listed`."""
+        each index in `listed`."""
         listed = [self._in_divided_team(each) for each in listed]
         joining: dict[str, list[int]] = defaultdict(list)
         staying: dict[int | None, dict[int, str]] = defaultdict(dict)

@@ -31,8 +31,9 @@ def import_roster(
 ) -> dict[str, str]:
     """Makes all of the changes or none, and returns the new teams' secrets by name.
 
-    `agreed` is the fingerprint of the plan that was shown, and `drop` says whether to drop those
-    whom the file leaves out. A `form` sent again changes nothing, and gives the same secrets.
+    `agreed` is the fingerprint of the plan that was shown, and `drop` says whether to drop the
+    students whom the file leaves out. A `form` sent again changes nothing, and gives the same
+    secrets.
     """
     key = hashed(f"roster {form} {agreed}")
     with store.writing() as connection:

@@ -48,11 +48,11 @@ def _differ(one: str | None, other: str | None) -> bool:
 
 
 def match(listed: Sequence[Listed], members: Iterable[Member]) -> dict[int, Member]:
-    """The member whom each place in `listed` describes, where there is one.
+    """The member whom each row describes, if any, by the row's index in `listed`.
 
-    The identity decides. Failing that, an address, login or student number that both have does,
-    since a school's systems export different columns. A name counts only if one of the two has no
-    identity. Nobody is matched by something that two people have.
+    Rows are matched first by identity, and then by any address, login or student number that the
+    row and the member share, since a school's systems export different columns. A name counts only
+    if the row or the member has no identity. A value that two people share matches nobody.
     """
     left = {member.id: member for member in members}
     held = {member.likeness: member for member in left.values()}

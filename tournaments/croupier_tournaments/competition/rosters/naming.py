@@ -22,10 +22,10 @@ MAX_NAMED = 10
 
 
 def name_members(connection: Connection, team: Team, written: str) -> None:
-    """Puts the people into the team, in the transaction that makes it.
+    """Puts the people into the team, in the transaction that creates the team.
 
-    Anyone with the invite code can do this, so it never takes a student out of another team. Once
-    a class list has been imported, it cannot add to the class either.
+    Anyone with the invite code can do this, so it never takes a student out of another team. Once a
+    class list has been imported, it cannot add to the class either.
     """
     listed, members = _read(written), members_where(connection)
     matched, has_list = match(listed, members), any(member.cells for member in members)

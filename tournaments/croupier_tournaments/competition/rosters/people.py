@@ -1,4 +1,4 @@
-"""Reads the people in a class list's rows. Their teams are still as the file writes them."""
+"""Reads the people in a class list's rows. Team names are left as the file writes them."""
 
 import re
 from collections import Counter

@@ -26,10 +26,10 @@ class Student(NamedTuple):
     team: str
     """Empty for no team."""
     member: Member | None
-    """As they are now."""
+    """The student's record before the import. None for a new student."""
     old_team: str
     edits: list[str]
-    """Each change other than the team's, in words."""
+    """A description of each change, other than a change of team."""
 
     @property
     def kind(self) -> Kind:
@@ -47,7 +47,7 @@ class ListedTeam(NamedTuple):
 class ImportPlan(NamedTuple):
     column: str | None
     identity: str | None
-    """With `column`, the headings under which the identities and the teams were read."""
+    """The heading of the identities' column. `column` is the heading of the teams' column."""
     teams: list[ListedTeam]
     students: list[Student]
     gone: list[Member]
@@ -80,7 +80,7 @@ class ImportPlan(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
-        """Differs if the class has changed meanwhile in a way that makes this another plan."""
+        """A hash of the plan, to detect that the class changed between preview and import."""
         return hashed(ascii(self).encode().hex())
 
     def to_json(self) -> dict[str, Any]:
@@ -103,8 +103,9 @@ class ImportPlan(NamedTuple):
 def plan_import(
     table: Table, choices: Choices, members: Sequence[Member] = (), teams: Sequence[Team] = ()
 ) -> ImportPlan:
-    """Compares the file with a class's members and teams. Raises QuestionError for a choice that
-    is needed, and InputError for a fault. Their messages go after the file's name."""
+    """Compares the file with a class's members and teams. Raises QuestionError for a choice that is
+    needed, and InputError for a mistake in the file. Both messages are worded to follow the file's
+    name."""
     layout = Layout(table, choices)
     listed, skipped = layout.read()
     # A file may still have the name that a team had before it was renamed.
@@ -157,11 +158,11 @@ def _note_team(
 def _student(
     each: Listed, member: Member | None, old_team: str, column: str | None, chosen: bool
 ) -> Student:
-    """`column` has the teams, and `chosen` is true if the identities' column was chosen."""
+    """`column` is the teams' heading. `chosen` is whether the user chose the identity column."""
     team = old_team if each.team is None else each.team
     if not member:
         return Student(each.line, each.identity, each.name, each.cells, team, None, "", [])
-    # A file with fewer columns than the last one takes nothing away.
+    # The member keeps the cells of any columns that this file lacks.
     headings = {likeness(heading): heading for heading in member.cells}
     cells = member.cells | {headings.get(likeness(h), h): cell for h, cell in each.cells.items()}
     identity, name = _identity(each, member, cells, chosen), each.name or member.name

@@ -39,7 +39,7 @@ _SAVE_AGAIN = 'save it as .xlsx with no password, or as "CSV UTF-8"'
 class Row(NamedTuple):
     line: int
     cells: list[str]
-    """Up to the last that is filled. There is at least one."""
+    """The cells up to the last one that is filled. The list is never empty."""
 
     @property
     def filled(self) -> int:
@@ -47,13 +47,14 @@ class Row(NamedTuple):
 
 
 Sheet = list[Iterator[Row]]
-"""Its rows in each way that they can be read: for a text, once for each possible separator."""
+"""A sheet's rows in each possible reading. A text file has a reading for each separator."""
 
 
 def sheets(data: bytes, encoding: str | None = None) -> list[Sheet]:
     """A workbook's visible sheets, the open one first, or a text as one sheet.
 
-    `encoding` is for a text that is not Unicode. Errors go after the file's name.
+    `encoding` is for a text that is not Unicode. Error messages are worded to follow the file's
+    name.
     """
     if len(data) > MAX_SIZE:
         raise InputError(f"is larger than the limit of {MAX_SIZE >> 20} MiB")
@@ -91,19 +92,19 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _workbook(data: bytes) -> list[list[tuple[int, list[str]]]]:
-    """One row and one column past the limits, so that going beyond them is noticed."""
+    """Reads one row and one column past the limits, so that an oversized sheet is noticed."""
     from openpyxl import load_workbook
 
     try:
         unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if unpacked > MAX_UNPACKED:
             raise InputError(f"unpacks to more than the limit of {MAX_UNPACKED >> 20} MiB")
-        with warnings.catch_warnings(action="ignore"):  # about styles and the like
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns about styles and the like
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             found = []
             for sheet in sorted(visible, key=lambda each: each is not book.active)[:MAX_SHEETS]:
-                sheet.reset_dimensions()  # many programs write them wrong
+                sheet.reset_dimensions()  # many programs store a sheet's size wrongly
                 rows = enumerate(islice(sheet.values, MAX_ROWS + 1), 1)
                 shown = ((n, list(map(_shown, row[: MAX_COLUMNS + 1]))) for n, row in rows)
                 found.append([(line, cells) for line, cells in shown if any(cells)])

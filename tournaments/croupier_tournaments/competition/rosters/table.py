@@ -22,16 +22,17 @@ _ROWS_ABOVE = 20
 
 class Table(NamedTuple):
     line: int
-    """The header's."""
+    """The line number of the header."""
     columns: list[str]
-    """No two are the same."""
+    """The headings, which are all different."""
     rows: dict[int, dict[str, str]]
     """By line, each row's cells by heading."""
 
 
 def read_table(data: bytes, encoding: str | None = None, heading: str = "") -> Table:
-    """`heading` is one that the header is known to have. The encoding is never guessed, since a
-    wrong guess would change names unnoticed. An error's message goes after the file's name."""
+    """`heading`, if given, is known to be in the header and helps to find it. The encoding is never
+    guessed, since a wrong guess would change names unnoticed. Error messages are worded to follow
+    the file's name."""
     header, *rows = _first_table(sheets(data, encoding), word(heading))
     rows = [row for row in rows if not _is_remark(row, header, rows[-1])]
     for row in rows:
@@ -43,7 +44,7 @@ def read_table(data: bytes, encoding: str | None = None, heading: str = "") -> T
 
 
 def _first_table(book: list[Sheet], asked: str) -> list[Row]:
-    """Of the first sheet that has a heading which we know, or else the first that has rows."""
+    """The table of the first sheet with a known heading, or else of the first sheet with rows."""
     first: list[Row] = []
     for sheet in book:
         headed, rows = _table(sheet, asked)
@@ -76,7 +77,7 @@ def _table(ways: Sheet, asked: str) -> tuple[bool, list[Row]]:
 
 
 def _is_remark(row: Row, header: Row, last: Row) -> bool:
-    """The header again, a comment, a ruled line, or the totals at the foot of a table."""
+    """Whether the row is a repeated header, a comment, a ruled line or a table's final totals."""
     first = row.cells[0]
     return (
         (row.filled == header.filled and word("".join(row.cells)) == word("".join(header.cells)))
@@ -87,7 +88,7 @@ def _is_remark(row: Row, header: Row, last: Row) -> bool:
 
 
 def _headings(header: Row, rows: list[Row]) -> dict[str, int]:
-    """Where each column is, by a name that no other has."""
+    """Each column's index, by heading. Blank and repeated headings are given unique names."""
     headings: dict[str, int] = {}
     for at, cell in enumerate(header.cells):
         if cell or any(any(row.cells[at : at + 1]) for row in rows):
