@@ -1,4 +1,4 @@
-"""What a bot needs on a worker's machine. These methods run there, and block."""
+"""The files and images that bots need on a worker's machine. The methods run there, and block."""
 
 import platform
 import tarfile
@@ -19,7 +19,7 @@ _REPOSITORY = "croupier-shipped"
 
 @dataclass(frozen=True)
 class FilesCargo:
-    """A bot's files. They are kept with the machine's builds, and evicted as those are."""
+    """A bot's files. They are kept in the machine's build cache, and evicted like builds."""
 
     hash: str
 
@@ -32,10 +32,10 @@ class FilesCargo:
     def install(self, archive: IO[bytes]) -> None:
         evict_unused()
         with locked(slot := slot_for("shipped", self.hash)):
-            if not (slot / "log").exists():  # As in a build, the log shows that all is there.
+            if not (slot / "log").exists():  # As in a build, the log marks the slot as complete.
                 remove(slot)
                 with tarfile.open(fileobj=archive) as tar:
-                    # The runner made it, so it is trusted.
+                    # The runner made the archive, so its members are extracted unfiltered.
                     tar.extraction_filter = lambda member, _: member
                     tar.extractall(slot / "root")
                 (slot / "log").touch()
@@ -43,15 +43,18 @@ class FilesCargo:
 
 @dataclass(frozen=True)
 class ImageCargo:
-    """An image of the runner's engine. Another engine may give it another id, so there it is tagged
-    with this one."""
+    """An image in the runner's Docker engine. Another engine may give the image a different id, so
+    the shipped copy is tagged with the original `id`."""
 
     id: str
     processor: str
 
     def find(self) -> str | None:
-        """Returns the image's id in this machine's engine, if it is here. It first tries a real
-        container, because a broken sandbox would otherwise look like a bot's crash."""
+        """Returns the image's id in this machine's engine, or None if the image is missing.
+
+        A test container is run first, because a broken sandbox would otherwise look like a bot's
+        crash.
+        """
         if (own := platform.machine()) != self.processor:
             raise MachineError(f"its processor is {own}, and the images are for {self.processor}")
         for name in self.id, f"{_REPOSITORY}:{self._tag}":

@@ -56,7 +56,7 @@ class NodeChannel:
 
     async def _exchange(self, background: bool) -> None:
         try:
-            await self._node.check()  # Its Croupier may have been upgraded, or its engine stopped.
+            await self._node.check()  # The node's Croupier or Docker engine may have changed.
             await self._node.call(relay.start, self._id, background)
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self._send_orders())
@@ -84,10 +84,10 @@ class NodeChannel:
         await self._node.call(relay.send, self._id, None, timed=False)
 
     async def _shipped(self, program: Program) -> Program:
-        """The program as it runs on that machine."""
+        """Ships what the node's machine lacks, and returns the program as it runs there."""
         if program not in self._programs:
             there = program
-            if program.image:  # This comes first, so a machine with no sandbox is sent no code.
+            if program.image:  # The image goes first, so a machine with no sandbox is sent no code.
                 there = replace(there, image=await self._place_of(image_of(program)))
             if program.folder:
                 there = for_shipping(there)

@@ -22,15 +22,18 @@ log = logging.getLogger(__name__)
 
 
 class Cluster:
-    """Keeps the list of the scheduler's workers, and connects again whenever it is lost. With
-    `sandbox`, a worker needs a Docker engine before it gets any game. Use as `with`."""
+    """Keeps the list of the scheduler's workers, and reconnects whenever the connection is lost.
+
+    With `sandbox`, a worker needs a Docker engine before it gets any game. Use as a context
+    manager.
+    """
 
     def __init__(self, address: str, sandbox: bool = False) -> None:
         try:
             get_address_host_port(address)
         except ValueError as error:
             raise InputError(f"{option('cluster')} {address}: {error}") from None
-        for name in "distributed", "distributed.client":  # They log a traceback for every loss.
+        for name in "distributed", "distributed.client":  # These log each disconnect's traceback.
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self.address, self._needs, self.depot = address, (installed_version(), sandbox), Depot()
         self.nodes: list[Node] = []
@@ -42,7 +45,7 @@ class Cluster:
 
     @property
     def outage(self) -> str:
-        """Why no game can be played now, if none can."""
+        """Why no game can be played now, or "" if some node is usable."""
         if any(node.usable for node in self.nodes):
             return ""
         which = " that can play" if self.nodes else ""
@@ -71,7 +74,7 @@ class Cluster:
         return asyncio.create_task(self._watch())
 
     async def _watch(self) -> None:
-        """Dask's client gives up on a scheduler for good, so each attempt has a new one."""
+        """A Dask client that has given up never retries, so each attempt makes a new client."""
         while True:
             try:
                 client: Any = Client(

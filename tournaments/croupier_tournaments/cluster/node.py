@@ -19,17 +19,19 @@ log = logging.getLogger(__name__)
 
 
 class Node:
-    """A node is checked before it is used. If it fails, it is set aside and its channels end. It is
-    checked again after a pause, which doubles at each failure until it has played something.
+    """A Dask worker, which is checked before it is used.
 
-    Other threads may read its attributes. Its methods run on the background loop.
+    A node that fails is set aside, and its channels end. It is checked again after a pause, which
+    doubles at each failure until the node has played a deal.
+
+    Other threads may read the attributes. The methods run on the background event loop.
     """
 
     def __init__(self, client: Any, address: str, threads: int, version: str, sandbox: bool):
         self.address, self.threads, self.machine = address, threads, address.rpartition(":")[0]
         self.usable = False
         self.fault = ""
-        """Why it last failed, if it has played nothing since."""
+        """Why the node last failed, or "" if it has played since or has never failed."""
         self.admissions = self.memory = 0
         self.channels: set[Channel] = set()
         self._client, self._needs = client, (version, sandbox)
@@ -46,8 +48,10 @@ class Node:
         timed: bool = True,
         blame: bool = True,
     ) -> T:
-        """Runs a function of `relay` there, or raises MachineError. Dask itself would wait for five
-        minutes on a worker that has frozen."""
+        """Runs a function of `relay` on the Dask worker, or raises MachineError.
+
+        `timed` sets a timeout, because Dask itself would wait five minutes for a frozen worker.
+        """
         try:
             async with asyncio.timeout(relay.PATIENCE_SECONDS if timed else None):
                 results = await self._client.run(function, *args, workers=[self.address])

@@ -13,7 +13,7 @@ from croupier_tournaments.runner.pool import MOST_PROCESSES, Channel, Hear, Pool
 
 
 class ClusterPool(Pool):
-    """Has at most `most` workers, on the least busy machines.
+    """Runs up to `most` workers, on the least busy machines.
 
     While no worker can play, making the pool or asking for its workers waits a moment, and then
     raises MachineError. An outage therefore uses up no milestone's time, and no final's.
@@ -30,8 +30,8 @@ class ClusterPool(Pool):
 
     def workers(self) -> Sequence[str]:
         usable = self._usable_nodes()
-        # A node that comes back has new names, since the play loop gives up on a name that keeps
-        # failing, and one bad machine must not stop the others.
+        # A node that recovers gets new worker names, because the play loop gives up on a name that
+        # keeps failing, and one bad machine must not stop the others.
         offered = {
             f"{node.address} {node.admissions} {thread}": node
             for node in usable
@@ -56,11 +56,11 @@ class ClusterPool(Pool):
             time.sleep(0.05)
 
     def _has_hope(self) -> bool:
-        """Whether any node has no fault. Only playing clears a fault, and a check does not."""
+        """Whether any node is free of faults. Playing clears a fault; passing a check does not."""
         return any(not node.fault for node in self._cluster.nodes)
 
     def _share(self, nodes: Sequence[Node]) -> None:
-        """Every worker gets the share that the tightest machine has for each of its threads."""
+        """Gives every worker the lowest per-thread memory and process limits of any machine."""
         machines = [list(its) for _, its in groupby(nodes, lambda node: node.machine)]
         sizes = [(max(n.memory for n in its), sum(n.threads for n in its)) for its in machines]
         self.memory = min(memory // threads for memory, threads in sizes)

@@ -1,6 +1,7 @@
-"""What runs on a Dask worker's event loop: it relays messages to and from worker processes.
+"""Runs on a Dask worker's event loop, and relays messages to and from worker processes.
 
-The runner calls these functions through the scheduler. `id` is its name for one such process.
+The runner calls these functions through the scheduler. `id` is the runner's name for one worker
+process.
 """
 
 import asyncio
@@ -21,14 +22,14 @@ from croupier_tournaments.runner.orders import Order, Report
 from croupier_tournaments.runner.pool import memory_for_bots
 
 PATIENCE_SECONDS = 20
-"""How long either end waits for the other, which may have been killed or cut off."""
+"""How long the runner and a relay wait for each other, since either may be killed or cut off."""
 _PLAYING_PACKAGES = (
     *("croupier", "croupier_bot", "croupier_server", "croupier_solver"),
     *(f"croupier_tournaments.{each}" for each in ("cluster", "runner", "sums")),
 )
 
-# Dask would log every call, and the arguments of one that fails. Those can hold a seed or a bot's
-# code, and Dask's dashboard shows the log to anyone.
+# Dask would log every call, with its arguments if it fails. The arguments can hold a seed or a
+# bot's code, and Dask's dashboard shows the log to anyone.
 logging.getLogger("distributed.worker").addFilter(lambda note: not str(note.msg).startswith("Run "))
 
 
@@ -94,7 +95,7 @@ async def add_piece(id: str, piece: bytes) -> None:
 
 
 async def install(id: str, cargo: Cargo) -> str | None:
-    """Installs the archive that `add_piece` has put together, and returns its place."""
+    """Installs the archive that `add_piece` assembled. Returns the cargo's folder or image id."""
     relay = _relays[id]
     archive, relay.archive = relay.archive, scratch_file()
     with archive:
@@ -108,7 +109,10 @@ async def send(id: str, order: Order | None) -> None:
 
 
 async def fetch(id: str) -> list[Report | CroupierError]:
-    """Waits a little for the next news, which a worker process sends every second."""
+    """Returns the worker process's reports and errors, or [] after a few seconds of silence.
+
+    A running worker process reports every second.
+    """
     (relay := _relays[id]).fetched.set()
     try:
         first = await asyncio.wait_for(relay.news.get(), PATIENCE_SECONDS / 4)
@@ -118,7 +122,7 @@ async def fetch(id: str) -> list[Report | CroupierError]:
 
 
 async def stop(id: str) -> None:
-    """Returns when the process and its bots have ended."""
+    """Stops the worker process, and returns when it and its bots have ended."""
     if relay := _relays.pop(id, None):
         relay.child.hang_up()
         await asyncio.to_thread(relay.child.wait)

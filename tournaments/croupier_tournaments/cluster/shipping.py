@@ -21,14 +21,14 @@ PIECE_BYTES = 1 << 20
 
 
 def scratch_file() -> IO[bytes]:
-    """A file with no name, so a kill leaves nothing. It avoids /tmp, which may be in memory."""
+    """An unnamed file, so a kill leaves nothing behind. It avoids /tmp, which may be in memory."""
     cache_folder().mkdir(parents=True, exist_ok=True)
     return tempfile.TemporaryFile(dir=cache_folder())
 
 
 class Depot:
-    """Packs each thing once, into one scratch file. A worker that joins late therefore gets what
-    the others got, even if the bot has been edited since. Its methods block."""
+    """Packs each bot's files and each image once, into one scratch file. A worker that joins late
+    therefore gets the same bytes as the others, even if the bot was edited since. Methods block."""
 
     def __init__(self) -> None:
         self._file, self._lock = scratch_file(), threading.Lock()
@@ -75,7 +75,7 @@ class Depot:
             self._file.writelines(engine().get_image(id))
 
     def _add_files(self, program: Program) -> None:
-        """The archive mirrors the runner's paths, so that relative ones keep their meaning."""
+        """The archive mirrors the runner's folders, so that relative paths keep their meaning."""
         folder = program.folder
         assert folder
         try:
@@ -93,7 +93,7 @@ def image_of(program: Program) -> ImageCargo:
 
 
 def for_shipping(program: Program) -> Program:
-    """Leaves out an interpreter from outside the bot's folder. The worker must have its own."""
+    """Omits an interpreter outside the bot's folder. The worker's machine must have its own."""
     assert program.folder
     if program.image or program.command[0] not in program.files:
         return program

@@ -1,4 +1,4 @@
-"""Takes the luck out of a comparison's deals, where that saves time."""
+"""Scores a comparison's deals by luck-adjusted wins, when that reaches a verdict sooner."""
 
 from collections.abc import Iterable
 from statistics import median
@@ -8,11 +8,11 @@ from croupier_tournaments.sums.luck import ONE_WIN, adjusted_wins
 from croupier_tournaments.sums.part import GameRow, Part, unpack
 
 _GAMES_TIMED = 8
-_SLOW_GAME = 0.025  # Seconds of the bots' time. In a slower game, taking out the luck saves time.
+_SLOW_GAME = 0.025  # Seconds of the bots' time. Luck adjustment saves time in slower games.
 
 
 class Adjuster:
-    """Times the first games, and turns `on` for the rest of the comparison if they were slow."""
+    """Times the first games, and turns luck adjustment on for the rest if they were slow."""
 
     def __init__(self, loop: PlayLoop, on: bool | None) -> None:
         """If `on` is True or False, that is the decision, and no game is timed."""
@@ -25,14 +25,14 @@ class Adjuster:
         return self._loop.luck
 
     def watch(self, games: Iterable[GameRow]) -> None:
-        """Call it after scoring the games, so that no game decides how it is scored."""
+        """Times the games. Score them first, so that no game affects how it is itself scored."""
         if self._timing:
             self._seconds += [sum(unpack(game.record).seconds) for game in games]
             if len(self._seconds) >= _GAMES_TIMED:
                 self._timing, self._loop.luck = False, median(self._seconds) > _SLOW_GAME
 
     def wins(self, part: Part, number: int, bot: str) -> float:
-        """The bot's wins in that deal, less its luck."""
+        """The bot's luck-adjusted wins in deal `number` of the part."""
         if not part.adjusted_wins:  # The part was dealt before adjusting was turned on.
             wins = adjusted_wins([list(map(unpack, deal)) for deal in part.packed_deals()])
             part.add_luck(dict(zip(part.numbers, wins, strict=True)))

@@ -47,13 +47,13 @@ class Comparison:
         seed: int | None = None,
         luck: bool = True,
     ) -> None:
-        """`luck` allows the luck to be taken out, which is done if it saves time."""
+        """`luck` allows luck adjustment, which is then used only if it saves time."""
         self.bots, self.terms, self.test = {NEW: new, OLD: old}, terms, test
         self.seed = secrets.randbits(63) if seed is None else seed
         self.pairing = pair(new, old, field, terms.rules.seats, self.seed)
         self.deals = {"won": 0, "tied": 0, "lost": 0}
         self.spoiled = 0
-        """The deals in which the old bot or the field faulted. The test does not get them."""
+        """Counts the deals in which the old bot or the field faulted. The test leaves them out."""
         self.faults = FaultCount()
         self.kept: list[str] = []
         """The tournaments that hold the games."""
@@ -66,7 +66,7 @@ class Comparison:
 
     @property
     def played(self) -> int:
-        """The number of deals."""
+        """The number of deals so far, including the spoiled deals."""
         return len(self.test.scores) + self.spoiled
 
     @property
@@ -97,7 +97,7 @@ class Comparison:
         for side in sides:
             require_start(loop, side)
         adjuster, finished = Adjuster(loop, None if self._luck else False), _Finished()
-        # The new bot's tournament is made last, so that it is the latest.
+        # The new bot's tournament is made last, so that commands default to it as the latest.
         kept = [self._kept_games(store, side) for side in sides[::-1]][::-1] if store else []
         self.kept = [each.name for each in kept]
         try:
@@ -131,7 +131,7 @@ class Comparison:
             loop.finish()
 
     def _score(self, table: Table, deals: Sequence["_PlayedDeal"], adjuster: Adjuster) -> None:
-        """`deals` has the same deal as each side played it."""
+        """Scores one deal. `deals` holds one playing of it for each side, in the sides' order."""
         sides = list(zip(self.pairing.sides, deals, strict=True))
         real: Counter[str] = Counter()
         for side, (_, games) in sides:
@@ -215,13 +215,13 @@ class _Finished:
                 ).games.append(game)
 
     def take(self, lineups: Sequence[Lineup], number: int) -> list[_PlayedDeal]:
-        """The deal as each of those tables played it, or nothing until they all have."""
+        """Removes and returns deal `number` of each lineup, or [] until all have played it."""
         keys = [(lineup, number) for lineup in lineups]
         return list(map(self._deals.pop, keys)) if self._deals.keys() >= set(keys) else []
 
 
 def require_start(loop: PlayLoop, side: Side) -> None:
-    """A bot that cannot start would lose every game, which says nothing of its strength."""
+    """Raises BotStartError if a bot cannot start, since forfeits say nothing of strength."""
     report = loop.start(bot for bot in side.programs.values() if bot.folder or bot.image)
     for (name, _), reason in report.no_starts.items():
         who = f"the {side.roles[name]} bot" if name in side.roles else f'"{name}"'

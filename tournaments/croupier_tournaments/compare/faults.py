@@ -29,10 +29,10 @@ class FaultCount:
     def __init__(self) -> None:
         self._faults: dict[tuple[str, str], _Faults] = {}
         self.out: dict[str, str] = {}
-        """Why each bot that was put out is out."""
+        """Why each bot was put out, by role."""
 
     def add(self, side: Side, games: Iterable[GameRow]) -> bool:
-        """Returns whether the yardstick faulted in any of the games."""
+        """Counts the games' faults. Returns whether any bot other than the new bot faulted."""
         spoiled = False
         for record in (unpack(game.record) for game in games if game.faulted):
             for fault in record.faults:

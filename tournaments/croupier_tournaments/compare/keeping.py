@@ -46,8 +46,8 @@ class KeptGames:
 
 
 def _free_name(store: Store, wanted: str) -> str:
-    """Avoids the name of any tournament that the user has run, since a new edition would hide it. A
-    comparison's own tournaments have no runs, so their names are used again."""
+    """Returns a name that no tournament of the user's has, since a new edition would hide that
+    tournament. Earlier comparisons' tournaments have no runs, so their names are reused."""
     taken = {each.name.casefold() for each in store.tournaments() if each.runs}
     names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
     return next(name for name in names if name not in taken)

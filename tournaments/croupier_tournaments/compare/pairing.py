@@ -41,10 +41,10 @@ class Pairing:
     tables: list[Table]
     field: list[str]
     copies_of_old: int = 1
-    """The seats that the old bot has in each of its games."""
+    """The number of seats that the old bot has in each of its games."""
 
     def lead(self, wins: Mapping[str, float]) -> float:
-        """How many more of a deal's games the new bot won than the old one does in its place.
+        """The new bot's wins in a deal, less the wins that the old bot would have instead.
 
         A deal is played once from each seat, so the old bot would win exactly one game of it
         against its own copies. Those games need not be played.
@@ -52,7 +52,7 @@ class Pairing:
         return wins[NEW] - (1 if self.copies_of_old > 1 else wins[OLD])
 
     def place(self, deal: int) -> tuple[Table, int]:
-        """A deal's table, and its number there."""
+        """The table of the comparison's `deal`-th deal, and the deal's number at that table."""
         number, table = divmod(deal, len(self.tables))
         return self.tables[table], number
 
@@ -64,7 +64,7 @@ class Pairing:
 
 
 def pair(new: Program, old: Program, field: Sequence[Program], seats: int, seed: int) -> Pairing:
-    """Without a field, the two meet, and copies of the old bot fill the other seats."""
+    """Without a field, `new` plays `old` directly, and copies of `old` fill the other seats."""
     if not field:
         olds = [OLD, *(f"{OLD}-{number}" for number in range(2, seats))]
         programs = {name: replace(new if name == NEW else old, name=name) for name in (NEW, *olds)}
@@ -77,8 +77,8 @@ def pair(new: Program, old: Program, field: Sequence[Program], seats: int, seed:
 def against(
     bot: Program, field: Sequence[Program], seats: int, seed: int, role: str = NEW
 ) -> Pairing:
-    """A pairing with one side. The role is added to its bots' versions, so they get processes of
-    their own, and no process sees a deal twice."""
+    """A one-sided pairing of `bot` against the field. `role` is appended to every bot's version, so
+    that each side gets its own processes and no process sees a deal twice."""
     if len(field) > MAX_FIELD:
         raise InputError(f"a field has at most {MAX_FIELD} bots, not {len(field)}")
     others: dict[str, Program] = {}

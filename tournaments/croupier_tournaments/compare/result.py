@@ -8,7 +8,7 @@ from croupier_tournaments.compare.verdict import Verdict
 
 @dataclass(frozen=True)
 class ComparisonResult:
-    """Its attributes are the keys of `croupier compare --format json`."""
+    """A comparison's result. The attributes are the keys of `croupier compare --format json`."""
 
     verdict: Verdict
     elo: float
@@ -18,7 +18,7 @@ class ComparisonResult:
     new: dict[str, Any]
     """The new bot's name, version and win share."""
     old: dict[str, Any]
-    """The same for the old bot. If copies of it fill the table, its win share is their mean."""
+    """The old bot's name, version and win share. The share is the mean over the bot's copies."""
     field: list[str]
     games: int
     deals: int
@@ -31,7 +31,7 @@ class ComparisonResult:
     options: dict[str, Any]
     seed: int
     tournaments: list[str]
-    """The tournaments that hold the games, if those were kept."""
+    """The tournaments that hold the games. Empty if the games were not stored."""
     luck: bool
     """Whether the verdict and the Elo are from scores with the luck taken out."""
     deals_spoiled: int

@@ -16,11 +16,11 @@ from croupier.errors import SettingError
 from croupier_tournaments.results.intervals import CONFIDENCE, Evidence, Interval, share_interval
 
 MAX_ELO = 1000
-"""The largest size that `elo0` or `elo1` may have."""
+"""The largest absolute value of `elo0` or `elo1`."""
 UNBOUNDED_ELO = 2000.0
 """Stands for no limit at the end of an interval, since JSON has no infinity."""
 FEWEST_DEALS = 50
-"""Play goes on for this long even if the verdict is clear, so that the Elo is of some use."""
+"""Play lasts this many deals even if the verdict is clear, so that the Elo estimate is of use."""
 
 # At `elo0` and `elo1`, this much of the interval's risk goes to the end that gives the verdict.
 # An even split would be as valid, but would take more deals.
@@ -51,8 +51,8 @@ class Test(ABC):
 
     def __init__(self) -> None:
         self.scores = array("d")
-        """One for each deal: 1 if the new bot won it outright, 0.5 for no difference and 0 if it
-        lost. The order of the deals must not depend on their results."""
+        """A score for each deal: 1 if the new bot won it outright, 0.5 for no difference and 0 if
+        the new bot lost. The order of the deals must not depend on their results."""
 
     @property
     def settled(self) -> bool:
@@ -68,10 +68,10 @@ class Test(ABC):
 
     @property
     def difference(self) -> Difference:
-        """The estimate counts one more won and one more lost deal, so that a sweep is finite."""
+        """The estimate adds one won and one lost deal, so that it is finite after a clean sweep."""
         if not self.scores:
             return UNKNOWN
-        # The ends are rounded inwards, so that one which has just passed a bound stays past it.
+        # Round the interval inwards, so that an end just past `elo0` or `elo1` stays past it.
         low, high = map(_elo, self._interval())
         low, high = ceil(100 * low) / 100, floor(100 * high) / 100
         deals = len(self.scores)
@@ -95,7 +95,7 @@ class FixedTest(Test):
 
 
 class SequentialTest(Test):
-    """Its interval is valid whenever play stops, so play stops as soon as there is a verdict."""
+    """A test whose interval is valid whenever play stops, so play can stop at the first verdict."""
 
     def __init__(
         self, elo0: float = 0, elo1: float = 20, alpha: float = 0.05, beta: float = 0.05
@@ -144,7 +144,7 @@ class SequentialTest(Test):
         return super().to_json() | {"llr": self.llr, "bounds": list(self.bounds)}
 
     def _interval(self) -> Interval:
-        """At every true mean, the risks of its two ends add up to 1 - `confidence` at most."""
+        """At any true mean, the chance that the interval misses is at most 1 - `confidence`."""
         rivals, rest = self._rivals, (1 - _LEAN) * min(self.alpha, self.beta)
         return Evidence(self.scores, rivals).interval(
             too_high=lambda mean: float(np.interp(mean, rivals, (_LEAN * self.alpha, rest))),

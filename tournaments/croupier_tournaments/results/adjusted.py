@@ -30,7 +30,7 @@ class Share(NamedTuple):
 
 
 class Adjusted:
-    """A stage's matches. `tables[match]` has its bots' numbers, by position."""
+    """A stage's luck-adjusted results. `tables[match]` has the match's bot numbers, by position."""
 
     def __init__(self, bots: int, tables: NDArray[np.int64], lucks: Sequence[Luck]) -> None:
         self._bots, self._tables, seats = bots, tables, tables.shape[1]
@@ -41,13 +41,13 @@ class Adjusted:
         self._scatters = products / ONE_WIN**2 - wins[:, :, None] * self._means[:, None]
 
     def shares(self) -> list[Share]:
-        """An interval is that of the bot's rating against its opponents, turned into the share of
-        wins at its tables. So it agrees with the ranks and chances, which come from the same fit.
-        """
+        """Each bot's adjusted win share. The interval comes from the bot's rating relative to its
+        opponents, converted to a share of wins at its tables. It therefore agrees with the ranks
+        and chances, which come from the same fit."""
         fit, seats = self._fit, self._tables.shape[1]
         odds = np.exp((fit.ratings - MEAN_RATING) / ELO)[self._tables]
         chances = odds / odds.sum(1, keepdims=True)
-        # Each opponent weighs as much as its strength bears on the bot's share.
+        # Weight each opponent by how much its strength affects the bot's share.
         at_tables = Deals(self._tables.T, chances.T, self._deals)
         weights = sum_by_pair(self._bots, at_tables, chances.T, chances.T)
         np.fill_diagonal(weights, 0)
@@ -59,7 +59,7 @@ class Adjusted:
             self._mean(chances * factor / (chances * factor + 1 - chances))
             for factor in (1 / factors, 1, factors)
         )
-        # The fitted share is not quite the one that was seen, so the interval allows for both.
+        # The fitted share differs a little from the observed share, so the interval covers both.
         seen = self._mean(self._means / seats)
         low = least + np.minimum(seen - fitted, 0)
         high = np.where(played, most + np.maximum(seen - fitted, 0), 1)
@@ -84,7 +84,7 @@ class Adjusted:
         return fit_deals(self._bots, [stand_ins])
 
     def _mean(self, by_position: _Floats) -> _Floats:
-        """Each bot's mean of these values over its deals."""
+        """Each bot's mean of `by_position[match, position]`, weighted by the matches' deals."""
         seated, deals = self._tables.ravel(), np.repeat(self._deals, self._tables.shape[1])
         totals = np.bincount(seated, deals * by_position.ravel(), self._bots)
         return totals / np.maximum(np.bincount(seated, deals, self._bots), 1)

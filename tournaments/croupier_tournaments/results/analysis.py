@@ -26,7 +26,7 @@ from croupier_tournaments.store import Store, Tournament
 from croupier_tournaments.store.games import under_present_names
 
 SLIGHT = 0.005
-"""A smaller loss of winning chance is no mistake: the evaluator is not that sure."""
+"""A loss of winning chance up to this is not a mistake, since the evaluator is not that precise."""
 
 _SOLVER_LIMITS = (
     "The solver plays one round for the expected difference in money, against a rival that plays "
@@ -47,7 +47,7 @@ _thread_pools = cache(ThreadpoolController)
 
 class Measure(StrEnum):
     MONEY = auto()
-    """Expected money, own less the rival's, by the exact solver."""
+    """The bot's expected money less the rival's, by the exact solver."""
     CHANCE = auto()
     """The chance of winning the game, by the evaluator."""
 
@@ -110,9 +110,9 @@ class Analysis:
     interval: Interval | None
     """The interval of `loss_per_decision`. It is None with fewer than two deals."""
     habits: list[Habit]
-    """The costliest in all comes first."""
+    """The kind of mistake with the largest total loss comes first."""
     worst: list[Mistake]
-    """No two are from the same round of a game, where one slip tends to be repeated."""
+    """The costliest mistakes, at most one for each round of a game, since slips tend to recur."""
     doubt: float
     """The mean of `Choice.doubt`."""
 
@@ -151,7 +151,7 @@ class Analysis:
 
 
 def measure_for(rules: Rules, asked: Measure | None = None) -> Measure:
-    """By default, money where that is solved exactly."""
+    """The measure to use. The default is money if the rules are solved exactly, and else chance."""
     if asked is Measure.MONEY and not solvable(rules):
         raise InputError(
             f'{option("measure")} can be money only for "standard" with 2 seats, which alone is '
@@ -168,7 +168,7 @@ def select(
     asked: Measure | None = None,
     stages: Collection[str] | None = None,
 ) -> Selection:
-    """Up to `most` of the bot's games, from those `stages` or from all.
+    """Up to `most` of the bot's games, from `stages` or from every stage.
 
     A deal's id is a hash, so the lowest ids are a fair and repeatable draw from all opponents.
     """
@@ -189,7 +189,7 @@ def select(
 
 
 def _solved_choices(record: GameRecord, seat: int) -> Iterator[Choice]:
-    """As `review.choices`, in money."""
+    """Like `review.choices`, but the losses are in money, from the exact solver."""
     solver = shared_solver(record.rules.pass_leftovers)
     strategies: dict[int, Strategy] = {}
     for number, turn, move in review.decisions(record, seat):
@@ -208,7 +208,7 @@ def choices_in(record: GameRecord, seat: int, measure: Measure) -> list[Choice]:
 def analyze(
     records: Iterable[GameRecord], bot: str, worst: int, rules: Rules, measure: Measure
 ) -> Analysis:
-    """Reviews one or more games from `select`, and keeps its `worst` mistakes."""
+    """Reviews one or more games from `select`, and keeps the bot's `worst` costliest mistakes."""
     games, doubt = 0, 0.0
     losses: dict[str, list[float]] = defaultdict(list)
     habits: dict[MistakeKind, Habit] = {}
@@ -245,7 +245,8 @@ def _loss(mistake: Mistake) -> float:
 def loss_interval(deals: Sequence[Sequence[float]], worst: float) -> Interval | None:
     """The interval of the mean loss. Each deal is one sample, since its moves share cards and dice.
 
-    `worst` is the mean loss in a deal whose games are all thrown away. There may be none yet.
+    `worst` is the mean loss per move in a deal whose games are all thrown away. The interval allows
+    for such a deal even if `deals` has none.
     """
     if len(deals) < 2:
         return None

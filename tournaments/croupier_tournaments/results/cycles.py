@@ -25,13 +25,13 @@ class CycleStep(NamedTuple):
 
 
 def cycles(fit: Fit, names: list[str]) -> list[list[CycleStep]]:
-    """Short chains of steps that lead back to their first bot, those of the best bots first."""
-    # A cycle needs a false step. The risk is split over every step that could be claimed: for each
-    # ordered pair of bots, one of either kind.
+    """Short chains of steps that lead back to their first bot. The best bots' cycles come first."""
+    # A false cycle needs at least one false step. So FALSE_ALARMS is split over every possible
+    # step: one by wins and one by rating, for each ordered pair of bots.
     errors = -NormalDist().inv_cdf(FALSE_ALARMS / (2 * max(len(names), 1) ** 2))
     beats = _clearly_beats(fit, errors)
     ahead = beats | clearly_ahead(fit, errors)
-    # Ratings alone make no cycle, so each has an upset: a win over a bot that is rated no lower.
+    # Ratings alone make no cycle, so every cycle has an upset: a win over a bot rated no lower.
     upsets = beats & (fit.ratings[:, None] <= fit.ratings)
     found: list[list[CycleStep]] = []
     for bot in np.argsort(-fit.ratings, kind="stable").tolist():
@@ -48,9 +48,9 @@ def cycles(fit: Fit, names: list[str]) -> list[list[CycleStep]]:
 
 
 def _clearly_beats(fit: Fit, errors: float) -> _Bools:
-    """`[a, b]`: whether a's lead in wins over b, in the deals of both, is so many standard errors.
+    """`[a, b]`: whether a leads b in wins by over `errors` standard errors in their shared deals.
 
-    As for the ratings, a few swept deals are added to the scatter, for rare results not yet seen.
+    As in the ratings, a few swept deals are added to the scatter, for rare results not yet seen.
     """
     bots, most_games = len(fit.ratings), 0.0
     wins, squares = np.zeros((2, bots, bots))

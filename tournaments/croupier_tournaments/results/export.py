@@ -33,7 +33,7 @@ def export_line(tournament: Tournament, match: StoredMatch, record: GameRecord) 
 
 
 def export(store: Store, tournament: Tournament, uncounted: bool = False) -> Iterator[str]:
-    """Lines of ASCII, each with its newline, in an order that does not depend on that of play."""
+    """Yields ASCII lines with newlines, in an order that does not depend on the order of play."""
     for match in store.matches(tournament):
         if match.counts or uncounted:
             for game in store.games_of(match):
@@ -42,7 +42,7 @@ def export(store: Store, tournament: Tournament, uncounted: bool = False) -> Ite
 
 
 def dropped_games(store: Store, tournament: Tournament, uncounted: bool = False) -> int:
-    """How many more lines the export would have, if no replays had been dropped."""
+    """How many more lines the export would have if no games had been dropped from the store."""
     wanted = (match for match in store.matches(tournament) if match.counts or uncounted)
     return sum(match.dropped.deals for match in wanted if match.dropped) * tournament.rules.seats
 

@@ -1,4 +1,4 @@
-"""The fields of an export's line, for saying which one is malformed."""
+"""The fields of an export's line, so that `verify` can name the field that is malformed."""
 
 from typing import Annotated
 

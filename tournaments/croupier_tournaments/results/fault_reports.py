@@ -1,4 +1,4 @@
-"""A bot's faults, as its author needs them."""
+"""Reports of a bot's faults for its author, each with the position and the bot's output."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator

@@ -1,7 +1,7 @@
 """The interval of a mean over deals. docs/ratings.md gives the methods.
 
-Use `mean_interval` where the results had no say in the number of deals, and `Evidence` where
-play may stop because of them.
+Use `mean_interval` when the number of deals does not depend on the results, and `Evidence` when the
+results may stop play.
 """
 
 from collections.abc import Callable
@@ -18,9 +18,10 @@ _UNSEEN_DEALS = 1.5
 """A short run may have missed a rare result, so each end of an interval counts this many more deals
 of the worst kind. For wins and losses that comes close to the exact Clopper-Pearson interval."""
 
-_MOST_AT_RISK = 0.9  # of a gambler's wealth, on one deal
-# Most of a gambler's money is staked for the difference that matters to the caller. The rest is
-# staked for a large and for a huge difference, which narrows the interval between unequal bots.
+_MOST_AT_RISK = 0.9  # the share of a purse that the gambler in `Evidence` may lose on a deal
+# The gambler in `Evidence` has three purses. The largest is staked for the difference that matters
+# to the caller. The others are staked for a large and a huge difference, which narrows the interval
+# between unequal bots.
 _LOG_PURSES = np.log([0.88, 0.08, 0.04])
 _LARGE_DIFFERENCES = 0.1, 0.4
 
@@ -33,7 +34,7 @@ class Interval(NamedTuple):
 
 
 def mean_interval(deals: float, mean: float, variance: float, scores: Interval) -> Interval:
-    """From the mean and the variance of the deals' scores, and the range that a score can have."""
+    """The interval of a mean, given the scores' mean and variance, and their possible range."""
 
     def end(extreme: float, side: int) -> float:
         total = deals + _UNSEEN_DEALS
@@ -45,13 +46,13 @@ def mean_interval(deals: float, mean: float, variance: float, scores: Interval) 
 
 
 def share_interval(deals: float, mean: float, variance: float) -> Interval:
-    """For a share of wins. With the luck taken out, a deal's share can lie outside 0 to 1."""
+    """The interval of a win share. A deal's luck-adjusted share can lie outside 0 to 1."""
     ends = mean_interval(deals, mean, variance, Interval(min(0, mean - 0.5), max(1, mean + 0.5)))
     return Interval(*(min(max(end, 0.0), 1.0) for end in ends))
 
 
 class Evidence:
-    """What scores from 0 to 1 say about their mean. It is valid whenever play stops.
+    """Evidence about the mean of scores from 0 to 1, which is valid whenever play stops.
 
     To test a supposed mean, a gambler starts with 1 and bets on each score, at odds that are fair
     if that mean is true. The chance of ever reaching 1/p by luck is then at most p (Ville's
@@ -66,14 +67,15 @@ class Evidence:
         self._scores = scores = np.asarray(scores, float)
         self._least = np.minimum.accumulate(scores.clip(max=0))
         self._most = np.maximum.accumulate(scores.clip(min=1))
-        # A stake may depend only on earlier scores. They start from one won and one tied deal.
+        # A stake may depend only on earlier scores, so the variance starts from one imaginary won
+        # deal and one tied deal.
         squares = (scores - sum(rivals) / 2) ** 2
         variances = (0.25 + squares.cumsum() - squares) / (2 + np.arange(len(scores)))
         differences = np.array([rivals.high - rivals.low, *_LARGE_DIFFERENCES])
         self._stakes = differences[:, None] / variances
 
     def above(self, mean: float) -> _Floats:
-        """After each deal, the evidence that the true mean is above this one."""
+        """After each deal, the evidence that the true mean is above `mean`."""
         return self._wealth(self._scores - mean, mean - self._least)
 
     def below(self, mean: float) -> _Floats:
@@ -82,8 +84,9 @@ class Evidence:
     def interval(
         self, too_high: Callable[[float], float], too_low: Callable[[float], float]
     ) -> Interval:
-        """For each true mean, the functions give the risks that the interval lies above it and
-        below it. The first must not rise with the mean, and the second must not fall."""
+        """`too_high(mean)` and `too_low(mean)` are the allowed risks that the interval lies above
+        and below a true mean. `too_high` must not rise with the mean, and `too_low` must not
+        fall."""
         if not len(self._scores):
             return Interval(0.0, 1.0)
 
@@ -103,7 +106,7 @@ class Evidence:
         return wealth
 
     def _last_wealth(self, gains: _Floats, worst_losses: _Floats) -> float:
-        """The last of `_wealth`, at a fraction of its cost."""
+        """The last element of `_wealth`, at a fraction of the cost."""
         return float(np.logaddexp.reduce(_LOG_PURSES + self._growth(gains, worst_losses).sum(1)))
 
     def _growth(self, gains: _Floats, worst_losses: _Floats) -> _Floats:

@@ -6,7 +6,7 @@ from croupier import Move, Turn
 
 
 class MistakeKind(Enum):
-    """A mistake is of the first kind that fits it. A lead is as the board stands."""
+    """A mistake gets the first kind that fits. To lead is to have the most dice on a casino now."""
 
     STOPPED = "Stopping when it was better to throw again"
     NO_PRIZE = "Placing dice on a casino with no card"
@@ -22,7 +22,7 @@ class MistakeKind(Enum):
 
     @property
     def key(self) -> str:
-        """Its name in JSON and in tables."""
+        """The kind's name in JSON and in tables."""
         return self.name.lower()
 
 

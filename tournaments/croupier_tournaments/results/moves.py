@@ -1,4 +1,4 @@
-"""One bot's moves as the rows of a table. They hold its notes, so they are for its author alone."""
+"""One bot's moves as rows of a table. The rows hold its notes, so only its author may see them."""
 
 import csv
 import json
@@ -19,7 +19,7 @@ _POSITION = ("roll", "board", "prizes", "held", "money")
 def move_rows(
     records: Iterable[GameRecord], bot: str, measure: Measure | None
 ) -> Iterator[dict[str, Any]]:
-    """A row for each move that the bot made itself. Without a `measure`, none has a loss."""
+    """A row for each move that the bot made itself. Without a `measure`, rows have no loss."""
     for record in records:
         seat = record.seats[:].index(bot)
         choices = (
@@ -31,7 +31,7 @@ def move_rows(
             row = {"game": game_id(record), "move": step.number, "round": step.turn.round}
             row |= {"seat": seat, **step.move._asdict(), "note": step.note}
             if measure:
-                choice = choices.get(step.number)  # a move with no alternative has none
+                choice = choices.get(step.number)  # None if the move had no alternative
                 loss, best = (choice.loss, choice.best) if choice else (0.0, step.move)
                 kind = kind_of(step.turn, step.move, best).key if loss > measure.slight else ""
                 row |= {"loss": loss, "mistake": kind}
@@ -41,7 +41,7 @@ def move_rows(
 
 
 def write_csv(rows: Iterable[dict[str, Any]], file: TextIO) -> None:
-    """A part of the position is a cell of JSON."""
+    """Each field of the position, such as the board, is written as JSON in one cell."""
     writer = csv.writer(file, lineterminator="\n")
     for number, row in enumerate(rows):
         if not number:
@@ -53,7 +53,7 @@ def write_csv(rows: Iterable[dict[str, Any]], file: TextIO) -> None:
 
 
 def _is_number(text: str) -> bool:
-    """A negative number is no formula, and must stay a number for pandas."""
+    """A negative number is not escaped as a spreadsheet formula, so pandas still reads a number."""
     try:
         float(text)
     except ValueError:

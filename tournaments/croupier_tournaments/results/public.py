@@ -41,7 +41,7 @@ class Profile:
 
 
 class PublicResults:
-    """The standings are read when this is made. Everything else is read when it is first needed."""
+    """The constructor reads the standings. Everything else is read when it is first needed."""
 
     def __init__(self, store: Store, tournament: Tournament) -> None:
         self.store, self.tournament = store, tournament
@@ -81,7 +81,7 @@ class PublicResults:
         return sorted((m for m in self._by_bot[name] if m.stage in stages and shown(m)), key=place)
 
     def profiles(self, name: str) -> list[Profile]:
-        """One for each stage that the bot entered. The first is that of its overall standing."""
+        """A profile for each stage that the bot entered. The first has its overall standing."""
         row, matches = self.rows[name], self._matches(name)
         if row.out:
             return [self._profile(row, self.standings, matches)]
@@ -138,7 +138,7 @@ class PublicResults:
 
 
 def latest_deals(matches: Iterable[StoredMatch], most: int) -> list[tuple[int, int]]:
-    """Deals in the form that `Store.deals` takes. The matches take turns to give their latest."""
+    """Up to `most` deals for `Store.deals`, taken from each match in turn, the latest first."""
     return list(islice(_in_turn(map(_each_deal, matches)), most))
 
 
@@ -148,7 +148,7 @@ def _each_deal(match: StoredMatch) -> Iterator[tuple[int, int]]:
 
 
 def _in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:
-    """Each source's first item, then each one's second, and so on. No source is asked early."""
+    """Each source's first item, then each source's second, and so on. Sources are read lazily."""
     unfinished: list[Iterator[T]] = []
     for source in chain(map(iter, sources), unfinished):
         for item in islice(source, 1):

@@ -15,16 +15,17 @@ from croupier_tournaments.results.ratings import Fit
 TOLERANCE = 5.0
 """Bots whose ratings are closer than this may be ranked either way, and still count as right."""
 DRAWS = 4000
-"""A chance that is counted over so many rankings has a standard error of 0.8% at most."""
+"""A chance that is estimated from this many drawn rankings has a standard error of 0.8% at most."""
 
 
 def draw_ratings(fit: Fit, draws: int = DRAWS) -> NDArray[np.float32]:
-    """`[draw, bot]`: ratings that the results allow. The same fit always gives the same draws.
+    """`[draw, bot]`: ratings sampled from the fit. The same fit always gives the same draws.
 
     All the ratings of a draw may be shifted alike, so only their differences have a meaning.
     """
-    # The covariance is singular, since ratings have a fixed mean, and a common shift mends that.
-    # Unlike eigenvectors, whose signs are arbitrary, a Cholesky factor is the same on any machine.
+    # The covariance is singular, since ratings have a fixed mean. Adding variance that shifts all
+    # ratings alike makes it positive definite. Unlike eigenvectors, whose signs are arbitrary, a
+    # Cholesky factor is the same on any machine.
     largest = fit.covariance.max(initial=1.0)
     mended = fit.covariance + largest * (1 + 1e-12 * np.eye(len(fit.ratings)))
     factor = np.linalg.cholesky(mended).astype(np.float32)
@@ -55,9 +56,9 @@ def place_misses(truths: NDArray[np.floating], order: ArrayLike) -> NDArray[np.f
 
 
 def rank_ranges(fit: Fit) -> list[tuple[int, int]]:
-    """Each bot's best and worst likely rank, from 1: only those clearly ahead or behind count.
+    """Each bot's best and worst likely rank, from 1. Only bots clearly ahead or behind narrow it.
 
-    The middle 95% of its drawn ranks would be narrower, but that range holds the true rank only
+    The middle 95% of a bot's drawn ranks would be narrower, but that range holds the true rank only
     three times in four where many bots are nearly equal.
     """
     ahead = clearly_ahead(fit)
@@ -65,7 +66,7 @@ def rank_ranges(fit: Fit) -> list[tuple[int, int]]:
 
 
 def clearly_ahead(fit: Fit, errors: float = STANDARD_ERRORS) -> NDArray[np.bool_]:
-    """`[a, b]`: whether a's rating is above b's by so many standard errors."""
+    """`[a, b]`: whether a's rating is above b's by more than `errors` standard errors."""
     own = fit.covariance.diagonal()
     margins = errors * np.sqrt((own[:, None] + own - 2 * fit.covariance).clip(0))
     ahead: NDArray[np.bool_] = fit.linked & (fit.ratings[:, None] - fit.ratings > margins)

@@ -13,7 +13,7 @@ MEAN_RATING = 1500.0
 
 ELO = 400 / log(10)  # rating points for each unit of strength, which is in log odds
 _PRIOR_PRECISION = (ELO / 500) ** 2  # before any game, a rating's standard deviation is 500
-DOUBT = 3  # the worst case weighs as much as this many even deals
+DOUBT = 3  # Intervals allow for unseen clean sweeps, which weigh as much as this many even deals.
 _MAX_STEPS = 200
 
 _Floats = NDArray[np.float64]
@@ -29,7 +29,7 @@ class Rating(NamedTuple):
 
 
 class Deals(NamedTuple):
-    """Distinct results with the same numbers of seats and games, one a column."""
+    """Distinct results of deals, one per column, all with the same numbers of seats and games."""
 
     bots: _Ints  # [position, result]
     wins: _Floats  # [position, result], summed over the deal's games
@@ -37,7 +37,7 @@ class Deals(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """All that the results say of the bots' strengths. Every interval and chance comes from it."""
+    """The fitted ratings and their uncertainty. Every interval and chance is derived from these."""
 
     ratings: _Floats
     covariance: _Floats
@@ -67,7 +67,7 @@ def fit_deals(bots: int, groups: list[Deals], centre: Sequence[int] = ()) -> Fit
     for group in groups:
         beat += sum_by_pair(bots, group, group.wins, np.ones_like(group.wins))
     np.fill_diagonal(beat, 0)
-    beat = beat.clip(0, (beat + beat.T).clip(0))  # with the luck out, wins can fall below none
+    beat = beat.clip(0, (beat + beat.T).clip(0))  # luck-adjusted wins can be negative
     strength = _strengths(beat)
     linked = _linked(beat)
     covariance = _covariance(strength, beat, groups, linked)
@@ -87,7 +87,7 @@ def tabulate(seats: int, results: _Ints) -> list[Deals]:
     """The results that have a winner, sorted so that the order of the rows makes no difference.
 
     A row has the indices of a table's bots, then each game's winners as a bit mask over positions
-    in the table, and last the number of deals that ended just so.
+    in the table, and last the number of deals that had this outcome.
     """
     columns = results[results[:, seats:-1].any(1) & (results[:, -1] > 0)].T
     if not columns.size:
@@ -155,7 +155,8 @@ def _covariance(
     """The covariance of the strengths, relative to the mean of the bots that have a result."""
     if not beat.any():
         return np.eye(len(beat)) / _PRIOR_PRECISION
-    # Nothing says how two islands compare, so each is as uncertain as one new bot, however large.
+    # An island is a group of bots linked by results. Nothing says how two islands compare, so each
+    # island is as uncertain as one new bot, however large it is.
     offsets = linked * (1 - 1 / linked.sum(1)) / _PRIOR_PRECISION
     covariance: _Floats = _sandwich(strength, beat, groups) + offsets
     played = (beat + beat.T).any(1)
@@ -186,8 +187,8 @@ def _sandwich(strength: _Floats, beat: _Floats, groups: list[Deals]) -> _Floats:
 
 
 def _typical_deal(groups: list[Deals]) -> tuple[float, float]:
-    """The information in a deal among equals; and the ratio of variance to information when one
-    bot wins all of a deal's games, which is the most that it can be."""
+    """Returns the information in a deal among equal bots, and the largest possible ratio of
+    variance to information, which occurs when one bot wins all of a deal's games."""
     weights = np.concatenate([group.deals * group.wins.sum(0) for group in groups])
     games = np.concatenate([group.wins.sum(0) for group in groups])
     seats = np.concatenate([np.full(len(group.deals), len(group.bots)) for group in groups])

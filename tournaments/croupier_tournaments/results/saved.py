@@ -53,7 +53,7 @@ def rows_to_save(results: PublicResults, podium: Podium | None) -> list[dict[str
 
 
 class SavedResults(PublicResults):
-    """Its standings have no fit, since all that follows from the fit is saved."""
+    """Results read from `saved_results`. The fit is empty, since all that it yields is saved."""
 
     def __init__(self, store: Store, tournament: Tournament) -> None:
         self.store, self.tournament = store, tournament

@@ -73,15 +73,15 @@ class StageSums:
         return [dict(zip(totals, own, strict=True)) for own in zip(*totals.values(), strict=True)]
 
     def shares(self) -> list[Share]:
-        """The win shares with the luck taken out. It is empty unless every game's luck is known."""
+        """The luck-adjusted win shares, or [] unless every game's luck is known."""
         return self._adjusted.shares() if self._adjusted else []
 
     def fit(self) -> Fit:
-        """By the results that rank the stage."""
+        """The fit of the results that rank the stage, which are either adjusted or real wins."""
         return self._adjusted.fit() if self._adjusted and self._ranks_adjusted else self.real_fit()
 
     def real_fit(self, centre: Sequence[int] = ()) -> Fit:
-        """By the real wins. The bots in `centre` have the usual mean rating. By default, all do."""
+        """The fit of real wins. The bots in `centre`, or by default all, average MEAN_RATING."""
         groups = tabulate(self._seats, np.hstack([self._outcome_tables, self._outcomes]))
         return fit_deals(len(self._entrants), groups, centre)
 
@@ -112,5 +112,5 @@ class StageSums:
 
 
 def _ranked_by(stage: Stage) -> str:
-    """Win shares compare only where all have met the same opponents."""
+    """Win shares are comparable only in formats where all bots meet the same opponents."""
     return "win_share" if stage.format in ("round-robin", "match") else "rating"

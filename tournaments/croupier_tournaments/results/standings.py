@@ -27,7 +27,7 @@ _Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Standing:
-    """A bot's line. Its figures are those of the last stage that it reached."""
+    """A bot's row in the standings. The figures are from the last stage that the bot reached."""
 
     rank: int
     name: str
@@ -45,17 +45,17 @@ class Standing:
     version: str
     stage: str
     out: str = ""
-    """Why it was put out, if it was. It then has no rating, and its games do not count."""
+    """Why the bot was put out, or "". If out, it has no rating, and its games do not count."""
     adjusted_win_share: float | None = None
-    """With the dice's luck taken out, if that has been worked out for all of the stage's games."""
+    """The luck-adjusted win share. None unless luck is known for all of the stage's games."""
     adjusted_low: float | None = None
     adjusted_high: float | None = None
     chance_first: float = 0.0
-    """The chance that it truly is the strongest of the bots in the last stage."""
+    """The chance that the bot truly is the strongest in the last stage."""
 
     @property
     def remote(self) -> bool:
-        """Whether it dialled in, and so was not held to the limits of the launched bots."""
+        """Whether the bot is remote, and so was not held to the limits of the launched bots."""
         return is_remote(self.version)
 
 
@@ -64,7 +64,7 @@ class Meeting(NamedTuple):
 
     games: int
     score: float
-    """Of those games that either won, the bot's share. A half if there were none."""
+    """The bot's share of the two bots' wins in those games, or 0.5 if neither won any."""
 
 
 class Cycle(NamedTuple):
@@ -79,13 +79,13 @@ class Standings:
     tournament: Tournament
     stages: list[str]
     ranked_by: str
-    """In the last of `stages`: "win_share" or "rating", or either after "adjusted_"."""
+    """What ranks the last stage: "win_share", "rating", or either with the prefix "adjusted_"."""
     finished: bool
     games: int
     decisions: int
     rows: list[Standing]
     head_to_head: Mapping[str, dict[str, Meeting]]
-    """It has only the pairs that met."""
+    """`[bot][opponent]`, only for the pairs that met."""
     excluded: dict[str, str]
     """Why each bot that is entered and not ranked is left out."""
     cycles: list[Cycle]
@@ -99,8 +99,8 @@ class Standings:
         return any(row.adjusted_win_share is not None for row in self.rows)
 
     def records(self) -> list[dict[str, Any]]:
-        """The rows as JSON and CSV have them: `out` and `remote` are there only if some bot is, and
-        the adjusted figures only if the tournament asks for them."""
+        """The rows for JSON and CSV. The columns `out` and `remote` appear only if some bot is out
+        or remote, and the adjusted figures only if the tournament asks for them."""
         unused = set() if any(row.out for row in self.rows) else {"out"}
         unused.update(() if self.tournament.luck else Share._fields)
         unused.update(() if any(row.remote for row in self.rows) else ["remote"])
@@ -188,8 +188,9 @@ def _rows(
     shares, totals = results.shares(), results.totals()
     ranks, chances = rank_ranges(fit), top_chances(fit)
     if stage.format == "adaptive" and entrants:
-        # Contenders are chosen partly for their luck against the field, and their games against
-        # each other do not correct that. So they keep a part of the field's typical variance.
+        # The adaptive format picks its contenders partly for their luck against the field, and
+        # their games against each other do not correct that error. So a rating with less than the
+        # median variance gets a quarter of the difference added.
         own = fit.covariance.diagonal()
         fit = fit._replace(covariance=fit.covariance + np.diag((np.median(own) - own).clip(0) / 4))
     ratings = fit.intervals()
@@ -247,7 +248,7 @@ def _standing(
 def _ranked(
     rows: list[Standing], leads: Mapping[str, float], ranked_by: str, ahead: list[Standing]
 ) -> list[Standing]:
-    """Ranks the rows that are not in `ahead`, behind those that are. Equals share a rank."""
+    """Ranks `rows` behind `ahead`, the bots that reached a later stage. Equals share a rank."""
 
     def merit(row: Standing) -> tuple[float, ...]:
         first = row.rating if ranked_by.endswith("rating") else getattr(row, ranked_by)

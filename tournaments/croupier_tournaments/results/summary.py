@@ -1,4 +1,4 @@
-"""Finds one stored game, and sums a game up."""
+"""Finds one stored game, and summarises a game."""
 
 from contextlib import suppress
 from typing import Any
@@ -21,7 +21,7 @@ def find_game(store: Store, id: str, name: str | None) -> tuple[GameRecord, Tour
 
 
 def summary(game: FoundGame) -> dict[str, Any]:
-    """For the bot's author: unlike an export, it has the faults' messages."""
+    """A game's summary for a bot's author. Unlike an export, it has the faults' messages."""
     record = game.record
     return {
         "game": game.id,

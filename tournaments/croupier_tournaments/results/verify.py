@@ -1,4 +1,4 @@
-"""Proves a whole tournament: every game, and that they fit together."""
+"""Verifies a whole tournament: each game, and that the games are consistent with each other."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,19 +17,20 @@ from croupier_tournaments.sums.part import GameRow, Part
 from croupier_tournaments.sums.tally import Tally
 
 _Copy = tuple[str, str, str]
-"""A commitment, a deal, and its bots' versions unless it counts. With a seed, each version of a bot
-plays the same deals, and only one copy of a deal may count."""
+"""Identifies one playing of a deal: the commitment, the deal's id, and the bots' versions, which
+are "" if the games count. With a seed, each version of a bot plays the same deals, and only one
+playing of a deal may count."""
 
 
 class VerificationError(CroupierError):
-    """Names the first game that does not hold."""
+    """Names the first game or total that fails verification."""
 
 
 @dataclass
 class Verification:
     games: int = 0
     commitments: dict[str, bool] = field(default_factory=dict)
-    """Each commitment that was seen, and whether its secret was there to check it and its games."""
+    """For each commitment seen, whether the secret was available to check it and its games."""
     dropped: int = 0
     """The games that could not be checked, because only their totals are still stored."""
 
@@ -100,7 +101,7 @@ def _tick_off(deals: dict[_Copy, int], promised: str, line: Line) -> None:
 
 
 def verify_store(store: Store, tournament: Tournament, expected: str | None = None) -> Verification:
-    """Also checks the sums that the standings are made from."""
+    """Verifies every stored game, and the sums that the standings are made from."""
     if commitment(tournament.secret) != tournament.commitment:
         raise VerificationError("the stored secret does not match the commitment")
     if expected and tournament.commitment != expected:
@@ -108,7 +109,7 @@ def verify_store(store: Store, tournament: Tournament, expected: str | None = No
     try:
         matches = store.matches(tournament)
         for match in matches:
-            _ = match.played, match.tally  # Their texts are parsed only on demand.
+            _ = match.played, match.tally  # Parse the stored texts now, to find any damage.
     except (ValueError, LookupError, TypeError):
         raise VerificationError("the stored totals are damaged") from None
     games = sum(_verify_match(store, tournament, match) for match in matches)

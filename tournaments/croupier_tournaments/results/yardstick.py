@@ -13,9 +13,9 @@ _DEALS_FOR_EACH_SPOILED = 50  # one timeout on a busy machine must not void a lo
 
 
 def yardstick_failure(who: str, spoiled: int, deals: int, kinds: Iterable[str]) -> str:
-    """Why there is no verdict, or "" if there can be one. `deals` includes those that are spoiled.
+    """Why there is no verdict, or "" if there can be one. `deals` includes the spoiled deals.
 
-    It names only the kinds of the faults, since a baseline's output is private.
+    The message names only the kinds of the faults, since a baseline's output is private.
     """
     if spoiled * _DEALS_FOR_EACH_SPOILED <= deals:
         return ""

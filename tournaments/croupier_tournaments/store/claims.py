@@ -36,7 +36,7 @@ def file_claim(path: Path, refusal: str) -> Iterator[None]:
 
 
 class AdvisoryClaim:
-    """On PostgreSQL a lock ends with its connection, so it is watched, and taken again if lost."""
+    """A PostgreSQL advisory lock. It ends with its connection, so a thread retakes a lost lock."""
 
     def __init__(self, engine: Engine, key: int, refusal: str) -> None:
         self._engine, self._key, self._refusal = engine, key, refusal
@@ -58,7 +58,7 @@ class AdvisoryClaim:
             self._hang_up()
 
     def confirm(self) -> None:
-        """Raises ClaimedError from the moment that another process is found to have it."""
+        """Retakes a lost lock. Once another process has taken it, always raises ClaimedError."""
         with self._lock:
             if self._connection:
                 with suppress(DBAPIError):
@@ -90,7 +90,8 @@ class AdvisoryClaim:
         connection, self._connection = self._connection, None
         if connection:
             with suppress(DBAPIError):
-                if not connection.invalidated:  # The server is slow to notice a hang-up.
+                # Unlock explicitly, because the server is slow to notice a closed connection.
+                if not connection.invalidated:
                     connection.execute(select(func.pg_advisory_unlock_all()))
             connection.invalidate()
             connection.close()

@@ -32,7 +32,7 @@ class Database:
         url = url_of(db)
         self.file = file_of(url)
         self.address = str(self.file or db)
-        """What `open` takes to open it again, from any folder. It may hold a password."""
+        """The path or URL that reopens this database from any folder. It may hold a password."""
         self.where = str(self.file or f"the PostgreSQL database {url.database}")
         self.engine = engine_for(url, create)
         self._read_only = bool(self.file and read_only(self.file))
@@ -69,7 +69,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """Sees the database as it was at one moment."""
+        """A transaction that sees the database as it was at one moment."""
         with self._errors(), self.engine.connect() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN")
@@ -79,7 +79,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """All or nothing, and one writer at a time."""
+        """An atomic transaction. Only one writer runs at a time, on PostgreSQL as on SQLite."""
         self._require_writable()
         with self._errors(), self.engine.begin() as connection:
             if self.file:
@@ -92,7 +92,7 @@ class Database:
 
     @contextmanager
     def claim(self, name: str) -> Iterator[None]:
-        """The sole right to play the tournament of that name. It ends with the process."""
+        """Holds the sole right to play the named tournament until the block or the process ends."""
         self._require_writable()
         key = hashlib.sha256(name.encode()).digest()[:7]
         refusal = f'"{name}" is already being run on {self.where}'

@@ -10,7 +10,7 @@ from croupier_tournaments.store.matches import SET_ASIDE, Dropped
 from croupier_tournaments.store.schema.results import games, matches
 from croupier_tournaments.store.tournaments import Tournament, read_entries
 
-_GAMES_AT_ONCE = 5000  # about this many in a transaction, so that other writers hardly wait
+_GAMES_AT_ONCE = 5000  # per transaction, roughly, so that other writers hardly wait
 
 
 class DroppingStore(FaultStore):
@@ -30,7 +30,7 @@ class DroppingStore(FaultStore):
         return old, dropped
 
     def drop_old_games(self, tournament: Tournament) -> Iterator[int]:
-        """Yields the number of games dropped by each transaction. It may be stopped at any time."""
+        """Yields how many games each transaction drops. The caller may stop at any time."""
         old = self.old_games(tournament)[0]
         while old:
             dropped = 0
@@ -38,7 +38,7 @@ class DroppingStore(FaultStore):
                 current = {str(e.id) for e in read_entries(connection, tournament) if e.current}
                 while old and dropped < _GAMES_AT_ONCE:
                     row = connection.execute(select(matches).filter_by(id=old.popitem()[0])).one()
-                    # A team may have chosen the version again.
+                    # A team may have made an old version current again since `old` was read.
                     if not current.issuperset(row.lineup.split()):
                         sums = json.dumps([row.played, row.scores, row.outcomes, row.detail])
                         connection.execute(
@@ -49,8 +49,8 @@ class DroppingStore(FaultStore):
             yield dropped
 
     def set_aside_unadjustable(self, tournament: Tournament) -> None:
-        """Sets aside the matches that count again, but whose luck can never be worked out because
-        their games were dropped first. Otherwise no bot would have adjusted results."""
+        """Sets aside matches whose games were dropped before their luck was computed, but which now
+        count again. One such match would leave every bot without adjusted results."""
         some = select(matches.c.id).filter_by(tournament_id=tournament.id)
         some = some.where(matches.c.dropped.is_not(None), ~matches.c.stage.contains(SET_ASIDE))
         with self.reading() as connection:

@@ -1,7 +1,7 @@
 """Lets a command bot keep the games that it played before data files were part of its version.
 
-No migration can work out its new version, because its files are not in the database. So the files
-that it has when it is next seen are taken to be those that it played with.
+No migration can compute the bot's new version, because its files are not in the database. So the
+bot is assumed to have played with the files that it has when it is next seen.
 """
 
 from contextlib import suppress
@@ -14,7 +14,7 @@ from croupier_tournaments.store.schema.results import early_versions
 
 
 def stored_version(store: Database, version: str, early: str) -> str:
-    """What the store calls `version`. `early` is the same bot's version without its data files."""
+    """The name under which `version` is stored. `early` is the bot's version without data files."""
     row = early_versions.c
     query = select(early_versions).where(
         row.version.in_([version, early]) | (row.with_data == version)
@@ -28,5 +28,5 @@ def stored_version(store: Database, version: str, early: str) -> str:
             its = row.version == unseen[0]
             connection.execute(update(early_versions).where(its).values(with_data=version))
         return unseen[0]
-    # If the name is taken, it means this bot with data files that it has since lost.
+    # If `version` is already stored, it stands for this bot with data files that are now gone.
     return f"{version}-bare" if version in known else version

@@ -1,4 +1,4 @@
-"""From what a user gives for a database to an engine."""
+"""Makes a SQLAlchemy engine from the path or URL that a user gives for a database."""
 
 import os
 import sqlite3
@@ -40,7 +40,7 @@ def read_only(file: Path) -> bool:
 
 
 def engine_for(url: URL, create: bool) -> Engine:
-    """On SQLite it begins no transaction by itself: `Database` says which kind it wants."""
+    """A SQLite engine begins no transaction by itself, so that `Database` can choose the kind."""
     if (file := file_of(url)) is None:
         try:
             return create_engine(url, pool_pre_ping=True, max_overflow=-1)
@@ -53,13 +53,14 @@ def engine_for(url: URL, create: bool) -> Engine:
             raise InputError(f"there is no database at {file}: `croupier run` makes one")
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))  # it holds the secret
+            # The file is private, because it holds the dice's secret.
+            os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
         except OSError as error:
             raise InputError(f"cannot create {file}: {error.strerror}") from None
     if not os.access(file, os.R_OK):
         raise InputError(f"you may not read {file}: it holds the dice's secret, so it is private")
     if read_only(file):
-        # SQLite makes files beside it even to read it, unless it is told that nobody is writing.
+        # Even to read a database, SQLite makes files beside it, unless told that nobody is writing.
         mode = {"mode": "ro"} if Path(f"{file}-wal").exists() else {"immutable": "1"}
         url = URL.create("sqlite", database=file.as_uri(), query={"uri": "true", **mode})
     arguments = {"timeout": _BUSY_SECONDS, "isolation_level": None}
@@ -69,7 +70,7 @@ def engine_for(url: URL, create: bool) -> Engine:
 
 
 def allow_readers_while_writing(file: Path) -> None:
-    """Turns on WAL mode, which the file keeps. It retries, since SQLite does not wait here."""
+    """Turns on WAL mode for good. Retries, since SQLite does not wait for the lock this needs."""
     with closing(sqlite3.connect(file)) as connection:
         for tries_left in reversed(range(_BUSY_SECONDS * 10)):
             try:

@@ -16,7 +16,7 @@ class FaultStore(GameStore):
         return self.games_of(match, _faulted(position))
 
     def may_have_faulted(self, entry: Entry) -> bool:
-        """Whether any bot faulted at any of its tables. It reads no match, so it is quick."""
+        """Whether any bot faulted at any of the entry's tables. Quick, since it parses no match."""
         some_kind = matches.c.detail.like('%"fault_kinds"%"%')
         query = select(matches.c.id).where(seating([entry]), some_kind).limit(1)
         with self.reading() as connection:
@@ -35,7 +35,7 @@ class FaultStore(GameStore):
                     yield Forfeits(lineup, lineup[position], whole, kinds)
 
     def put_out(self, tournament: Tournament, bot: tuple[str, str], reason: str) -> bool:
-        """Returns whether the bot was still in. If it was, every stage is marked unfinished."""
+        """Puts the bot out and reopens every stage. Returns False if the bot was already out."""
         its = entries.c.name == bot[0], entries.c.version == bot[1], entries.c.out == ""
         change = update(entries).where(entries.c.tournament_id == tournament.id, *its)
         with self.writing() as connection:
@@ -58,8 +58,9 @@ class FaultStore(GameStore):
         by_name: Mapping[str, dict[str, object]],
         pardoned: Collection[Entry],
     ) -> list[Entry]:
-        """Stores the current entries' conditions. Those who are pardoned come back in, and the
-        matches in which they faulted are set aside. Returns the entries that this affected."""
+        """Stores the current entries' conditions. Pardoned entries come back in, and the matches in
+        which they faulted are set aside. Returns the pardoned entries that were out or had
+        faults."""
         stale = [
             entry
             for entry, stored in self.conditions(tournament).items()

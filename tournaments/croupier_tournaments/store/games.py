@@ -53,11 +53,11 @@ class GameStore(MatchStore):
         fault: str | None = None,
         uncounted: bool = False,
     ) -> Iterator[FoundGame]:
-        """The games that count, or with `uncounted` all, by stage, table, deal and rotation.
+        """The games that count, or all games with `uncounted`, by stage, table, deal and rotation.
 
-        `result` is the bot's, and a tie is a shared win. `fault` is a kind or "any": the bot's, if
-        one is given. Names are as a user typed them. The games of a bot that was put out do not
-        count, but are found by its name or by their faults.
+        `result` is the result of `bot`, and a tie is a shared win. `fault` is a kind of fault or
+        "any"; with `bot`, only that bot's faults match. Names are as a user typed them. The games
+        of a bot that was put out do not count, but a search by its name or by fault finds them.
         """
         result, fault = (word and keyword(word).replace("-", "_") for word in (result, fault))
         if result and bot is None:
@@ -89,7 +89,7 @@ class GameStore(MatchStore):
     def games_of(
         self, match: StoredMatch, *conditions: ColumnElement[bool]
     ) -> Iterator[StoredGame]:
-        """The games of the deals in `match.kept`, whatever has been added since."""
+        """The games of the deals in `match.kept`, without any stored since `match` was read."""
         query = select(*_ROW).where(games.c.match_id == match.id, *conditions)
         query = query.order_by(games.c.number, games.c.rotation)
         for span in match.kept:
@@ -147,8 +147,8 @@ def id_suffixes(tournament: Tournament, matches: Iterable[StoredMatch]) -> dict[
     """The suffix of each match's game ids.
 
     A table that is played again gets the same deals, and so the same ids. With a seed, so does
-    every version of a bot. The plain id is that of the latest match of the versions now entered,
-    and any other has its match's number too, as in 3f9a-0.12.
+    every version of a bot. The latest match of the current versions has plain ids. Every other
+    match appends its own id, as in 3f9a-0.12.
     """
     suffixes, tables = {}, set()
     for match in sorted(matches, key=_precedence, reverse=True):

@@ -1,4 +1,4 @@
-"""Bots' output in the store: the end of it, for each version."""
+"""Stores the tail of each bot version's output."""
 
 from collections.abc import Mapping
 

@@ -29,7 +29,8 @@ from croupier_tournaments.sums.spans import Spans
 from croupier_tournaments.sums.tally import Detail, Tally, outcomes_from_text
 
 SET_ASIDE = "\n"
-"""A match is set aside by adding this and its id to its stage's name. No real name contains it."""
+"""A match is set aside by appending this separator and the match's id to its stage's name. No real
+stage name contains the separator."""
 
 _FIND = select(matches).where(
     *(matches.c[key] == bindparam(key) for key in ("tournament_id", "stage", "lineup"))
@@ -40,7 +41,7 @@ _tally_of = lru_cache(maxsize=256)(Tally.from_columns)
 
 
 class Dropped(NamedTuple):
-    """The deals of a match whose games have been deleted, and what those summed to."""
+    """The deals of a match whose games have been deleted, and the sums of those games."""
 
     played: Spans
     columns: tuple[str, ...]
@@ -60,22 +61,23 @@ class Dropped(NamedTuple):
 
 
 class StoredMatch(NamedTuple):
-    """Its texts are parsed only on demand, since a large ladder has many thousands of matches."""
+    """A match's row. Text columns are parsed on demand, since a ladder has thousands of matches."""
 
     id: int
     stage: str
     lineup: tuple[Entry, ...]
-    """In the order of the names in its games, which is that of a Tally's positions. Unless a bot
-    has been renamed since, those are the entries' names."""
+    """The entries, sorted by the names under which they played, as a Tally's positions are. Those
+    names differ from the entries' names only if a bot has been renamed since."""
     counts: bool
-    """Whether the standings include it."""
+    """Whether the standings include this match."""
     deals: int
     played_text: str
     columns: tuple[str, str, str]
-    """Those of its Tally."""
+    """The match's Tally, as the columns `scores`, `outcomes` and `detail`."""
     set_aside: bool = False
-    """It never counts, because its stage was drawn again or a bot faulted in it under other limits.
-    Its table may have played the same deals anew."""
+    """Whether the match never counts, for example because its stage was drawn again or a bot
+    faulted in it under other limits. The same table may have played the same deals in a newer
+    match."""
     dropped: Dropped | None = None
 
     @property
@@ -84,7 +86,7 @@ class StoredMatch(NamedTuple):
 
     @property
     def tally(self) -> Tally:
-        """It is shared between callers, so they must not change it."""
+        """The Tally is cached and shared between callers, so they must not change it."""
         return _tally_of(*self.columns)
 
     @property
@@ -107,7 +109,7 @@ class StoredMatch(NamedTuple):
 
     @property
     def at_fault(self) -> list[Entry]:
-        """The entries that have a fault in any of its games."""
+        """The entries that faulted in any of the match's games."""
         return list(compress(self.lineup, self.detail.fault_kinds))
 
 
@@ -122,7 +124,7 @@ class Sums(NamedTuple):
 
 class MatchStore(TournamentStore):
     def add(self, tournament: Tournament, parts: Iterable[Part]) -> int:
-        """Stores each part that is not there yet, and returns how many games that was."""
+        """Stores each part that is not stored yet, and returns the number of games added."""
         marks = ", ".join(["?" if self.file else "%s"] * (1 + len(GameRow._fields)))
         statement = f"INSERT INTO games (match_id, {', '.join(GameRow._fields)}) VALUES ({marks})"
         rows: list[tuple[object, ...]] = []
@@ -165,7 +167,7 @@ class MatchStore(TournamentStore):
             }
 
     def matches(self, tournament: Tournament, bot: str | None = None) -> list[StoredMatch]:
-        """All matches, or those of one bot, in an order that does not depend on that of play."""
+        """All matches, or one bot's matches. Their order does not depend on the order of play."""
         with self.reading() as connection:
             entries = read_entries(connection, tournament)
             own = [] if bot is None else [seating(e for e in entries if e.name == bot)]
@@ -186,8 +188,8 @@ class MatchStore(TournamentStore):
 
 
 def seating(entries: Iterable[Entry]) -> ColumnElement[bool]:
-    """Holds for the matches in which any of them sat. Add no condition on the tournament, or SQLite
-    would go through all of its matches."""
+    """A condition that selects the matches in which any of `entries` sat. Do not combine it with a
+    condition on the tournament, or SQLite would scan all of the tournament's matches."""
     theirs = match_entries.c.entry_id.in_([entry.id for entry in entries])
     return matches.c.id.in_(select(match_entries.c.match_id).where(theirs))
 
@@ -198,8 +200,10 @@ def read_matches(
     entries: Sequence[Entry],
     *seatings: ColumnElement[bool],
 ) -> list[StoredMatch]:
-    """All matches, or those for which each `seating` holds, in no order. `entries` are all of the
-    tournament's. The matches of any that has been added since they were read are left out."""
+    """The matches that meet every condition in `seatings`, or all matches, in no order.
+
+    `entries` must be all of the tournament's entries. A match with a newer entry is left out.
+    """
     by_id = {str(entry.id): entry for entry in entries}
     counted = {
         stage.name: {str(entry.id) for entry in counted_in(stage, entries)}
@@ -230,7 +234,7 @@ def counted_in(stage: Stage, entries: Iterable[Entry]) -> list[Entry]:
 def _extend_match(
     connection: Connection, tournament: Tournament, lineup: str, part: Part
 ) -> int | None:
-    """The id of the part's match. None if the part was stored before."""
+    """Adds the part to its match's sums, and returns the match's id, or None for a duplicate."""
     key = {"tournament_id": tournament.id, "stage": part.stage, "lineup": lineup}
     tally, played = part.tally, spans.of(part.numbers)
     if row := connection.execute(_FIND, key).first():

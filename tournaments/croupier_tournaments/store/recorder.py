@@ -30,7 +30,7 @@ class Recorder:
         stage: Stage,
         private: bool = False,
     ) -> Self:
-        """Makes the next edition of that name, with those bots and that one stage."""
+        """Creates the next edition of tournament `name`, with these bots and a single stage."""
         tournament = store.create_tournament(name, terms.rules, terms.clock, seed, private)
         recorder = cls(store, tournament, stage)
         store.enter(recorder.tournament, versions)
@@ -43,7 +43,7 @@ class Recorder:
         self.store.save_stage(self.tournament, self.stage)
 
     def part(self, versions: Mapping[str, str], deals: Mapping[int, Sequence[GameRecord]]) -> Part:
-        """Packs a table's deals, by number, that no worker has packed."""
+        """Packs a table's deals, keyed by number, when they did not come packed from a worker."""
         seats = [Entrant(name=name, version=version) for name, version in versions.items()]
         part = Part(MatchSpec(seats=seats, stage=self.stage.name))
         for number, records in deals.items():
@@ -51,7 +51,7 @@ class Recorder:
         return part
 
     def put_out(self, bot: tuple[str, str], reason: str) -> bool:
-        """Returns whether the bot was still in."""
+        """Puts the bot out. Returns False if it was already out."""
         return self.store.put_out(self.tournament, bot, reason)
 
     def forfeits(self) -> Iterator[Forfeits]:

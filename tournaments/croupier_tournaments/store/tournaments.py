@@ -34,10 +34,10 @@ class Tournament:
     runs: int
     last_run: float
     luck: bool = False
-    """Whether its standings have adjusted results too."""
+    """Whether the standings also have luck-adjusted results."""
     rank_by: Literal["real", "adjusted"] = "real"
     private: bool = False
-    """It holds one team's games, so it is never listed or taken as the latest."""
+    """A private tournament holds one team's games, and is never listed or taken as the latest."""
 
 
 class Entry(NamedTuple):
@@ -50,9 +50,9 @@ class Entry(NamedTuple):
     disqualified: bool
     no_start: str
     out: str
-    """Why it was put out, in words that anyone may see."""
+    """Why the bot was put out, in words that anyone may see, or "" if it is not out."""
     former_names: tuple[str, ...] = ()
-    """Games keep the names under which they were played, since the dice follow from those."""
+    """The bot's earlier names. Stored games keep them, since the dice are derived from names."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -67,7 +67,7 @@ class Entry(NamedTuple):
 class Stage:
     name: str
     position: int | None
-    """From 0. None while it does not count: it was not reached, or is no longer in the file."""
+    """The order of play, from 0. None if the stage was not reached, or is no longer in the file."""
     format: str
     entrants: list[str] | None = None
     """The names of the bots in the stage, or None if every entry is in it."""
@@ -94,7 +94,7 @@ class TournamentStore(Database):
         return _tournament(row) if row else None
 
     def tournament(self, name: str | None = None) -> Tournament:
-        """The one that a user means by NAME or NAME@EDITION. None means the latest."""
+        """The tournament that a user means by NAME or NAME@EDITION. None means the latest."""
         if not (every := self.tournaments()):
             raise InputError(f"{self.where} holds no tournament: `croupier run` plays one")
         if name is None:
@@ -116,8 +116,12 @@ class TournamentStore(Database):
     def set_scoring(
         self, tournament: Tournament, luck: bool | None, rank_by: str | None
     ) -> Tournament:
-        """A `luck` of None leaves it as it is, unless the ranks need it. With a `rank_by` of None,
-        the adjusted results rank if there are any, but stored games keep the ranking they had."""
+        """Sets whether luck is computed, and which results decide the ranks.
+
+        If `luck` is None, the stored setting is kept. Ranking by "adjusted" always turns luck on.
+        If `rank_by` is None and luck is on, a tournament with games keeps its ranking, and a
+        tournament without games ranks by adjusted results.
+        """
         query = select(tournaments.c.settings).where(tournaments.c.id == tournament.id)
         with self.reading() as connection:
             settings = connection.execute(query).scalar_one()
@@ -150,7 +154,7 @@ class TournamentStore(Database):
         return (row.name, bool(row.finished)) if row else None
 
     def refuse_open_competition(self, tournament: Tournament) -> None:
-        """A competition's secrets, the ladder's too, are kept until it has finished."""
+        """Raises InputError for a private tournament, or for one of an unfinished season."""
         if tournament.private:
             raise InputError(
                 f'"{tournament.name}" is a trial or a milestone, whose dice other teams may still '
@@ -171,7 +175,7 @@ class TournamentStore(Database):
             return connection.scalar(query.limit(1)) is not None
 
     def entries(self, tournament: Tournament, version: str | None = None) -> list[Entry]:
-        """Every version that was ever entered, oldest first, or the entries of that version."""
+        """Every entry that was ever made, oldest first, or only the entries with `version`."""
         its = [] if version is None else [entries.c.version == version]
         with self.reading() as connection:
             return read_entries(connection, tournament, *its)
@@ -200,13 +204,13 @@ class TournamentStore(Database):
                 connection.execute(insert(entries), rows)
 
     def set_no_start(self, tournament: Tournament, name: str, reason: str) -> None:
-        """Records why the bot did not start, which bars it from the standings. "" undoes it."""
+        """Records why the bot did not start, which bars it from the standings. "" lifts the bar."""
         which = entries.c.tournament_id == tournament.id, entries.c.name == name, entries.c.current
         with self.writing() as connection:
             connection.execute(update(entries).where(*which).values(no_start=reason))
 
     def disqualify(self, tournament: Tournament, name: str, disqualified: bool = True) -> None:
-        """This applies to every version of the bot, including those that are entered later."""
+        """Applies to every version of the bot, including versions that are entered later."""
         which = entries.c.tournament_id == tournament.id, entries.c.name == name
         with self.writing() as connection:
             connection.execute(update(entries).where(*which).values(disqualified=disqualified))
@@ -243,7 +247,7 @@ def insert_tournament(
     seed: int | None = None,
     private: bool = False,
 ) -> Tournament:
-    """The next edition of that name, with a secret of its own."""
+    """Creates the next edition of tournament `name`, with a new secret."""
     secret = new_secret(seed)
     newest = select(func.max(tournaments.c.edition)).where(tournaments.c.name == name)
     values = insert(tournaments).values(
@@ -261,7 +265,7 @@ def insert_tournament(
 
 
 def new_id(inserted: CursorResult[Any]) -> int:
-    """SQLite has no RETURNING before 3.35."""
+    """The id of the inserted row. RETURNING is avoided, because SQLite lacks it before 3.35."""
     assert inserted.inserted_primary_key
     return int(inserted.inserted_primary_key[0])
 
@@ -276,7 +280,7 @@ def read_entries(
 
 
 def entry_ids(known: Sequence[Entry]) -> dict[tuple[str, str], int]:
-    """By name and version. Former names are there too, for deals that began before a renaming."""
+    """Entry ids by name and version. Includes former names, for deals begun before a renaming."""
     former = {(name, entry.version): entry.id for entry in known for name in entry.former_names}
     return former | {(entry.name, entry.version): entry.id for entry in known}
 

@@ -1,1 +1,1 @@
-"""What a worker hands back: packed games and their sums. It imports no database."""
+"""What a worker hands back: packed games and their sums. No database library is imported here."""

@@ -9,22 +9,22 @@ from typing import NamedTuple, Self
 from croupier.v1.match_pb2 import GameRecord
 from croupier_solver.evaluator import VERSION
 
-ONE_WIN = 6_000_000  # whole numbers sum alike in any order
+ONE_WIN = 6_000_000  # Wins are scaled to integers, whose sum does not depend on the order.
 
-# Another machine rounds the network differently. That seldom shows, but where two moves are all but
-# equal for the mover it may pick the other, which can be worth a little more to some rival.
+# Machines round the evaluator's network differently. Where two moves are almost equal for the
+# mover, two machines may pick different moves, which can change a rival's luck a little.
 _TOLERANCE = 0.02  # wins, in a deal
 _DEALS_AT_ONCE = 128
 
 
 class Luck(NamedTuple):
-    """Bots are numbered by position, as in a Tally."""
+    """Sums of a match's luck-adjusted wins. Bots are numbered by position, as in a Tally."""
 
     evaluator: int
-    """The version of the evaluator that worked it out."""
+    """The version of the evaluator that computed these sums."""
     deals: int
     wins: list[int]
-    """Each deal's wins less its luck, summed."""
+    """`[position]`: the bot's luck-adjusted wins, summed over the deals."""
     products: list[int]
     """`[a * seats + b]`: the sum over deals of a's adjusted wins times b's, for the intervals."""
 
@@ -36,11 +36,11 @@ class Luck(NamedTuple):
         return cls(VERSION, len(deals), list(map(sum, bots)), products)
 
     def covers(self, deals: int) -> bool:
-        """Whether it is by the present evaluator, and of exactly so many deals."""
+        """Whether these sums are from the current evaluator, and cover exactly `deals` deals."""
         return (self.evaluator, self.deals) == (VERSION, deals)
 
     def fits(self, deals: Iterable[Sequence[GameRecord]]) -> bool:
-        """Whether these deals give the same sums, within what two machines can differ by."""
+        """Whether recomputing `deals` gives these sums, allowing for another machine's rounding."""
         other, waiting = None, iter(deals)
         while batch := list(islice(waiting, _DEALS_AT_ONCE)):
             other = merged(other, Luck.of(adjusted_wins(batch)))
@@ -62,9 +62,9 @@ def merged(earlier: Luck | None, later: Luck | None) -> Luck | None:
 
 
 def adjusted_wins(deals: Sequence[Sequence[GameRecord]]) -> list[list[int]]:
-    """`[deal][position]`, in units of ONE_WIN. The games must have the same rules.
+    """`[deal][position]`: wins less luck, where a win is ONE_WIN. All games need the same rules.
 
-    The first call loads the evaluator. It keeps to one core, as a worker must.
+    The first call loads the evaluator. Only one core is used, because each worker has only one.
     """
     from threadpoolctl import threadpool_limits
 

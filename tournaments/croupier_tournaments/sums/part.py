@@ -1,4 +1,4 @@
-"""Some of a table's deals, packed by the process that played it and ready for the store."""
+"""Some of a table's deals, packed for the store by the process that played them."""
 
 import zlib
 from collections import Counter
@@ -30,7 +30,7 @@ class GameRow(NamedTuple):
     deal: str
     won: int
     faulted: int
-    """Like `won`, a bit mask over the table's sorted names."""
+    """The bots that faulted. Like `won`, this is a bit mask over the table's sorted names."""
     record: bytes
 
 
@@ -40,7 +40,7 @@ class Forfeits(NamedTuple):
     lineup: tuple[tuple[str, str], ...]
     bot: tuple[str, str]
     numbers: Sequence[int]
-    """The deals in which it faulted in every game."""
+    """The deals in which the bot faulted in every game."""
     kinds: Counter[str]
 
 
@@ -53,7 +53,7 @@ class Part:
         self.numbers: list[int] = []
         self.tally = Tally.empty(len(self.lineup))
         self.games: list[tuple[int, int, str, int, int, bytes]] = []
-        """As in GameRow; plain tuples cross between processes several times as fast."""
+        """GameRow's fields as plain tuples, which pass between processes several times as fast."""
         self.adjusted_wins: dict[int, list[int]] = {}
         """Each deal's adjusted wins, by its number. It is empty until the luck has been added."""
         self._position = {name: at for at, (name, _) in enumerate(self.lineup)}

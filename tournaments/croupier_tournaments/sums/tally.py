@@ -1,4 +1,4 @@
-"""The sums over a match's games from which standings are made, so that they need read no game."""
+"""Sums over a match's games, so that standings can be computed without reading any game."""
 
 import json
 from collections import Counter
@@ -28,17 +28,17 @@ class Detail(NamedTuple):
 
 @dataclass
 class Tally:
-    """A bot's position is its place in the table's sorted names."""
+    """A match's sums. A bot's position is its index in the table's sorted names."""
 
     sums: dict[str, list[int]]
     """`[name][position]`, for each of SUMS."""
     seat_wins: list[list[int]]
-    """`[position][seat]`. Each bot has each seat once a deal."""
+    """`[position][seat]`: the bot's wins from that seat. Each bot has each seat once a deal."""
     fault_kinds: list[Counter[str]]
     outcomes: Counter[tuple[int, ...]] = field(default_factory=Counter)
     """Counts the deals by outcome: for each game, a bit mask of the winners' positions."""
     luck: Luck | None = field(default=None, compare=False)
-    """It may cover only some of the deals, and its rounding differs between machines."""
+    """Luck-adjusted sums. They may cover only some deals, and their rounding varies by machine."""
 
     @classmethod
     def empty(cls, seats: int) -> Self:
@@ -50,7 +50,7 @@ class Tally:
         )
 
     def add_game(self, record: GameRecord, positions: Sequence[int]) -> tuple[int, int]:
-        """`positions` is by seat. Returns the masks of those who won and of those who faulted."""
+        """`positions` is by seat. Returns bit masks of the positions that won and that faulted."""
         sums, movers, winners = self.sums, record.movers[:], record.winners[:]
         won = faulted = 0
         if record.faults:
@@ -76,7 +76,7 @@ class Tally:
         return won, faulted
 
     def add_outcome(self, winners: Sequence[int]) -> None:
-        """Ends a deal, given what `add_game` said of each of its games' winners."""
+        """Counts a finished deal. `winners` has the mask that `add_game` returned for each game."""
         self.outcomes[tuple(sorted(winners))] += 1
 
     def merge(self, other: "Tally") -> None:
@@ -88,7 +88,7 @@ class Tally:
         self.luck = merged(self.luck, other.luck)
 
     def luck_of(self, deals: int) -> Luck | None:
-        """The luck, if it is up to date for a match of so many deals."""
+        """Returns `luck` if it is from the current evaluator and covers exactly `deals` deals."""
         return self.luck if self.luck and self.luck.covers(deals) else None
 
     def to_columns(self) -> dict[str, str]:

@@ -14,14 +14,14 @@ from croupier.cache import cache_folder
 
 
 class Checkpoint:
-    """Its file is in the cache, since a file in the bot's folder would change the bot's version."""
+    """Scores saved in the cache. A file in the bot's folder would change the bot's version."""
 
     def __init__(self, identity: str, seed: int | None) -> None:
         name = hashlib.sha256(ascii((identity, seed)).encode()).hexdigest()[:32]
         self._file = cache_folder() / "tuning" / f"{name}.json"
         self.seed = secrets.randbits(62) if seed is None else seed
         self.adjusted: bool | None = None
-        """Whether the scores have the luck taken out. The first measurement decides it for all."""
+        """Whether the scores are luck-adjusted. The first measurement decides this for the rest."""
         self._scores: dict[str, float] = {}
         with suppress(FileNotFoundError, ValueError):
             self.seed, self.adjusted, self._scores = json.loads(self._file.read_bytes())

@@ -1,4 +1,4 @@
-"""Finds promising values: Optuna proposes, and the best then race on deals that it never saw."""
+"""Finds promising values: Optuna proposes them, and the best proposals then race on fresh deals."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ except ImportError:
 
 Values = dict[str, Any]
 Score = Callable[[Values, range], float]
-"""How well some values do in those deals. Higher is better."""
+"""Scores a set of parameter values on a range of deal numbers. Higher is better."""
 
 _PROPOSALS, _PROPOSALS_A_PARAMETER = 30, 10
 _FEWEST_DEALS = 10  # The fewest deals on which a proposal is measured.
@@ -28,7 +28,7 @@ class Budget(NamedTuple):
     """How many sets of values are measured before the races."""
     proposal_deals: int
     race_deals: int
-    """The deals of one race, which its sets of values share out."""
+    """The number of deals in one race, divided among the sets of values that take part."""
 
     @classmethod
     def of(cls, deals: int, parameters: int) -> "Budget":
@@ -45,7 +45,11 @@ class Budget(NamedTuple):
 def search(
     space: Mapping[str, Range], start: Values, budget: Budget, score: Score, seed: int
 ) -> Values:
-    """Given the same scores, it measures the same values in the same order. `start` wins a tie."""
+    """Returns the best values found. `start` wins a tie.
+
+    Given the same scores, the search measures the same values in the same order, which lets a
+    checkpoint resume it.
+    """
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=budget.proposals // 4)
     study = optuna.create_study(direction="maximize", sampler=sampler)

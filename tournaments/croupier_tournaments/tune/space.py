@@ -19,7 +19,7 @@ _Bound = Annotated[float, Field(ge=-_LARGEST, le=_LARGEST)]
 
 
 class Range(Settings):
-    """From `min` to `max`, in whole numbers if both are written so; or else one of `choices`."""
+    """A parameter's values: `min` to `max` (integers if both are integers), or else `choices`."""
 
     min: _Bound | None = None
     max: _Bound | None = None

@@ -1,4 +1,4 @@
-"""Tunes a bot: a search on shared deals, then a test of its winner on fresh ones."""
+"""Tunes a bot: searches for values on shared deals, then tests the winner on fresh deals."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -39,7 +39,7 @@ _TEST_SHARE = 4  # The final test gets a quarter of the games.
 class Tuned:
     best: Values
     start: Values
-    """The starting values. It lacks the parameters for which bot.toml has no value."""
+    """The starting values, without the parameters for which bot.toml has no value."""
     games: int
     seed: int
     test: ComparisonResult
@@ -78,7 +78,9 @@ class Tuning:
         self._budget = Budget.of((games - self._test_games) // seats, len(space))
         self._games, self._luck = 0, luck
         self._faults, self._deals = FaultCount(), 0
-        self._spoiled: list[str] = []  # a deal's id for each time that the yardstick faulted in it
+        # The ids of the deals in which an opponent, or the bot with its starting values, faulted.
+        # An id is repeated for each measurement that the deal spoiled.
+        self._spoiled: list[str] = []
 
     def run(self, pool: Pool, observer: Observer) -> Tuned:
         bot, seed = self._bot, self._checkpoint.seed
@@ -130,7 +132,7 @@ class Tuning:
         return won + money
 
     def _watch_yardstick(self, side: Side, games: list[GameRow], loop: PlayLoop) -> None:
-        """Ends the search as soon as it is clear that the last test could give no verdict."""
+        """Raises _YardstickError once it is clear that the final test could give no verdict."""
         self._deals += len(games) // self._terms.rules.seats
         self._spoiled += {game.deal for game in games if self._faults.add(side, [game])}
         self._faults.add_out(side, loop.out)
@@ -145,7 +147,7 @@ class Tuning:
         return replace(result, verdict=NO_VERDICT, reason=reason, faults=self._faults.to_json())
 
     def _comparison(self, new: Program) -> Comparison:
-        seed = ~self._checkpoint.seed  # other dice than the search had
+        seed = ~self._checkpoint.seed  # The final test must not reuse the search's dice.
         return Comparison(new, self._bot, self._field, self._terms, FixedTest(), seed, self._luck)
 
     def _test(self, pool: Pool, observer: Observer, best: Values) -> ComparisonResult:
@@ -166,7 +168,7 @@ class Tuning:
 
 
 def _shares(record: GameRecord) -> tuple[float, float]:
-    """The candidate's share of the win and of the money. Wins alone say nothing when all lose."""
+    """The candidate's shares of the win and of the money. Money ranks candidates that never win."""
     seat = list(record.seats).index(CANDIDATE)
     won = (seat in record.winners) / max(1, len(record.winners))
     return won, record.money[seat] / max(1, sum(record.money))

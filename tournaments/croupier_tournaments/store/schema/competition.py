@@ -27,8 +27,8 @@ competitions = Table(
     Column("paused", Boolean, nullable=False),
     Column("frozen", Double),
     Column("finished", Double),
-    Column("deadline", Double),  # the one in force, if there is one
-    Column("file_deadline", Double),  # the file's, at the last start, to detect an edit
+    Column("deadline", Double),  # the deadline in force, if any
+    Column("file_deadline", Double),  # the file's deadline at the last start, to detect an edit
     Column("started", Double),  # when the season began; null for season 1
     Column("chosen", JSON),  # `chosen` and `played_with` are explained in competition/in_force.
     Column("played_with", JSON),
@@ -42,12 +42,12 @@ teams = Table(
     Column("likeness", Text, nullable=False, unique=True),  # the same for names that look alike
     Column("secret_hash", Text, nullable=False, unique=True),
     Column("disqualified", Double),
-    Column("extension", Double),  # a deadline of its own
+    Column("extension", Double),  # the team's own deadline
     Column("removed", Double),
     Column("former_names", JSON),
-    Column("unplayed_names", JSON),  # those that it gave up before it played
+    Column("unplayed_names", JSON),  # names that the team gave up before it played
     Column("members", JSON),  # unused; old SQLite cannot drop it
-    Column("had_members", Boolean),  # null until it gets its first member
+    Column("had_members", Boolean),  # null until the team gets its first member
 )
 
 members = Table(
@@ -55,7 +55,7 @@ members = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("identity", Text, nullable=False),  # an address, a login or a student number
-    Column("likeness", Text, unique=True),  # null if the identity is empty, or is another's too
+    Column("likeness", Text, unique=True),  # the identity, normalised; null if empty or a duplicate
     Column("name", Text, nullable=False),
     Column("cells", JSON, nullable=False),  # the class list's row, as pairs of a heading and a cell
     Column("team_id", ForeignKey("teams.id"), index=True),
@@ -79,8 +79,8 @@ sessions = Table(
     "sessions",
     metadata,
     Column("token_hash", Text, primary_key=True),
-    Column("team_id", ForeignKey("teams.id")),  # if a team's secret began it
-    Column("member_id", ForeignKey("members.id")),  # both are null for the organiser
+    Column("team_id", ForeignKey("teams.id")),  # set if signed in with a team's secret
+    Column("member_id", ForeignKey("members.id")),  # null, like team_id, for the organiser
     Column("expires", Double, nullable=False),
     Column("notice", Text, nullable=False),
 )
@@ -93,15 +93,15 @@ uploads = Table(
     Column("filename", Text, nullable=False),
     Column("time", Double, nullable=False),
     Column("failures", Integer, nullable=False, default=0),  # unused; old SQLite cannot drop it
-    Column("submission_id", ForeignKey(submissions.c.id)),  # null while it is in the queue
+    Column("submission_id", ForeignKey(submissions.c.id)),  # null while the upload is queued
     Column("data", LargeBinary),  # the file, until it is built
     Column("label", Text),
-    Column("carried_from", ForeignKey("uploads.id")),  # an earlier season's, whose files it has
+    Column("carried_from", ForeignKey("uploads.id")),  # the original, if carried to a new season
     Column("trial", Boolean),
-    Column("form", Text),  # identifies the web form, so one sent twice counts once
+    Column("form", Text),  # identifies the web form, so that a resent form counts once
     Column("number", Integer),  # 1 for a team's first upload
-    Column("role", Text),  # of whoever sent it; null if an earlier release stored it
-    Column("member_id", ForeignKey("members.id")),  # who sent it, if they signed in as themselves
+    Column("role", Text),  # the sender's role; null if an earlier release stored the row
+    Column("member_id", ForeignKey("members.id")),  # the sender, if signed in as a member
 )
 
 # Each time that a team made one of its uploads play.
@@ -118,13 +118,13 @@ bouts = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("upload_id", ForeignKey("uploads.id"), nullable=False, index=True),
-    Column("milestone", Text),  # its key; null for a trial or a challenge
+    Column("milestone", Text),  # the milestone's key; null for a trial or a challenge
     Column("baseline", Text),  # null if the opponent is an upload
     Column("opponent_id", ForeignKey("uploads.id")),
     Column("deals", Integer, nullable=False),
-    Column("score", JSON(none_as_null=True)),  # null until it is played
-    Column("tournament_id", ForeignKey("tournaments.id")),  # where its games are stored, if any are
-    # Only a challenge has these: a Rival for each other seat, its time, and its web form.
+    Column("score", JSON(none_as_null=True)),  # null until the bout is played
+    Column("tournament_id", ForeignKey("tournaments.id")),  # holds the bout's games, if stored
+    # Set only for a challenge: a Rival for each other seat, when it was made, and its web form.
     Column("rivals", JSON(none_as_null=True)),
     Column("time", Double),
     Column("form", Text),
@@ -146,12 +146,12 @@ hand_games = Table(
     "hand_games",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("visitor", Text),  # whose share it counts towards; null once it has ended
+    Column("visitor", Text),  # whose limit of open games this counts towards; null once ended
     Column("team_id", ForeignKey("teams.id")),  # null unless that team's versions play
-    Column("ending", Text, index=True),  # null while it is open
-    Column("touched", Double, nullable=False),  # the Unix time of its latest move
+    Column("ending", Text, index=True),  # null while the game is open
+    Column("touched", Double, nullable=False),  # the Unix time of the latest move
     Column("replied", Integer, nullable=False),  # the length of `replies`
-    Column("secret", LargeBinary, nullable=False),  # its dice follow from this
+    Column("secret", LargeBinary, nullable=False),  # the game's dice are derived from this
     Column("settings", JSON, nullable=False),  # the rules, the clock, and who sits where
     Column("replies", JSON, nullable=False),  # each move or fault so far, with any note
 )

@@ -1,4 +1,4 @@
-"""The tables as they are today. Each change to them needs a revision in migrations/versions."""
+"""The tables of tournaments and games. Each change needs a revision in migrations/versions."""
 
 from sqlalchemy import (
     JSON,
@@ -44,10 +44,10 @@ entries = Table(
     Column("version", Text, nullable=False),
     Column("current", Boolean, nullable=False),  # this version is the one entered
     Column("disqualified", Boolean, nullable=False),
-    Column("no_start", Text, nullable=False),  # why it could not start, if it could not
-    Column("out", Text, nullable=False, server_default=""),  # why it was put out, if it was
+    Column("no_start", Text, nullable=False),  # why the bot could not start, or ""
+    Column("out", Text, nullable=False, server_default=""),  # why the bot was put out, or ""
     Column("conditions", JSON, nullable=False, server_default="{}"),  # see tournament/conditions
-    Column("former_names", JSON),  # those under which it played before it was renamed
+    Column("former_names", JSON),  # names under which the bot played before being renamed
     UniqueConstraint("tournament_id", "name", "version", name="one_entry"),
 )
 
@@ -71,17 +71,17 @@ stages = Table(
     Column("finished", Boolean, nullable=False),
 )
 
-# One for each table of bots' versions in a stage. All but the key is derived from its games.
+# A row for each table of bot versions in a stage. All but the key is derived from the games.
 matches = Table(
     "matches",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("tournament_id", ForeignKey("tournaments.id"), nullable=False),
-    Column("stage", Text, nullable=False),  # its name, or as SET_ASIDE says
-    Column("lineup", Text, nullable=False),  # entries' ids, in order of the names in its games
+    Column("stage", Text, nullable=False),  # the stage's name; see SET_ASIDE in store/matches
+    Column("lineup", Text, nullable=False),  # entry ids, sorted by the names in the games
     Column("played", Text, nullable=False),  # spans of deal numbers
     Column("deals", Integer, nullable=False),
-    Column("scores", Text, nullable=False),  # these three are a Tally
+    Column("scores", Text, nullable=False),  # with `outcomes` and `detail`, a Tally
     Column("outcomes", Text, nullable=False),
     Column("detail", Text, nullable=False),
     Column("dropped", Text),  # JSON: `played` and the Tally of the games that were deleted, if any
@@ -102,7 +102,7 @@ games = Table(
     metadata,
     Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("match_id", ForeignKey("matches.id"), nullable=False),
-    Column("number", Integer, nullable=False),  # this and the rest are a GameRow
+    Column("number", Integer, nullable=False),  # the columns from here on are a GameRow
     Column("rotation", SmallInteger, nullable=False),
     Column("deal", Text, nullable=False, index=True),
     Column("won", SmallInteger, nullable=False),

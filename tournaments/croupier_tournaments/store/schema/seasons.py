@@ -13,7 +13,7 @@ past_seasons = Table(
     Column("final_id", ForeignKey("tournaments.id"), nullable=False),
     Column("started", Double),  # null for season 1
     Column("finished", Double, nullable=False),
-    Column("last_upload", Integer, nullable=False),  # the highest id of an upload when it ended
+    Column("last_upload", Integer, nullable=False),  # the highest upload id at the season's end
     Column("winners", JSON, nullable=False),  # the podium: a place, a name and a version for each
     Column("grades", Text, nullable=False),  # the grade sheet, as CSV
 )
@@ -24,7 +24,7 @@ own_grades = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("season", ForeignKey("past_seasons.number"), nullable=False),
-    Column("member_id", ForeignKey("members.id"), index=True),  # either this or the team is null
+    Column("member_id", ForeignKey("members.id"), index=True),  # either this or team_id is null
     Column("team_id", ForeignKey("teams.id")),
     Column("grade", JSON, nullable=False),
 )
@@ -44,7 +44,7 @@ rating_points = Table(
     metadata,
     Column("entry_id", ForeignKey("entries.id"), primary_key=True),
     Column("time", Double, primary_key=True),
-    Column("anchor_id", ForeignKey("entries.id")),  # the bot that is at 0; null for the mean
+    Column("anchor_id", ForeignKey("entries.id")),  # the bot rated 0; null if the mean is 0
     Column("rating", Double, nullable=False),
     Column("margin", Double, nullable=False),  # half the width of the 95% interval
 )
