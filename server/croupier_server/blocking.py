@@ -17,7 +17,7 @@ _lock = threading.Lock()
 
 @cache
 def _loop() -> asyncio.AbstractEventLoop:
-    """One for all callers: grpc.aio hands events between loops, and fails if one has closed."""
+    """One loop for all callers: grpc.aio passes events between loops, and fails on a closed one."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="croupier-background", daemon=True).start()
     return loop
@@ -34,7 +34,7 @@ def complete(work: Coroutine[Any, Any, T]) -> T:
 
 
 def call(function: Callable[[], T]) -> T:
-    """Calls it on the event loop, for objects that may be used only there."""
+    """Calls `function` on the background event loop, for objects that may be used only there."""
 
     async def work() -> T:
         return function()
@@ -43,7 +43,10 @@ def call(function: Callable[[], T]) -> T:
 
 
 def iterate(source: AsyncGenerator[T, None]) -> Iterator[T]:
-    """The source runs ahead of the caller. One that is dropped early is cancelled and awaited."""
+    """Yields the items of `source`, which runs ahead of the caller on the background event loop.
+
+    If the caller stops iterating early, `source` is cancelled and awaited.
+    """
     items: SimpleQueue[tuple[T] | None] = SimpleQueue()
     ended = threading.Event()
 
@@ -67,7 +70,7 @@ def iterate(source: AsyncGenerator[T, None]) -> Iterator[T]:
             yield entry[0]
         task.result()
     finally:
-        if not sys.is_finalizing():  # by then the loop's thread has stopped for good
+        if not sys.is_finalizing():  # At interpreter exit, the loop's thread has already stopped.
             task.get_loop().call_soon_threadsafe(task.cancel)
             ended.wait()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from croupier.text import printable_bytes
 
 MAX_LOG = 256 << 10  # bytes for each bot
-_TAIL = 1500  # bytes that go with a fault
+_TAIL = 1500  # Bytes from the end of the log that are attached to a fault.
 _NOTE = "[croupier] "
 
 
@@ -30,7 +30,7 @@ class Output(NamedTuple):
 class Log:
     def __init__(self, reword: Callable[[str], str] = str) -> None:
         self.reword = reword
-        """All that a bot says goes through this before anyone reads it."""
+        """Applied to the bot's output and error messages before they are shown or stored."""
         self._data = bytearray()
         self._dropped = 0
         self._tail = b""
@@ -43,7 +43,7 @@ class Log:
             self._dropped += excess
 
     def note(self, text: str) -> None:
-        """A line from the referee, among the bot's own."""
+        """Adds a line from the referee to the bot's output, marked as Croupier's."""
         newline = "" if self._tail[-1:] in (b"", b"\n") else "\n"
         self.write(f"{newline}{_NOTE}{text}\n".encode(errors="backslashreplace"))
 
@@ -52,7 +52,7 @@ class Log:
         return "".join(line for line in lines if notes or not line.startswith(_NOTE))
 
     def take(self) -> Output:
-        """What has come since the last call."""
+        """Removes and returns the output that was written since the last call."""
         said = self.reword(self._data.decode(errors="surrogateescape"))
         output = Output(said.encode(errors="surrogateescape"), self._dropped)
         self._data, self._dropped = bytearray(), 0

@@ -9,7 +9,7 @@ from pathlib import Path
 
 @cache
 def cores() -> int:
-    """The cores that this process may use, which a container or a service may have fewer of."""
+    """The number of cores that this process may use, given its CPU affinity and cgroup quotas."""
     if not hasattr(os, "sched_getaffinity"):
         return os.cpu_count() or 1
     quotas = cpu_quotas(Path("/proc/self/cgroup").read_text(), Path("/sys/fs/cgroup"))

@@ -11,7 +11,7 @@ from croupier.text import not_one_of
 # A revision goes up when the bot's play changes, which makes it a new version in stored results.
 HOUSE_BOTS = {"random": 1, "greedy": 1, "blocker": 1, "rollout": 1, "expert": 1, "master": 1}
 BOT_FOLDER = "/bot"
-"""Where a container has a program's folder."""
+"""Where a program's folder is mounted in a container."""
 _SOURCE_PLACE = r'(?=[^\n"]{0,512}?(?:", line |:\d| line \d|\.py\)))'
 
 
@@ -26,7 +26,7 @@ class Program:
     image: str | None = None
     """Runs in a container of this image, with `folder` (if any) as its working directory."""
     remote: bool = False
-    """Not launched: it dials in."""
+    """Whether the bot dials in by itself, and is not launched by Croupier."""
     files: tuple[str, ...] = ()
     """The paths in `folder` that a worker on another machine needs; "." for all of it."""
     params: str = "{}"
@@ -34,18 +34,22 @@ class Program:
     concurrency: int = 0
     """If not 0, each process works on up to this many turns at once, and is charged wall time."""
     copy_of: str | None = None
-    """If `folder` is a copy: the author's folder with a last slash, their lone file, or nothing."""
+    """The path that the author knows, if `folder` is a copy; otherwise None.
+
+    It is the author's folder with a trailing slash, their lone file, or "" if there is no such
+    path.
+    """
     built_in: str | None = None
-    """The id of the image that it was built in, which a tag in `image` may later cease to name."""
+    """The id of the image that the bot was built in, as the tag in `image` may later be moved."""
 
     def with_authors_paths(self, text: str) -> str:
-        """The bot's output or error, naming the files that its author edits, not their copies."""
+        """Rewrites paths in a bot's output to name the author's files, not Croupier's copies."""
         if self.copy_of is None:
             return text
         copy = f"{BOT_FOLDER if self.image else self.folder}/"
         if self.copy_of and not self.copy_of.endswith("/"):
             copy += "bot.py"
-        # A bot may well print /bot/ itself, so there only a place in its source is renamed.
+        # A bot in a container may print /bot/ for other reasons, so rewrite only source locations.
         pattern = rf"(?<![\w.-]){re.escape(copy)}{_SOURCE_PLACE if self.image else ''}"
         return re.sub(pattern, self.copy_of.replace("\\", r"\\"), text)
 

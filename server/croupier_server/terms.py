@@ -19,15 +19,15 @@ _RANGES = {
 @dataclass(frozen=True)
 class Limits:
     memory_mb: int = 1024
-    """For each of a bot's processes together with its children."""
+    """The limit for one bot process together with its children."""
     processes: int = 256
-    """Likewise. In a container, threads count too."""
+    """The limit for one bot process and its children. In a container, threads count too."""
     cpus: float = 1.0
-    """A container gets no more. Numerical libraries start that many threads."""
+    """The CPU quota of a container, and the number of threads that numerical libraries start."""
     restarts: int = 10
-    """The games in a row that a bot may fault in. One more puts it out."""
+    """A bot is put out only after it faults in more than this many games in a row."""
     grace: float = 30.0
-    """Seconds for which a remote bot's games wait for it to dial again."""
+    """Seconds for which a disconnected remote bot's games wait for the bot to reconnect."""
 
     def __post_init__(self) -> None:
         for key, (least, most) in _RANGES.items():
@@ -37,7 +37,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Terms:
-    """All that stays the same for the life of a bot's process."""
+    """The settings that are fixed for the life of a bot's process."""
 
     rules: Rules = field(default_factory=Rules)
     clock: Clock = field(default_factory=Clock)

@@ -42,7 +42,7 @@ class Launch:
 
 
 async def feed(stdin: StreamWriter | None, data: bytes) -> None:
-    """Writes to a bot's input, unless it has none or has closed it."""
+    """Writes to a bot's stdin. Does nothing if the bot has no stdin, or has closed it."""
     if stdin and not stdin.is_closing():
         with suppress(ConnectionError):
             stdin.write(data)
@@ -50,7 +50,10 @@ async def feed(stdin: StreamWriter | None, data: bytes) -> None:
 
 
 def thread_settings(cpus: float) -> dict[str, str]:
-    """Numerical libraries otherwise start a thread for each core, and are charged as those spin."""
+    """Environment variables that limit the threads of numerical libraries.
+
+    By default they start a thread for each core, and the bot is charged for their busy-waiting.
+    """
     libraries = "OMP", "OPENBLAS", "MKL", "NUMEXPR"
     names = [*(f"{library}_NUM_THREADS" for library in libraries), "VECLIB_MAXIMUM_THREADS"]
     return dict.fromkeys(names, str(math.ceil(cpus)))
@@ -67,27 +70,27 @@ class Process(Protocol):
     """A running bot, with all its children."""
 
     def cpu_seconds(self) -> float | None:
-        """The CPU time so far, or None if unreadable. It must be cheap, and must never go down."""
+        """The CPU time so far, or None if unreadable. Must be cheap, and must never decrease."""
 
     def runnable(self, or_on_disk: bool = False) -> bool:
         """Whether any thread is running, or waiting only for a core."""
 
     def memory(self) -> int:
-        """The bytes that it uses now, or its peak so far. It is 0 if that cannot be read."""
+        """The bot's current or peak memory use in bytes, or 0 if it cannot be read."""
 
     def over_limit(self) -> str | None:
-        """Says which limit it is over, if any. It is called at every reply, so it must be cheap."""
+        """Describes the limit that the bot exceeds, if any. Must be cheap: every reply calls it."""
 
     async def write(self, data: bytes) -> None:
-        """Writes to a stdio bot's stdin. Returns when all is taken, or the bot has ended."""
+        """Writes to a stdio bot's stdin. Returns when the data is accepted, or the bot ends."""
 
     def close_stdin(self) -> None: ...
 
     async def wait(self) -> Exit:
-        """Returns when it has ended and its output is delivered. Safe to cancel and repeat."""
+        """Returns once the bot has ended and its output is delivered. Safe to cancel and repeat."""
 
     async def kill(self) -> None:
-        """End it if need be, and return when nothing of it is left."""
+        """Kills the bot if it is still running, and returns when all its processes are gone."""
 
 
 class Launcher(Protocol):

@@ -1,14 +1,14 @@
 """Runs one bot, and ends it and all its descendants when the referee goes away.
 
-A script, started with `python -I -S` so that it costs little. It talks to the referee over one
-socket: it reads the command and environment, writes "started PID" or "failed ERRNO", and later
-"ended STATUS". The end of that socket, which even SIGKILL on the referee brings, is its cue to
-clean up. On Linux it adopts orphans, so no child gets away by starting a session of its own.
+The keeper is a script, run with `python -I -S` so that it starts quickly. It talks to the referee
+over one socket: it reads the command and environment, writes "started PID" or "failed ERRNO", and
+later "ended STATUS". It cleans up when that socket closes, which happens even if the referee gets
+SIGKILL. On Linux it adopts orphans, so no child escapes by starting a session of its own.
 """
 
 # ruff: noqa: PTH123, PTH208  (importing pathlib would add to the start of every bot)
 
-# `signal` is this module with enums around it, and would add a quarter to the keeper's start.
+# `signal` only wraps `_signal` in enums, and importing it would slow the keeper's start by 25%.
 import _signal as signal  # type: ignore[import-not-found]
 import marshal
 import os
@@ -83,7 +83,8 @@ def _say(channel: int, line: bytes) -> None:
 
 
 def main(channel: int) -> None:
-    given, channel = channel, os.dup(channel)  # a low number, for select, and not inherited
+    # The copy is not inherited, and has a number that is low enough for select().
+    given, channel = channel, os.dup(channel)
     os.close(given)
     with open(channel, "rb", closefd=False) as orders:
         command, environment = marshal.load(orders)

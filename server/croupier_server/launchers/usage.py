@@ -1,4 +1,4 @@
-"""What a bot's processes use: CPU time, memory, and whether any of them wants a core."""
+"""What a bot's processes use: CPU time and memory, and whether any of them is runnable."""
 
 import os
 import subprocess
@@ -17,8 +17,8 @@ _LINUX = sys.platform == "linux"
 class Census:
     """Finds each keeper's descendants.
 
-    It looks up the parent of new process ids only, and all bots share one listing:
-    `psutil.Process.children` reads every process on the machine for each bot.
+    All bots share one listing of processes, and only new process ids have their parent looked up.
+    `psutil.Process.children` would read every process on the machine for each bot.
     """
 
     def __init__(self) -> None:
@@ -46,7 +46,8 @@ class Census:
 
     def _trace(self, pid: int) -> int | None:
         if pid not in self._keeper_of:
-            with suppress(psutil.Error):  # if it or its parent just ended, the next update retries
+            # If the process or its parent has just ended, the next update tries again.
+            with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 parent = process.ppid()
                 keeper = self._trace(parent) if parent not in (0, pid) else None
@@ -70,13 +71,13 @@ class Family:
         self._cpu = 0.0
         self._shared, self._shared_read = 0, 0.0
         self.memory = 0
-        """Resident bytes as of the last `survey`. A page that its processes share counts once."""
+        """Resident bytes at the last `survey`. A page that several members share counts once."""
 
     def __len__(self) -> int:
         return len(self._members)
 
     def survey(self, force: bool = False) -> None:
-        """Calls `read` if the last reading is no longer fresh. That is too slow for every reply."""
+        """Calls `read` only if the last reading is stale, as `read` is too slow for every reply."""
         if force or time.monotonic() >= self._surveyed + _FRESH:
             self.read(relist=force)
 
@@ -89,7 +90,7 @@ class Family:
             self._reaped = sum(reaped for reaped, _ in figures)
             self._count_memory([resident for _, resident in figures[1:]])
             return
-        # macOS tells nothing of ended children, so each counts as it was last seen.
+        # macOS does not report ended children's CPU time, so use the last reading of each.
         self._reaped += sum(map(self._last_seen.pop, self._last_seen.keys() - self._members.keys()))
         resident = []
         for pid, process in self._members.items():
@@ -99,8 +100,8 @@ class Family:
         self._count_memory(resident)
 
     def _count_memory(self, resident: list[int]) -> None:
-        """Finding the shared pages takes milliseconds, so it is done once a second, and always
-        before the family is found to be over its limit."""
+        """Finding shared pages takes milliseconds, so it is done only once a second, or when the
+        family would otherwise appear to be over its memory limit."""
         total, now = sum(resident), time.monotonic()
         if len(resident) < 2:
             self._shared = 0
@@ -113,7 +114,7 @@ class Family:
         self.survey()
         try:
             total = self._reaped + sum(map(_own_cpu, self._members.values()))
-        except (OSError, psutil.Error):  # one has ended, and its time has passed to its parent
+        except (OSError, psutil.Error):  # A member ended, and its CPU time passed to its parent.
             self.survey(force=True)
             total = self._reaped
             for process in self._members.values():
@@ -126,7 +127,7 @@ class Family:
         return any_runnable(self._members, or_on_disk)
 
     def kill(self) -> None:
-        """Kills every member. It is needed only if the keeper died before it could do so."""
+        """Kills every member. Needed only if the keeper died before killing them."""
         for process in self._members.values():
             with suppress(psutil.Error):
                 process.kill()
@@ -136,7 +137,10 @@ class Family:
 
 
 def _reaped_and_resident(pid: int) -> tuple[float, int]:
-    """Its ended children's CPU seconds, and its resident bytes. psutil would read two files."""
+    """The CPU seconds of a process's ended children, and the process's resident bytes.
+
+    This reads one file, where psutil would read two.
+    """
     try:
         fields = _stat(f"/proc/{pid}/stat").split()
     except OSError:
@@ -167,7 +171,7 @@ def _stat(path: str) -> bytes:
 
 def _own_cpu(process: psutil.Process) -> float:
     if _LINUX:
-        # The id that clock_getcpuclockid(3) makes. It counts nanoseconds, where /proc counts 10 ms.
+        # The process's CPU clock, as in clock_getcpuclockid(3). /proc is precise only to 10 ms.
         return time.clock_gettime(~process.pid << 3 | 2)
     times = process.cpu_times()
     return times.user + times.system
@@ -189,7 +193,7 @@ def any_runnable(pids: Iterable[int], or_on_disk: bool) -> bool:
 
 @lru_cache(maxsize=1)
 def _states_from_ps(_moment: int) -> dict[int, bytes]:
-    """On macOS, psutil calls every process running (giampaolo/psutil#2675)."""
+    """Asks ps, as psutil on macOS reports every process as running (giampaolo/psutil#2675)."""
     command = ["/bin/ps", "-A", "-o", "pid=", "-o", "stat="]
     listing = subprocess.run(command, capture_output=True, check=True, close_fds=False).stdout
     return {int(pid): state[:1] for pid, state in map(bytes.split, listing.splitlines())}

@@ -11,7 +11,7 @@ from croupier_server.log import Output
 from croupier_server.match_service.booking import Booking
 
 STAGE = "main"
-"""The name of a tournament's first stage, so that a seed gives the same dice as in a run."""
+"""The same name as a tournament's first stage, so a seed gives the dice of `croupier run`."""
 
 Deals = Mapping[int, Sequence[GameRecord]]
 """Each deal's games, by its number."""
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class Archive(Protocol):
-    """Its calls block, come from several threads, and fail with CroupierError."""
+    """Stores matches. Its methods block, run in several threads, and fail with CroupierError."""
 
     def create(self, id: str, booking: Booking) -> tuple[Match, bytes]:
         """Stores a new match, and returns it with the secret of its dice."""
@@ -41,7 +41,7 @@ class Archive(Protocol):
 
 
 class Clerks:
-    """Runs an archive's calls in threads. Writes have their own, so reading cannot hold them up."""
+    """Runs archive calls in threads. Writes get their own thread, so reads cannot delay them."""
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive

@@ -15,15 +15,18 @@ from croupier_server.terms import Terms
 @dataclass(frozen=True)
 class Booking:
     spec: MatchSpec
-    """Safe to show: it has the defaults, and not the seed."""
+    """The spec with its defaults filled in and without the seed, so it is safe to show."""
     terms: Terms
     programs: list[Program]
-    """House bots and remote ones. No part of a command comes from the caller."""
+    """House bots and remote bots only, so no part of a command comes from the caller."""
     seed: int | None
 
     @property
     def processes_each(self) -> int:
-        """How many a house bot needs. With a remote bot no deal is played twice, so it is one."""
+        """The processes that each house bot needs: one for each seat.
+
+        A match with a remote bot plays no deal twice, so there one process is enough.
+        """
         return 1 if any(program.remote for program in self.programs) else len(self.programs)
 
     @property

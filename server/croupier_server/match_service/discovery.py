@@ -7,12 +7,12 @@ import grpc
 from google.protobuf import descriptor_pool
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
-# The two versions differ in name only, and grpcio-reflection knows just the older.
+# Reflection v1alpha and v1 differ only in name, and grpcio-reflection serves only v1alpha.
 _VERSIONS = (reflection.SERVICE_NAME, "grpc.reflection.v1.ServerReflection")
 
 
 class _Pool:
-    """The default descriptor pool, which by itself does not find a method's file."""
+    """Wraps the default descriptor pool, which cannot find a file by the name of a method in it."""
 
     def __init__(self) -> None:
         self._pool: Any = descriptor_pool.Default()
@@ -28,7 +28,7 @@ class _Pool:
 
 
 def reflection_services(names: Sequence[str]) -> list[grpc.GenericRpcHandler]:
-    """`names` are those of the server's other services."""
+    """`names` lists the full names of the server's other services."""
     pool: Any = _Pool()
     servicer = reflection.aio.ReflectionServicer([*names, reflection.SERVICE_NAME], pool)
     handler: Any = grpc.stream_stream_rpc_method_handler(

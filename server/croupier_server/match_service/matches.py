@@ -1,4 +1,4 @@
-"""All of a server's matches: those that are open, and those that only the archive has."""
+"""All of a server's matches: the open ones in memory, and the ended ones in the archive."""
 
 import asyncio
 import logging
@@ -34,7 +34,8 @@ class UnknownMatchError(InputError):
 class Matches:
     def __init__(self, referee: Referee, clerks: Clerks, quotas: Quotas) -> None:
         self._referee, self._clerks, self._quotas = referee, clerks, quotas
-        self._bookings: dict[str, Booking] = {}  # of the matches that count against the quotas
+        # The bookings of the matches that count against the quotas, by id.
+        self._bookings: dict[str, Booking] = {}
         self._served: dict[str, ServedMatch] = {}
         self._tasks: set[asyncio.Task[object]] = set()
         self._stopping = False
@@ -68,7 +69,7 @@ class Matches:
         return pb.ListMatchesResponse(matches=matches, next_page_token=more)
 
     async def watch(self, id: str) -> AsyncIterator[pb.WatchMatchResponse]:
-        """Reads games from the archive as the watcher takes them, so none is ever queued."""
+        """Reads games from the archive at the watcher's pace, so a slow watcher builds no queue."""
         served, first, games = self._served.get(id), 0, 0
         while True:
             changed = served and served.changed
@@ -91,7 +92,7 @@ class Matches:
         return await self.get(id)
 
     async def stop(self) -> None:
-        """Returns when every match's end is stored, and its bots are gone."""
+        """Interrupts all open matches. Returns when their ends are stored and their bots gone."""
         self._stopping = True
         while self._tasks:
             for served in self._served.values():

@@ -25,23 +25,24 @@ _Ending = tuple[pb.MatchState.ValueType, str]
 
 
 class ServedMatch:
-    """Its `summary` counts stored deals only, so it tells nothing of one that is in play."""
+    """A live match. `summary` counts only stored deals, so it reveals no deal still in play."""
 
     def __init__(
         self, summary: pb.Match, secret: bytes, booking: Booking, referee: Referee, clerks: Clerks
     ) -> None:
         self.summary = summary
-        """Replaced at each change, never altered."""
+        """Never mutated: each change replaces it with a new message."""
         self.changed = asyncio.Event()
-        """It is set when `summary` is replaced, and a new event then takes its place."""
+        """Set when `summary` is replaced. A new event then takes this one's place."""
         self._secret, self._booking, self._referee, self._clerks = secret, booking, referee, clerks
         self._ending: asyncio.Future[_Ending] = asyncio.get_running_loop().create_future()
         self._unstored: dict[int, list[GameRecord]] = {}
         self._next_to_store = 0
         self._due = asyncio.Event()
         self._playing = False
-        self._out: dict[str, str] = {}  # why, by name
-        games = Engines(booking.terms)  # its own, so that a cancelled match's games go with it
+        self._out: dict[str, str] = {}  # Why each bot was put out, by the bot's name.
+        # Each match has its own engines, so that cancelling it discards its open games.
+        games = Engines(booking.terms)
         self._remote = [
             referee.remote(p, booking.terms, games) for p in booking.programs if p.remote
         ]
@@ -73,7 +74,7 @@ class ServedMatch:
         return self.summary
 
     async def run(self, fill_seconds: float) -> bool:
-        """Returns when its bots are gone, and says whether the archive knows how it ended."""
+        """Plays the match and stops its bots. Returns whether the match's end was stored."""
         playing = asyncio.create_task(self._play(fill_seconds))
         self._ending.add_done_callback(lambda _: playing.cancel())
         try:
@@ -120,7 +121,7 @@ class ServedMatch:
                 self._due.set()
 
     async def _store_until_ended(self) -> None:
-        """Stores deals in order of number, so that a watcher needs to remember only one number."""
+        """Stores deals in numerical order, so a watcher need only remember its next deal."""
         while not self._ending.done():
             await self._due.wait()
             self._due.clear()

@@ -20,7 +20,7 @@ from croupier_server.transport.listen import Endpoint, public_server
 from croupier_server.transport.play_service import play_service
 
 _SERVICES = (SERVICE, play_pb2.DESCRIPTOR.services_by_name["PlayService"].full_name)
-_GOODBYE_SECONDS = 2.0  # for watchers to take their last messages
+_GOODBYE_SECONDS = 2.0  # Time at shutdown for watchers to receive their last messages.
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ServerSettings:
 
 @asynccontextmanager
 async def serving(setup: ServerSettings, archive: Archive) -> AsyncIterator[str]:
-    """Gives the address to dial. Leaving it interrupts the matches that are open."""
+    """Runs the server, and yields the address to dial. On exit, open matches are interrupted."""
     quotas = setup.quotas
     with closing(Clerks(archive)) as clerks:
         async with Referee() as referee:

@@ -16,7 +16,7 @@ from croupier_server.match_service.quotas import FullError
 from croupier_server.match_service.words import SERVICE
 from croupier_server.transport.play_service import Context, same_token
 
-_STATUSES = (  # the first that fits
+_STATUSES = (  # An error gets the status of the first class that it matches.
     (UnknownMatchError, grpc.StatusCode.NOT_FOUND),
     (InputError, grpc.StatusCode.INVALID_ARGUMENT),
     (FullError, grpc.StatusCode.RESOURCE_EXHAUSTED),

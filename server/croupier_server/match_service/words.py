@@ -1,4 +1,4 @@
-"""Names that the server and its clients share. A client loads nothing of the referee for them."""
+"""Names shared by the server and its clients, kept apart so that a client loads no referee."""
 
 from croupier.v1 import match_service_pb2 as pb
 

@@ -18,7 +18,7 @@ from croupier_server.launchers.base import MachineError
 
 HELLO_SECONDS = 10.0
 MAX_STREAMS = 4096
-"""Calls in progress on a public server, and connections to it."""
+"""The most calls in progress on a public server, and also the most connections to it."""
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Two servers could otherwise share a port unnoticed.
@@ -29,7 +29,8 @@ _PRIVATE = [
     ("grpc.max_allowed_incoming_connections", 8),
     ("grpc.max_concurrent_streams", 8),
     ("grpc.enable_channelz", 0),
-    ("grpc.keepalive_time_ms", 2**31 - 1),  # never: a bot may read nothing while it thinks
+    # No keepalive pings: a bot that is thinking may not read, so it could not answer them.
+    ("grpc.keepalive_time_ms", 2**31 - 1),
 ]
 _PUBLIC = [
     ("grpc.max_allowed_incoming_connections", MAX_STREAMS),
@@ -58,7 +59,7 @@ async def private_server(path: Path, service: grpc.GenericRpcHandler) -> AsyncIt
         server.add_insecure_port(f"unix:{path}")
     except RuntimeError as error:
         raise MachineError(f"cannot listen on {path}") from error
-    path.chmod(0o666)  # for a container's user; the folders above keep others out
+    path.chmod(0o666)  # A container runs as another user. The parent folders keep others out.
     await server.start()
     try:
         yield

@@ -119,7 +119,7 @@ def _moves(sent: play_pb2.Moves) -> SentMoves:
         if len(rows) % _ROW:
             raise BreachError(f"sent Moves whose rows are not a multiple of {_ROW} bytes")
         numbers = memoryview(rows).cast("i")  # every supported machine is little-endian
-        if not ids:  # NumPy reads these views without making a number of each
+        if not ids:  # NumPy reads these views directly, without making a Python int of each value.
             return SentMoves(numbers[0::4].tolist(), numbers[1::4], numbers[2::4], numbers[3::4])
         ids += numbers[0::4]
         faces += numbers[1::4]
@@ -129,7 +129,7 @@ def _moves(sent: play_pb2.Moves) -> SentMoves:
 
 
 def _deliver(link: Link, sent: play_pb2.Moves) -> None:
-    most = link.max_batch + 1  # one too many shows a breach
+    most = link.max_batch + 1  # One entry beyond the limit is enough to detect a breach.
     failures = [
         (failure.game, Offence(FAULT_KIND_EXCEPTION, failure.message[-MAX_FAILURE:]))
         for failure in sent.failures[:most]

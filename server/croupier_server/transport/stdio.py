@@ -1,6 +1,6 @@
 """The bridge to a bot that reads one JSON turn a line and writes one JSON move a line.
 
-It runs in the referee, so none of its work is charged to the bot.
+The bridge runs in the referee, so none of its work is charged to the bot.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from croupier_server.games.seams import SentMoves
 from croupier_server.launchers.base import Process
 
 MAX_LINE = 1 << 16  # bytes
-_PRACTICE = 0  # the id of the game that is played to learn that the bot has started
+_PRACTICE = 0  # The game id of the practice turn, whose answer shows that the bot has started.
 
 
 class Bridge:
@@ -88,8 +88,10 @@ class Bridge:
                 self._results.append(result)
 
     def _line(self, id: int, turn: Turn, seed: int) -> bytes:
-        """A line has one result at most, so it stays short. Each game had a line of its own, so
-        the results cannot pile up."""
+        """A turn as a line of JSON, with at most one finished game's result, to keep lines short.
+
+        Results cannot pile up, because every game with a result was sent at least one line.
+        """
         line = {"game": id, "seed": seed, "rules": self._rules} | turn.to_json()
         if self._results:
             over = self._results.popleft()
@@ -107,7 +109,7 @@ def _deliver(link: Link, answers: dict[int, tuple[Answer, str]]) -> None:
 
 
 def _parse(line: bytes) -> tuple[Answer, str] | None:
-    """The answer and its note."""
+    """The answer and the note in a bot's line, or None if the line is not a valid reply."""
     try:
         reply = json.loads(line)
     except (ValueError, RecursionError):
@@ -127,5 +129,5 @@ def _parse(line: bytes) -> tuple[Answer, str] | None:
 
 
 def _text(said: str) -> str:
-    """JSON can spell a lone surrogate, which a record cannot hold."""
+    """Replaces lone surrogates, which JSON can encode but a game record cannot hold."""
     return said.encode(errors="replace").decode()

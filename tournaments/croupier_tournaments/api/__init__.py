@@ -1,1 +1,1 @@
-"""The Python API, which the commands call too. The package above lists its public names."""
+"""The Python API, which the commands also call. `croupier_tournaments` exports its public names."""

@@ -66,8 +66,8 @@ def compare_bots(
     """Plays paired deals until it is clear whether `new` is stronger than `old`.
 
     The keywords are the flags of `croupier compare`, and `for_file` is its --for. A setting of the
-    game that is None comes from that file or from a bot's bot.toml, or else has its default. A
-    KeyboardInterrupt during play has the result so far as `result`.
+    game that is None comes from `for_file` or from a bot's bot.toml, or else has its default. A
+    KeyboardInterrupt during play carries the result so far in its `result` attribute.
     """
     if max_deals < 1:
         raise InputError(f"{option('max_deals')} must be 1 or more, not {max_deals}")

@@ -26,7 +26,7 @@ class ChosenGame:
     origin: str
     """Where the terms came from, in words."""
     named: frozenset[str]
-    """The keys of the rules that something has set. The others have their defaults."""
+    """The keys of the rules that an option, a file or a bot.toml set. The rest are defaults."""
 
     def with_seats(self, seats: int, why: str) -> "ChosenGame":
         """The same game with that many seats. `why` is added to its origin."""
@@ -36,7 +36,7 @@ class ChosenGame:
         return ChosenGame(terms, f"{self.origin}, {why}", self.named)
 
     def announcement(self, rules: str = "") -> str:
-        """The line that a command prints before it plays. `rules` replaces their description."""
+        """The line that a command prints before it plays. `rules` overrides the rules' wording."""
         clock = self.terms.clock
         time = f"{clock.move:g} s a move and a bank of {clock.bank:g} s"
         return f"Playing {rules or self.terms.rules.in_words}; {time} ({self.origin})."
@@ -51,8 +51,10 @@ class _Base(NamedTuple):
 def choose_game(
     manifests: Iterable[tuple[str, Manifest]], file: Path | None, **given: Any
 ) -> ChosenGame:
-    """Starts from the file or, without one, from the first of the `manifests` that names a game.
-    Each `given` setting that is not None overrides that."""
+    """Takes the game from `file` or, if that is None, from the first manifest that names a game.
+
+    Each `given` setting that is not None overrides the setting from that source.
+    """
     given = {key: value for key, value in given.items() if value is not None}
     base = _Base(_terms_in(file), str(file), _RULES) if file else _first_game(manifests)
     rules = _changed(base.terms.rules, {key: given[key] for key in _RULES if key in given})
@@ -74,10 +76,10 @@ def _terms_in(file: Path) -> Terms:
         from croupier_tournaments.competition.file import CompetitionFile  # slow to load
 
         if others & CompetitionFile.model_fields.keys():
-            # The provider needs a secret that only the host has, and does not affect the game.
+            # The sign-in provider needs a secret that only the host has, and is not used here.
             keys.pop("provider", None)
             return validated(CompetitionFile, keys, str(file)).terms()
-    # The file's bots do not play, so it need not have enough of them yet.
+    # Only the terms are used, so all_registered is set to skip the check for enough bots.
     return validated(TournamentFile, keys | {"all_registered": True}, str(file)).terms()
 
 
@@ -89,7 +91,7 @@ def _first_game(manifests: Iterable[tuple[str, Manifest]]) -> _Base:
 
 
 def _changed(base: Rules, given: dict[str, Any]) -> Rules:
-    """An option of `base` lapses if the given rule set or number of seats does not allow it."""
+    """`base` with the `given` settings, less any of its options that the new rules forbid."""
     keys: dict[str, Any] = {"seats": base.seats, "rounds": base.rounds} | given
     rules = Rules(keyword(keys.pop("rules", base.name)), **keys)
     for key in _OPTIONS:

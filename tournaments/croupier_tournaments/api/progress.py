@@ -1,4 +1,4 @@
-"""How far play is, on stderr: in place on a terminal, and elsewhere as a line now and then."""
+"""Shows progress on stderr: as a live bar on a terminal, and otherwise as occasional lines."""
 
 import sys
 import time
@@ -13,15 +13,16 @@ from croupier_tournaments.compare.verdict import SequentialTest
 from croupier_tournaments.tournament.observer import Observer
 
 _SECONDS_BETWEEN_LINES = 10
-_REFRESHES = 4  # a second
+_REFRESHES = 4  # Redraws per second.
 _GAUGE = 21  # characters
 _FEWEST_MARKS = 3
-_EARLIEST_SHARE = 0.08  # of the games, before which a pace must have held for _STEADY_SECONDS
+# Until this share of the games is played, an estimate needs _STEADY_SECONDS of measurements.
+_EARLIEST_SHARE = 0.08
 _STEADY_SECONDS = 120
 
 
 def duration(seconds: float) -> str:
-    """From ten seconds on, it is rounded by 5% at most."""
+    """A short text such as "3.5 min". From ten seconds up, the rounding error is at most 5%."""
     if seconds < 100:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.2g} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
@@ -30,15 +31,15 @@ def duration(seconds: float) -> str:
 class Countdown:
     """The time that a stage has left, at the pace of the later half of its games so far.
 
-    The earlier half has the bots' start, and the first wave of games, which all are in play for a
-    while before any of them ends.
+    The earlier half would mislead, because it includes the bots' start-up and the delay before the
+    first games finish.
     """
 
     def __init__(self) -> None:
         self._marks: deque[tuple[float, float]] = deque()  # times, with the games played by then
 
     def seconds_left(self, now: float, played: float, to_play: float) -> float | None:
-        """`played` counts from 0. None until there is a basis for an estimate."""
+        """The estimate, or None if it is too early. `played` counts from this countdown's start."""
         marks = self._marks
         if played and (not marks or played > marks[-1][1] * 1.01):
             marks.append((now, played))
@@ -53,7 +54,7 @@ class Countdown:
 
 
 class ProgressBar(Observer):
-    """Use as `with`. Unless `shown`, it writes nothing."""
+    """A context manager that shows progress. If `shown` is false, it writes nothing."""
 
     def __init__(self, shown: bool = True) -> None:
         console = Console(
@@ -99,7 +100,8 @@ class ProgressBar(Observer):
 
     def test(self, test: SequentialTest) -> None:
         """Where a sequential test stands between its two verdicts."""
-        if test.scores and time.monotonic() >= self._next_look:  # a look reads every score
+        # Limit the rate of updates, because each one reads all of the test's scores.
+        if test.scores and time.monotonic() >= self._next_look:
             self._begin("", 0)
             (lower, upper), (elo, low, high) = test.bounds, test.difference
             at = round((_GAUGE - 1) * min(1, max(0, (test.llr - lower) / (upper - lower))))

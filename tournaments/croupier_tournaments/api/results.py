@@ -47,10 +47,11 @@ class Results:
         fault: str | None = None,
         all: bool = False,
     ) -> Iterator[dict[str, Any]]:
-        """Each game as a line of the export has it, read as it is asked for.
+        """Yields each game in the form that `croupier export` writes, reading the games lazily.
 
-        `result` is "win", "tie" or "loss", for `bot`. `fault` is a kind, or "any". With `all`,
-        games that do not count come too. Results of one stage give only that stage's games.
+        `result` is "win", "tie" or "loss", for `bot`. `fault` is a kind of fault, or "any". `all`
+        includes the games that do not count. If these results are for one stage, only that stage's
+        games are given.
         """
         with Store.open(self._db) as store:
             tournament = self._tournament(store)
@@ -67,7 +68,8 @@ class Results:
 
         `games` is the most games to take, or None for all. `measure` is "money" or "chance".
         """
-        from croupier_tournaments.results import analysis, moves  # These load the solver.
+        # Imported late, because these modules load the solver.
+        from croupier_tournaments.results import analysis, moves
 
         if measure not in (None, *analysis.Measure):
             raise InputError(f"measure: {not_one_of(str(measure), analysis.Measure)}")
@@ -90,7 +92,7 @@ class Results:
 def load_results(
     db: str | Path = DEFAULT_DB, tournament: str | None = None, *, stage: str | None = None
 ) -> Results:
-    """Loads NAME or NAME@EDITION, or by default the latest tournament. It may still be running."""
+    """Loads the tournament NAME or NAME@EDITION, by default the latest, even if it is running."""
     with Store.open(db) as store:
         found = standings(store, store.tournament(tournament), stage)
         return Results(store, found, one_stage=stage is not None)

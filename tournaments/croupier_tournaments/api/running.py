@@ -34,9 +34,10 @@ def run_tournament(
     insecure: bool = False,
     progress: bool = True,
 ) -> "Results":
-    """Plays what is still to play of a tournament: a file, a dict of its keys, or the house's.
+    """Plays a tournament's remaining games.
 
-    The keywords are the flags of `croupier run`. If it is interrupted, finished deals are stored.
+    `tournament` is a file, a dict of a file's keys, or None for the house tournament. The keywords
+    are the flags of `croupier run`. If the run is interrupted, its finished deals are stored.
     """
     certificate, key = (Path(file) if file else None for file in (tls_cert, tls_key))
     endpoint, plan = Endpoint(listen, certificate, key, insecure), plan_of(tournament, db)

@@ -1,4 +1,4 @@
-"""The files that a command bot uses besides those that its command names and its code imports."""
+"""Finds a command bot's data files: files that it uses, but neither runs nor imports."""
 
 import glob
 import os
@@ -16,7 +16,7 @@ from croupier_tournaments.submissions.unpack.outputs import is_croupiers, is_dat
 
 _MAX_PROGRAM = 64 << 20
 _MAX_SETTINGS = 1 << 20
-"""A larger file that a bot reads is plain data, and is not searched for the names of others."""
+"""A data file that is larger than this is not searched for the names of other files."""
 
 
 def is_hidden_or_litter(path: Path) -> bool:
@@ -24,14 +24,14 @@ def is_hidden_or_litter(path: Path) -> bool:
 
 
 def files_under(folder: Path, counts: Callable[[Path], bool]) -> Iterator[Path]:
-    """Yields the files that count, and enters only the folders that count."""
+    """Yields the files that `counts` accepts, and enters only the folders that it accepts."""
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if counts(Path(parent, name))]
         yield from filter(counts, filter(is_file, (Path(parent, name) for name in files)))
 
 
 class DataSearch:
-    """Follows mentions from file to file, and takes only the paths that are `wanted`."""
+    """Finds the paths that a bot's files mention, recursively, keeping those that are `wanted`."""
 
     def __init__(self, folder: Path, wanted: Callable[[Path], bool], parse: Parse) -> None:
         self._folder, self._wanted, self._parse = folder, wanted, parse
@@ -39,7 +39,7 @@ class DataSearch:
         self._taken: set[tuple[str, Path]] = set()
 
     def run(self, command: Sequence[str], named: Collection[Path], code: set[Path]) -> set[Path]:
-        """`named` are the files that the command names, and `code` is its Python code."""
+        """The bot's code and data, from the files `named` in its command and its Python `code`."""
         pending = {*named, *code}
         for word in words_in(command):
             pending.update(self._take(word, self._folder, named))
@@ -57,7 +57,7 @@ class DataSearch:
         modules = [self._parse(_content(file, _MAX_PROGRAM)) for file in files]
         for index, text in set(python_mentions(modules)):
             home = files[index].parent
-            # A computed folder is probably one of the starts below.
+            # Drop a computed prefix: it is probably one of the folders that are tried below.
             text = re.sub(r"^(\*/)+", "", text)
             above = [home / ".."] if "." in text[1:] and "*" not in text else []
             for start in {self._folder, home, *above}:
@@ -66,7 +66,10 @@ class DataSearch:
                     yield from self._take(f"*{text}", start, files)
 
     def _in_other(self, file: Path, is_program: bool) -> Iterator[Path]:
-        """A compiled program outside the bot's folder is an interpreter, and is not searched."""
+        """Searches a file that is not Python for the names of other files.
+
+        A compiled program outside the bot's folder is taken to be an interpreter, and is skipped.
+        """
         content = _content(file, _MAX_PROGRAM if is_program else _MAX_SETTINGS)
         if b"\0" not in content or (is_program and _holds(self._folder, file)):
             for start in {self._folder, file.parent}:
@@ -75,7 +78,7 @@ class DataSearch:
                         yield from self._take(glob.escape(name), start, [file])
 
     def _take(self, text: str, start: Path, code: Collection[Path]) -> Iterator[Path]:
-        """Takes what a path or a pattern stands for, and yields the files that it names exactly."""
+        """Records the files that a path or pattern matches. Yields those that it names exactly."""
         if (text, start) in self._taken:
             return
         self._taken.add((text, start))
@@ -95,8 +98,11 @@ class DataSearch:
 
 
 def _expanded(text: str, start: Path) -> list[Path]:
-    """The files and folders that a text stands for. One that starts at the root or at the home
-    folder must be a file with an extension: /usr/lib or /proc/self/status is no bot's data."""
+    """The files and folders that a path or pattern matches.
+
+    A path that starts with / or ~ counts only if it is a file with an extension, because paths such
+    as /usr/lib and /proc/self/status are not a bot's data.
+    """
     parts = [part for part in text.split("/") if part not in ("", ".", "..")]
     if not parts or len(text) > MAX_PATH:
         return []

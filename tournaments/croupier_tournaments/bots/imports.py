@@ -69,7 +69,11 @@ def _script(path: Path, python: bool) -> Path | None:
 
 
 class _Search:
-    """Errs towards too many files: an extra one costs a replay, but a missed one hides an edit."""
+    """Finds imported files, and errs towards too many.
+
+    An extra file only makes games be played again when it changes, but a missed file would let an
+    edited bot keep its old results.
+    """
 
     def __init__(self, parse: Parse) -> None:
         self._parse = parse
@@ -105,7 +109,7 @@ class _Search:
                     self.find(name, [folder] if name.startswith(".") else self.roots)
 
     def find(self, module: str, roots: Sequence[Path]) -> None:
-        """Queues the module and the packages above it. A last part of * stands for any."""
+        """Queues a module and its parent packages. `package.*` means all modules in the package."""
         for place in roots:
             for part in filter(None, module.split(".")):
                 if part == "*":
@@ -131,7 +135,7 @@ def _texts(node: ast.AST) -> Iterator[str]:
 
 
 def _folders_in(call: ast.Call, starts: list[Path]) -> list[Path]:
-    """What `sys.path.insert(0, str(HERE.parent / "lib"))` and its like may mean."""
+    """The folders that a call like `sys.path.insert(0, str(HERE.parent / "lib"))` may add."""
     words = list(_texts(call))
     places = [above.joinpath(*words) for start in starts for above in (start, start.parent)]
     return [Path(os.path.normpath(place)) for place in places if os.path.isdir(place)]  # noqa: PTH112

@@ -1,7 +1,7 @@
 """The paths that a bot's code mentions, found by reading it and running nothing.
 
-A path that is taken in needlessly costs a replay when it changes, and one that is missed would keep
-a retrained bot's old results. So a mention counts unless it is clearly not for reading.
+A needless path only makes games be played again when its file changes, but a missed path would let
+a retrained bot keep its old results. So a mention counts unless the path is clearly never read.
 """
 
 import ast
@@ -27,7 +27,7 @@ _WRITTEN = re.compile(
 
 
 def python_mentions(modules: Sequence[Tree]) -> Iterator[tuple[int, str]]:
-    """Each text that may be a path to read, after the index of its module.
+    """Yields (index of the module, text) for each text that may be a path that the bot reads.
 
     A * stands for a part that is computed. A part from an environment variable is given both as a *
     and as its value. The modules are read together, since one may use another's constant.
@@ -51,8 +51,11 @@ def names_in(content: bytes, names: Iterable[str]) -> list[str]:
     content = _WRITTEN.sub(b"", content)
 
     def spellings(name: bytes) -> list[bytes]:
-        """A name with no dot could be any word, so it counts only where it looks like a path. The
-        same holds for a module that is named without its extension."""
+        """The texts that count as a mention of a file's name.
+
+        A name with no dot could be any word, so it counts only where it looks like a path. The same
+        holds for a module that is named without its extension.
+        """
         stem, dot, _ = name.rpartition(b".")
         forms = [b'/%b"', b"/%b'"] if dot else [b"%b/", b'"%b"', b"'%b'", b"./%b"]
         return [form % (stem or name) for form in forms] + [name] * bool(dot)

@@ -53,7 +53,9 @@ def store_on_demand(db: str | Path) -> Iterator[StoreIfAny]:
 
 
 class Resolver:
-    """`sandbox` is "docker", "none" or None for the default. A bot's own entry overrides it.
+    """Turns bots' entries, and their names on a command line, into programs.
+
+    `sandbox` is "docker", "none" or None for the default. A bot's own entry overrides it.
 
     With `resuming`, a command bot keeps the version under which an older release stored its games.
     """
@@ -68,9 +70,10 @@ class Resolver:
         return self.entry(*source_of(text, self._sandbox == "docker", self._registered_as))
 
     def manifests(self, *texts: str) -> Iterator[tuple[str, Manifest]]:
-        """Yields each bot.toml of the bots named on a command line, after its place in words.
+        """Yields (description of its location, manifest) for the bots named on a command line.
 
-        For a stored version, the author's folder comes first, since it has today's settings.
+        For a stored version, the bot.toml in the author's folder comes first, since it has the
+        current settings.
         """
         return chain.from_iterable(map(self._manifests, texts))
 
@@ -91,7 +94,7 @@ class Resolver:
             yield f"the {MANIFEST} of {text}", self._registry().frozen(submission).manifest
 
     def entry(self, entry: BotSection, folder: Path) -> Program:
-        """`folder` is where the entry's paths start."""
+        """The entry's relative paths are resolved against `folder`."""
         if entry.command:
             program = self._command(entry, folder)
         else:
@@ -199,7 +202,7 @@ def program_at(path: Path, name: str | None = None, sandbox: bool | None = None)
 
 
 def image_program(name: str, image: str) -> Program:
-    """Runs the image's own command. It goes by the image's id, so moving the tag has no effect."""
+    """A program that runs the image's own command, pinned by id in case the tag is moved."""
     from croupier_tournaments.submissions.images.lookup import runnable_image, short_id
 
     image_id = runnable_image(image)

@@ -22,7 +22,8 @@ MAX_LABEL = 32
 
 
 def own_bot(path: Path) -> Content:
-    """Refuses an archive, which may be a stranger's, because a snapshot runs unsandboxed."""
+    """Reads a bot to snapshot. Archives are refused: they may be a stranger's code, and a snapshot
+    runs outside the sandbox."""
     with errors_in(path):
         if path.is_file() and not is_manifest(path):
             if manifest_running(path):
@@ -40,7 +41,11 @@ def snapshots_of(store: Database, name: str) -> list[Submission]:
 
 
 def take_snapshot(store: Database, content: Content, path: Path, label: str | None) -> Submission:
-    """A label cannot be moved to another version. The default is the next of v1, v2 and so on."""
+    """Stores and trusts a snapshot. A label in use cannot be moved to another version.
+
+    Without a `label`, an existing snapshot of this version is returned. If there is none, the label
+    is the next of v1, v2 and so on.
+    """
     trust(content)
     manifest = content.manifest
     earlier = snapshots_of(store, manifest.name)

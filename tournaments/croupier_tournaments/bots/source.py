@@ -24,13 +24,13 @@ is_file, is_dir = os.path.isfile, os.path.isdir
 
 class Source(NamedTuple):
     entry: BotSection
-    """If its name is empty, the bot takes the name in its bot.toml."""
+    """If the entry's name is empty, the bot takes the name in its bot.toml."""
     folder: Path
-    """Where the entry's paths start, and its command runs."""
+    """The base of the entry's relative paths, and the working directory of its command."""
 
 
 def source_of(text: str, sandbox: bool, registered: Callable[[str], str | None]) -> Source:
-    """A folder or archive, a house bot, a file, a registered bot, or else a command.
+    """Reads `text` as a house bot, a folder, a file, a registered bot, or else a command.
 
     `registered` gives NAME@VERSION, or NAME@ for the latest, if the text names such a bot.
     """
@@ -58,7 +58,7 @@ def source_of(text: str, sandbox: bool, registered: Callable[[str], str | None])
 
 
 def _file_source(path: Path, sandbox: bool) -> Source:
-    """A script runs in its own folder, where its data is, and as a bot.toml there says."""
+    """A script runs in its own folder, with the settings of any bot.toml there that runs it."""
     if is_manifest(path) or is_archive(path.name):
         return _source("", path=str(path))
     manifest = manifest_running(path)

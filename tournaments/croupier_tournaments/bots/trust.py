@@ -1,7 +1,7 @@
 """Which snapshots this user vouches for, so that they may run outside the sandbox.
 
-The record is kept outside the database, because anyone can write a database that calls their code a
-snapshot. It goes by the hash of a bot's files, so it holds wherever the database is moved.
+Trust is recorded outside the database, because anyone can write a database that calls their code a
+snapshot. It is keyed by the hash of a bot's files, so it still applies if the database is moved.
 """
 
 import os

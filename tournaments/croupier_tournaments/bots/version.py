@@ -1,7 +1,7 @@
-"""Versions: what must change for a bot's stored games to stop counting as its own.
+"""Computes bots' versions. Stored games count for a bot only while its version is unchanged.
 
 Results are stored under these hashes, so the same files must hash alike in every release. A bot
-that comes as a folder or an archive goes by `Content.digest` instead.
+that comes as a folder or an archive takes its version from `Content.digest` instead.
 """
 
 import hashlib
@@ -30,9 +30,10 @@ from croupier_tournaments.submissions.unpack.outputs import is_croupiers, is_dat
 
 
 def with_params(program: Program, params: Mapping[str, Any]) -> Program:
-    """The same build with these parameters in place of its own of the same names.
+    """The same program, with `params` overriding its own parameters of the same names.
 
-    If that changes any, the version becomes that of its files, a plus sign and a hash of them all.
+    If any value changes, the version becomes FILES+HASH: the version of the program's files, and a
+    hash of all its parameters.
     """
     try:
         text = params_json(json.loads(program.params) | dict(params))
@@ -90,7 +91,7 @@ class CommandFiles:
         return Program(entry.name, version, self._command, folder, entry.protocol, files=files)
 
     def early_version(self) -> str:
-        """The version that releases up to database revision 0006 gave. It lacks the data files."""
+        """The version as computed up to database revision 0006, which ignores data files."""
         names = sorted(self._named | self._listed)
         hashed = [path for name in names for path in _files_under(self._folder / name)]
         found = {*self._code, *self._matched}
@@ -110,7 +111,7 @@ class CommandFiles:
         return digest.hexdigest()[:VERSION_DIGITS], more
 
     def _matching(self, patterns: list[str], left_out: Sequence[str] = ()) -> list[Path]:
-        """A * also crosses folders. Litter, hidden files and virtual environments never match."""
+        """The matching files, less litter, hidden files and venvs. A * also matches a slash."""
         unwanted = [*self._unwanted, *left_out]
 
         def counts(path: Path) -> bool:
@@ -130,7 +131,7 @@ class CommandFiles:
         return any(fnmatchcase(name, pattern) for pattern in patterns)
 
     def _with_folders(self, path: Path) -> list[Path]:
-        """The path, and the folders above it as far as the command's."""
+        """The path, and each of its parent folders below the command's folder."""
         name = Path(os.path.relpath(path, self._folder))
         return [
             self._folder / each for each in (name, *name.parents) if each.name not in ("", "..")

@@ -1,4 +1,4 @@
-"""What a bot's own error says went wrong, and the advice that fits the mistakes that are common."""
+"""Finds the exception in a bot's output, and gives advice for common mistakes."""
 
 import re
 import sys
@@ -103,7 +103,11 @@ def advice(message: str, log_tail: str = "", program: Program | None = None) -> 
 
 
 def _unreadable_file(trace: str) -> str:
-    """Python names a script in its message, and a module in the last frame or not at all."""
+    """The file with a bad encoding, in words.
+
+    Python's error message names the file if it is a script. An imported module appears in the last
+    frame of the traceback, or not at all.
+    """
     if script := re.search(r" in file (.+) on line", trace):
         return script[1]
     frames = list(_PYTHON_ERROR.finditer(trace))
@@ -117,8 +121,10 @@ def _is_stdio(program: Program | None) -> bool:
 
 
 def _shadowed(files: list[str], error: str, program: Program | None) -> str | None:
-    """The name of a library module that an author's file hides. It shows when a library runs that
-    file, or fails to find a name in it."""
+    """The name of a library module that an author's file of the same name hides, if any.
+
+    The signs are that a library runs the author's file, or fails to find a name in it.
+    """
     paths = list(map(PurePosixPath, files))
     suspects = [path for caller, path in pairwise(paths) if _is_library(caller)]
     suspects += map(PurePosixPath, re.findall(r"^ImportError: .*\((.+\.py)\)", error))

@@ -91,7 +91,7 @@ def failed_play(program: Program, step: str, rules: Rules, finding: Finding) -> 
 
 
 def bad_exit(program: Program, exit: Exit | None, log_tail: str) -> Step:
-    """A stdio bot gets only a warning, since a plain loop of reads fails at the input's end."""
+    """A stdio bot gets only a warning, as a simple read loop often fails at the end of input."""
     ending = exit.reason if exit else f"did not exit within {EXIT_SECONDS:g} s"
     problem, fix = f"after its last game the bot {ending}", _fixes(program)["clean exit"]
     harmless = program.protocol == "stdio" and not (exit and exit.over_limit)

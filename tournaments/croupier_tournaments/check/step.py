@@ -1,4 +1,4 @@
-"""The result of one step of the check. Reading a stored one loads no referee."""
+"""The result of one step of the check, kept apart so that reading results loads no referee."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ class Step(NamedTuple):
     name: str
     passed: bool
     detail: str
-    """Safe to show in a terminal. After a failure or a warning it has several lines."""
+    """Safe to show in a terminal. It has several lines for a failure or a warning."""
     warning: bool = False
     """Whether the step passed with something that the bot's author should mend."""
 

@@ -22,7 +22,7 @@ from croupier_tournaments.check.failures import (
 from croupier_tournaments.check.step import Step
 
 _PROCESSES_AT_ONCE = 4
-# A quick bot plays all of these games. A slow one stops once it has used the seconds beside them.
+# How many games a step plays, and the seconds after which a slow bot may stop short of that.
 _GAMES_ALONE, _SECONDS_ALONE = 3, 0.2
 _GAMES_AT_ONCE, _SECONDS_AT_ONCE = 64, 1.0
 
@@ -34,7 +34,7 @@ def check(
     *,
     rules: Rules | None = None,
 ) -> Iterator[Step]:
-    """Yields each step as it ends, and stops when later ones would make no sense.
+    """Yields each step as it ends, and stops early if a failure makes later steps pointless.
 
     The steps are "starts", "handshake", "rules NAME" for each rule set, "batches", "timing",
     "limits" and "clean exit". With `rules`, only those are played. Any thread may call this.
@@ -52,7 +52,8 @@ def _every_variant() -> list[Rules]:
 
 
 class _Check:
-    """Each variant of the rules needs its own process. The first one also plays the batches."""
+    """One run of the check. Each variant of the rules needs its own bot process, and the first
+    variant's process also plays the "batches" step."""
 
     def __init__(self, program: Program, clock: Clock, limits: Limits) -> None:
         self._program, self._clock, self._limits = program, clock, limits

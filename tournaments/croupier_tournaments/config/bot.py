@@ -1,4 +1,4 @@
-"""The one description of where a bot comes from: a [[bots]] entry, however it was written."""
+"""A [[bots]] entry: where a bot comes from, whether a file or the command line names it."""
 
 import json
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ _SOURCES = ("house", "command", "path", "image", "registered", "remote")
 
 
 def params_json(params: Mapping[str, Any]) -> str:
-    """What the bot is given. Equal parameters give equal text, in whatever order they came."""
+    """The JSON for CROUPIER_PARAMS. Equal parameters give equal text, whatever their order."""
     _check_value(dict(params), (), MAX_PARAMS_DEPTH)
     try:
         text = json.dumps(dict(params), sort_keys=True, allow_nan=False, separators=(",", ":"))

@@ -45,7 +45,7 @@ class GameSection(Settings):
 
 
 def game_table(rules: Rules, clock: Clock) -> str:
-    """The table as it is written at the end of a kit's bot.toml."""
+    """The text of the [game] table that ends a kit's bot.toml."""
     keys: dict[str, Any] = {"rules": rules.name, "seats": rules.seats, "rounds": rules.rounds}
     options = {
         "deck": rules.custom_deck and rules.deck,

@@ -17,7 +17,7 @@ from croupier.v1.match_pb2 import MatchSpec
 _TEXTPROTO = (".textproto", ".txtpb", ".textpb", ".pbtxt")
 _STRING = r'"(?:\\.|[^"\\\n])*"'
 _ODD_SPACE = r"[\u00a0\u2000-\u200b\u202f\u3000\x1a]"
-# In each, what the first group matches is left as it is, and the rest is blanked.
+# Patterns for `_blanked`, which keeps a match of the first group and blanks any other match.
 _NOT_TEXTPROTO = re.compile(rf"({_STRING}|'(?:\\.|[^'\\\n])*'|#.*)|{_ODD_SPACE}")
 _NOT_JSON = re.compile(rf"({_STRING})|//.*|/\*(?s:.*?)\*/|{_ODD_SPACE}")
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
@@ -87,7 +87,8 @@ def _fields(value: object, message: Descriptor, place: str) -> dict[str, Any]:
         if name in fields:
             raise SettingError(key, "is given twice")
         field = message.fields_by_name[name]
-        if isinstance(item, bool) and field.type == field.TYPE_DOUBLE:  # protobuf would accept it
+        # Protobuf's parser would accept true or false as a number.
+        if isinstance(item, bool) and field.type == field.TYPE_DOUBLE:
             raise SettingError(key, "must be a number of seconds")
         if isinstance(item, str) and field.type == field.TYPE_DOUBLE and item[-1:].isalpha():
             raise SettingError(key, not_a_number_of("seconds", item))

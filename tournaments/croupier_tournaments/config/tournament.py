@@ -79,8 +79,10 @@ class Schedule(Settings):
 
     @property
     def spare_seconds(self) -> float:
-        """How long before the end of `hours` play stops, which leaves time to end the bots. It is
-        also the longest that time goes unrecorded, so each interruption is charged this much."""
+        """Play stops this long before `hours` runs out, to leave time to stop the bots.
+
+        It is also the most time that can pass unsaved, so each interruption is charged this much.
+        """
         return 2 + 3600 * (self.hours or 0) / 1000
 
     def deals_a_table(self, seats: int) -> int:
@@ -111,9 +113,9 @@ class Scoring(Settings):
     """The keys that say whether the dice's luck is taken out of the results."""
 
     luck: bool | None = None
-    """If it is None, the luck that `croupier luck` or an earlier run has added is kept."""
+    """Whether to compute luck-adjusted wins. None keeps the tournament's stored setting."""
     rank_by: Annotated[Literal["real", "adjusted"], Keyword] | None = None
-    """None means "adjusted" if there is luck, but a tournament with games keeps its ranking."""
+    """None means "adjusted" if luck is on, but a tournament that has games keeps its setting."""
 
     @model_validator(mode="after")
     def _ranks_have_their_luck(self) -> Self:

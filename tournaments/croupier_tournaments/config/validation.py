@@ -80,7 +80,7 @@ def validated(model: type[S], data: object, source: str) -> S:
     try:
         return model.model_validate(dict(data) if isinstance(data, Mapping) else data)
     except ValidationError as error:
-        # A misspelt key comes first, as it explains the missing one.
+        # Unknown keys are listed first, since a misspelt key often explains a missing one.
         found = sorted(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
         lines = [f"{source}: {_worded(model, detail)}" for detail in found[:_MAX_PROBLEMS]]
         if len(found) > _MAX_PROBLEMS:

@@ -29,7 +29,7 @@ class Reply(NamedTuple):
 class CasualGame:
     """The person has `seat`, and the bots fill the others in order.
 
-    It runs no bot. The same secret and the same replies give the same game again.
+    This class runs no bot. The same secret and the same replies give the same game again.
     """
 
     def __init__(
@@ -53,7 +53,7 @@ class CasualGame:
         return not self.state.over and self.state.seat == self.seat
 
     def play(self, reply: Reply) -> list[PlayedMove]:
-        """A move must be legal. An offence forfeits, as in a tournament. Returns the new steps."""
+        """Plays a legal move, or forfeits the seat for an offence. Returns the new steps."""
         game, state, before = self._game, self.state, len(self.steps)
         self.replies.append(reply)
         self.asked.append(state.copy())
@@ -102,13 +102,16 @@ class CasualBots:
         self._stack = ExitStack()
 
     def start(self) -> None:
-        """Starts every bot now. One that does not start is an error, and not a forfeit."""
+        """Starts every bot now. A failure to start raises NoStartError, and is not a forfeit."""
         for seat in self._programs:
             self._start(seat)
 
     def prepare(self, game: CasualGame) -> bool:
-        """Returns whether the bot to move can be asked. If not, this does one step of the work
-        that comes first: it starts the bot, or reminds it of one turn."""
+        """Returns whether the bot to move is ready to be asked.
+
+        If it is not, this does one step of preparation: it starts the bot, or asks it one earlier
+        turn again.
+        """
         if (seat := game.state.seat) in self._no_starts:
             return True
         if seat not in self._bots:

@@ -27,7 +27,7 @@ class Reasked(NamedTuple):
 
 
 def seat_to_review(record: GameRecord, name: str, seat: int | None, move: int | None) -> int:
-    """The seat asked for; or else that of the move, or of the bot with that name."""
+    """The seat that made `move` if that is given, or else `seat`, or else the bot `name`'s seat."""
     names = list(record.seats)
     if move is not None:
         mover = step_at(record, move).turn.seat
@@ -50,7 +50,7 @@ def reask(
     move: int | None = None,
     before: Callable[[PlayedMove], None] = lambda step: None,
 ) -> Iterator[Reasked]:
-    """The bot's answer to each turn that the seat was asked, or just to `move`, up to a fault.
+    """Asks the bot each turn that `seat` was asked, or only `move`. Stops if the bot faults.
 
     The game follows the record whatever the bot answers. The bot gets the seed that the seat had,
     and is told `clock` but not held to it. `before` is called just before each question.

@@ -1,1 +1,1 @@
-"""The standalone server, on a store."""
+"""The standalone server of `croupier serve`, which keeps its matches in a store."""

@@ -36,14 +36,15 @@ _MATCHES = (
 
 
 class MatchArchive:
-    """Only one server at a time may use a store through this."""
+    """Keeps a server's matches in a store. Only one server at a time may use that store."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._open: dict[str, tuple[Recorder, dict[str, str]]] = {}  # with each bot's version
+        # For each open match, by id: its recorder, and each bot's version by name.
+        self._open: dict[str, tuple[Recorder, dict[str, str]]] = {}
 
     def mark_interrupted(self) -> None:
-        """Ends the matches that a server left open, because it was killed."""
+        """Marks as failed the matches that an earlier server left open when it was killed."""
         with self._store.reading() as connection:
             rows = connection.execute(_MATCHES.where(~stages.c.finished)).all()
         for match in map(_match, rows):

@@ -15,7 +15,7 @@ _LAST_CALLS_SECONDS = 5.0
 
 
 def serve(setup: ServerSettings, db: str, on_listening: Callable[[str], None]) -> None:
-    """Call it from the main thread. `on_listening` gets the address to dial."""
+    """Must be called from the main thread. `on_listening` gets the address to dial."""
     with Store.open(db, create=True) as store, ExitStack() as stack:
         try:
             stack.enter_context(store.claim(_CLAIM))
@@ -38,6 +38,6 @@ async def _until_signalled(
     async with serving(setup, archive) as address:
         on_listening(address)
         await signalled.wait()
-    # Calls that the server cut off are still ending. gRPC prints a traceback if they are cancelled.
+    # Let the calls that the shutdown cut off finish: gRPC prints a traceback if one is cancelled.
     if calls := asyncio.all_tasks() - {asyncio.current_task()}:
         await asyncio.wait(calls, timeout=_LAST_CALLS_SECONDS)

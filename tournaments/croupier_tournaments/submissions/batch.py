@@ -34,14 +34,17 @@ _MAX_AT_ONCE = 8
 class Incoming(NamedTuple):
     files: BotFiles
     name: str | None
-    """If it is set, it replaces the name in bot.toml."""
+    """A name that overrides the one in bot.toml, or None."""
     problem: str = ""
-    """Why a whole download is refused."""
+    """Why a class's download was refused as a whole, if it was."""
 
 
 def incoming_at(paths: Sequence[Path], name: str | None, name_from_file: bool) -> list[Incoming]:
-    """Lists the entries at the paths. If the caller gives names, no path is read as a class's
-    download, so an archive cannot pose as one."""
+    """Lists the submissions at `paths`.
+
+    With `name` or `name_from_file`, no path is read as a class's download, so that one student's
+    archive cannot pose as a download.
+    """
     found: list[Incoming] = []
     plain: dict[str, Path] = {}
     for path in {os.path.realpath(path): path for path in paths}.values():
@@ -60,7 +63,7 @@ def incoming_at(paths: Sequence[Path], name: str | None, name_from_file: bool) -
 
 
 def _students(path: Path) -> list[Incoming]:
-    """The entries of a class's download. A plain folder of archives is no such download."""
+    """Each student's entry, if `path` is a class's download and not just a folder of archives."""
     plain = _opened(path) != [path]
     try:
         found = hand_ins(path)
@@ -86,14 +89,15 @@ def _opened(path: Path) -> list[Path]:
 def submit_all(
     store: Database, batch: Sequence[Incoming], intake: Intake, replacing: bool = False
 ) -> Iterator[Submission]:
-    """Yields in the order given. Of two entries with one name, only one is taken in.
+    """Yields results in the order of `batch`. Of two submissions with one name, one is refused.
 
-    The sender chooses the name in a bot.toml, and can make an archive look like a download. So
-    unless `replacing`, such a name replaces only a bot that last came from the same path.
+    A sender controls the name in a bot.toml, and can make an archive look like a class's download.
+    So unless `replacing`, a name from either source replaces only a bot that last came from the
+    same path.
     """
     jobs: list[_Job] = [partial(submit, store, files, given, intake) for files, given, _ in batch]
     taken: dict[str, BotFiles] = {}
-    # Names that the caller or a download gives go before those in a bot.toml.
+    # In a clash, a name from the caller or a download wins over a name from a bot.toml.
     for at, (files, given, problem) in sorted(enumerate(batch), key=lambda each: not each[1].name):
         refusal = partial(Submission, source=label_of(files))
         if problem:
@@ -135,6 +139,6 @@ def _file_name(entry: Path) -> str:
 
 
 def _in_order(jobs: Sequence[_Job]) -> Iterator[Submission]:
-    """A ThreadPool has daemon threads. An executor would make Ctrl-C wait for the builds."""
+    """Uses ThreadPool for its daemon threads: an executor would make Ctrl-C wait for the builds."""
     with ThreadPool(min(cores(), _MAX_AT_ONCE)) as pool:
         yield from pool.imap(call, jobs)

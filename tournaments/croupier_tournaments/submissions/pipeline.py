@@ -36,7 +36,10 @@ class Intake:
 
 
 def intake_for(terms: Terms | None, sandbox: bool, build_seconds: float | None) -> Intake:
-    """With `terms`, bots are checked on those alone. Raises if the sandbox has no engine."""
+    """With `terms`, bots are checked only under those terms.
+
+    Raises SandboxError if `sandbox` is set and this machine has no usable Docker engine.
+    """
     intake = Intake(sandbox=sandbox, build_seconds=build_seconds)
     if terms:
         intake = replace(intake, clock=terms.clock, limits=terms.limits, rules=terms.rules)
@@ -51,9 +54,9 @@ def submit(
 ) -> Submission:
     """Blocks until the submission is recorded, accepted or not. Any thread may call this.
 
-    `name` takes the place of the one in bot.toml. Only a failure of this machine or its engine
-    raises (CroupierError or OSError); then nothing is recorded, and the call can be repeated.
-    What cannot be unpacked is recorded only if `name` says whose it is.
+    `name` overrides the name in bot.toml. Only a failure of this machine or its Docker engine
+    raises (CroupierError or OSError); then nothing is recorded, and the call can be repeated. A
+    submission that cannot be unpacked is recorded only if `name` says whose it is.
     """
     intake = intake or Intake()
     name = None if name is None else clean_name(name)

@@ -11,7 +11,7 @@ from croupier_tournaments.store.schema.submissions import submissions
 THIS_SEASON = uploads.c.id > (
     select(func.coalesce(func.max(past_seasons.c.last_upload), 0)).scalar_subquery()
 )
-"""Holds for the current season's uploads. Only they have been checked under its rules."""
+"""SQL condition for the current season's uploads, the only ones checked under its rules."""
 
 _GOOD = (
     select(uploads.c.id, uploads.c.team_id)

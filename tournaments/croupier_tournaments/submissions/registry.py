@@ -29,12 +29,12 @@ _UPLOADED = select(uploads.c.submission_id).where(uploads.c.submission_id.is_not
 _ONLY_TRIED = submissions.c.id.in_(
     _UPLOADED.where(uploads.c.trial, uploads.c.id.not_in(select(choices.c.upload_id)))
 )
-"""Holds for a hosted team's trials, except those that the team has made its playing version."""
+"""SQL condition for hosted teams' trials, except any that a team has chosen to play."""
 _BRIEF = [column for column in submissions.c if column.name not in ("build_log", "steps")]
 
 
 class RegisteredBot(NamedTuple):
-    """Its submissions come without their build logs and steps."""
+    """A bot in the registry. `good` and `last` are loaded without their build logs and steps."""
 
     name: str
     good: Submission | None
@@ -54,7 +54,7 @@ class RegisteredBot(NamedTuple):
 
 
 class Registry:
-    """Any thread may use it."""
+    """The submitted bots and their versions. Any thread may use a registry."""
 
     def __init__(self, store: Database) -> None:
         self._store = store
@@ -76,7 +76,7 @@ class Registry:
             return replace(submission, name=row["name"], id=id)
 
     def bots(self) -> list[RegisteredBot]:
-        """In order of name, those with no good version included."""
+        """All registered bots in order of name, including those with no good version."""
         each = submissions.c
         with self._store.reading() as connection:
             playing = func.max(case((_may_play(connection), each.id)))
@@ -124,7 +124,7 @@ class Registry:
         )
 
     def save(self, name: str, version: str | None, file: Path) -> str:
-        """Writes a version, by default the good one, to a new file, and says which it was."""
+        """Writes a version, by default the one that plays, to a new file. Returns that version."""
         submission = self.version(name, version) if version else self.good(name)
         try:
             with file.open("xb") as archive:
@@ -163,7 +163,7 @@ class Registry:
 
 
 def _may_play(connection: Connection) -> ColumnElement[bool]:
-    """Holds for good submissions. Of a hosted team's, it holds only for the one that plays."""
+    """SQL condition for good submissions. Of a hosted team's, only the playing one matches."""
     playing = _UPLOADED.where(uploads.c.id.in_(playing_uploads(connection)))
     return _GOOD & (submissions.c.id.not_in(_UPLOADED) | submissions.c.id.in_(playing))
 

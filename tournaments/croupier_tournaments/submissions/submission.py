@@ -13,10 +13,10 @@ from croupier_tournaments.submissions.unpack.content import VERSION_DIGITS
 
 @dataclass(frozen=True)
 class Submission:
-    """Its text is safe to show in a terminal."""
+    """One submission and its result. All of its text is safe to show in a terminal."""
 
     name: str
-    """Empty if it could not be unpacked and no name was given."""
+    """Empty if the submission could not be unpacked and no name was given."""
     source: str
     """The name of the file or folder."""
     digest: str | None = None
@@ -29,11 +29,11 @@ class Submission:
     time: float = field(default_factory=time.time)
     withdrawn: bool = False
     id: int | None = None
-    """Rises with each submission. None if it was not recorded."""
+    """Increases with each submission. None if this submission was not recorded."""
     snapshot: str | None = None
     """The label, if this is an author's snapshot. A snapshot is neither checked nor entered."""
     origin: str = ""
-    """The full path that `croupier submit` read it from, which tells one sender from another."""
+    """The full path that `croupier submit` read, which tells one sender from another."""
 
     @property
     def accepted(self) -> bool:
@@ -41,7 +41,7 @@ class Submission:
 
     @property
     def version(self) -> str:
-        """Empty if it could not be unpacked."""
+        """Empty if the submission could not be unpacked."""
         return (self.digest or "")[:VERSION_DIGITS]
 
     def has_label(self, label: str) -> bool:
@@ -58,7 +58,7 @@ class Submission:
 
     @property
     def explanation(self) -> str:
-        """Why it was refused, with the end of the build log if that is the place to look."""
+        """Why the submission was refused, with the end of the build log if the build failed."""
         log = self.build_log if self.failed_step == "build" else ""
         return with_log_tail(f"{self.failed_step}: {self.problem}", log)
 

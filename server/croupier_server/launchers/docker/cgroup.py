@@ -11,7 +11,7 @@ _NO_LIMIT = 1 << 62  # Version 1 gives a number above this for unlimited memory.
 
 
 class Gauge:
-    """The highest number that was read from a file. It keeps that value when the file has gone."""
+    """The highest value read so far from a cgroup file. It stays available after the file goes."""
 
     def __init__(self, file: Path, key: str = "") -> None:
         self._pattern = re.compile(rb"^%b ?(\d+)" % key.encode(), re.MULTILINE)
@@ -65,7 +65,7 @@ class Cgroup:
         self.memory = Gauge(
             folder("memory") / "memory.stat", "rss" if "memory" in paths else "anon"
         )
-        """The most bytes at any reading, without cached files."""
+        """The highest memory use read so far, in bytes, not counting cached files."""
         self.refused_tasks = Gauge(folder("pids") / "pids.events", "max")
         self._members = folder("pids") / "cgroup.procs"
         self._metered = self._cpu.fd is not None

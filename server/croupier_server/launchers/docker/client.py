@@ -16,7 +16,7 @@ class Client(docker.APIClient):
     """Why the last build went without the user's logins to registries, if it did."""
 
     def _set_auth_headers(self, headers: dict[str, Any]) -> None:
-        """A build needs no login to pull a public image, so it goes on if a helper fails."""
+        """Lets a build go on if a credential helper fails, as public images need no login."""
         try:
             super()._set_auth_headers(headers)  # type: ignore[misc]
             self.login_problem = None
@@ -25,7 +25,7 @@ class Client(docker.APIClient):
 
 
 def failure_in(event: Mapping[str, Any]) -> str | None:
-    """The failure that an event of a build or a load reports. Their HTTP status is always 200.
+    """The error in an event of an image build or load, whose HTTP status is 200 even on failure.
 
     The engine's API has deprecated `error` in favour of `errorDetail`, and either may come alone.
     """

@@ -17,10 +17,10 @@ OPEN_FILES = 4096
 HOSTS_FILE = "/etc/hosts"
 
 _CPU_PERIOD = 100_000  # microseconds
-_RUNTIME_THREADS = 8  # the engine's own start-up runs inside the limit on processes
+_RUNTIME_THREADS = 8  # The engine's start-up threads count towards the container's process limit.
 _FILES_PER_MB = 64
 _PODMANS_WRITABLE = ("/run", "/var/tmp")  # Podman leaves these writable on a read-only root.
-# Podman's default for all containers together is more than some machines allow.
+# The nproc ulimit, which all containers share. Podman's default is more than some machines allow.
 _PODMANS_TASKS = 32_768
 
 
@@ -28,12 +28,12 @@ _PODMANS_TASKS = 32_768
 class Box:
     image: str
     command: tuple[str, ...]
-    """If it is empty, the image's own command runs."""
+    """An empty command means the image's own."""
     limits: Limits
     mounts: Mapping[str, Path] = field(default_factory=dict)
     """Read-only files and folders of the machine, by their place in the container."""
     scratch_mb: Mapping[str, int] = field(default_factory=lambda: {"/tmp": TMP_MB})
-    """Writable folders. They are in memory, and count towards its limit."""
+    """Writable folders and their sizes. They are in memory, and count towards the memory limit."""
     environment: Mapping[str, str] = field(default_factory=dict)
     stdin: bool = False
 
@@ -56,8 +56,8 @@ class Box:
             "Image": self.image,
             "User": f"{USER}:{USER}",
             "Hostname": "bot",
-            # A container has only loopback either way. Unless this is set, Docker also writes its
-            # hosts file, in a step that nearly doubles the CPU time of starting it.
+            # The container has only loopback whether or not this is set. Setting it stops Docker
+            # from writing a hosts file, which nearly doubles the CPU time of a start.
             "NetworkDisabled": HOSTS_FILE in self.mounts,
             "Env": [f"{key}={value}" for key, value in environment.items()],
             "Labels": dict(labels),
@@ -104,7 +104,7 @@ class Box:
 
 
 def _tmpfs(size_mb: int, podman: bool) -> str:
-    """Podman takes no owner or count of files. There, the memory limit bounds that count."""
+    """Mount options. Podman accepts no owner or inode count, so its memory limit caps the files."""
     if podman:
         return f"exec,mode=1777,size={size_mb}m,notmpcopyup"
     return f"exec,uid={USER},gid={USER},size={size_mb}m,nr_inodes={size_mb * _FILES_PER_MB}"

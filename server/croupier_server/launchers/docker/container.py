@@ -30,8 +30,8 @@ from croupier_server.launchers.usage import any_runnable
 T = TypeVar("T")
 
 _FRESH = 0.05  # Seconds for which a reading of the limits is reused.
-_FRAME = struct.Struct(">BxxxL")  # before each piece of output: its stream and its length
-# From Docker's init process, or Podman's.
+_FRAME = struct.Struct(">BxxxL")  # The header of each piece of output: stream number and length.
+# What the init process of Docker or Podman prints when it cannot run the command.
 _NOT_RUN = re.compile(rb"(?:FATAL tini \(\d+\)\] exec .* failed|failed to exec pid1): (.*)")
 _NO_TASK = re.compile(rb"(?i)resource temporarily unavailable|can(no|')t (fork|start new thread)")
 
@@ -45,7 +45,8 @@ async def start_container(box: Box, stdout: Sink, stderr: Sink) -> "Container":
     try:
         await asyncio.shield(starting)
     except BaseException:
-        await asyncio.gather(starting, return_exceptions=True)  # A call cannot be cancelled.
+        # A call to the engine cannot be cancelled, so wait for it before removing the container.
+        await asyncio.gather(starting, return_exceptions=True)
         with suppress(MachineError):
             await container.kill()
         raise
@@ -82,8 +83,8 @@ class Container:
         self._relay = asyncio.create_task(self._relay_output(reader))
         self._cgroup = await _call("start a container", self._start)
         if self._cgroup:
-            # A bot that meets a limit often ends at once. Its control group then goes, and with
-            # it the evidence, so the kernel is asked to say when these counts change.
+            # A bot that hits a limit often exits at once, and its control group's counters vanish
+            # with it. So ask the kernel to notify us as soon as these counters change.
             self._alarm = select.epoll()
             for counter in self._cgroup.refused_tasks, self._cgroup.oom_kills:
                 if counter.fd is not None:
@@ -100,7 +101,7 @@ class Container:
         try:
             return socket.socket(fileno=os.dup(held.fileno()))
         finally:
-            held._response.close()  # the library's own hold on the connection
+            held._response.close()  # Closes the Docker library's copy of the connection.
 
     def _start(self) -> Cgroup | None:
         engine().start(self._name)
@@ -116,7 +117,8 @@ class Container:
                     self._last_words = (self._last_words + data)[-1024:]
                 if sink := self._sinks.get(stream):
                     sink(data)
-        self._look()  # Podman records no lack of memory, so read it before the control group goes.
+        # Podman does not record out-of-memory kills, so read them before the control group goes.
+        self._look()
 
     def _on_alarm(self, alarm: "select.epoll") -> None:
         alarm.poll(0)
@@ -132,7 +134,7 @@ class Container:
 
     def runnable(self, or_on_disk: bool = False) -> bool:
         pids = self._cgroup.pids() if self._cgroup else []
-        # With no process to be seen, the wait is for the engine and is not held against the bot.
+        # If no bot process is visible, the delay is the engine's, so the bot counts as runnable.
         return any_runnable(pids, or_on_disk) if len(pids) > 1 else self._exit is None
 
     def memory(self) -> int:
@@ -176,10 +178,11 @@ class Container:
                 await asyncio.sleep(pause := min(2 * pause, 0.5))
                 continue
             if state["ExitCode"] == 128 + signal.SIGKILL and not state["OOMKilled"]:
-                await asyncio.sleep(0.25)  # The engine may report a lack of memory late.
+                await asyncio.sleep(0.25)  # The engine may report an out-of-memory kill late.
                 state = await self._state()
             if state["ExitCode"] - 128 in (signal.SIGTERM, signal.SIGKILL):
-                await _call("keep running", ping_afresh)  # A stopping engine sends these signals.
+                # An engine that is shutting down sends these signals too, and no bot is to blame.
+                await _call("keep running", ping_afresh)
             self._exit = self._exit or self._explained(state)
         return self._exit
 
@@ -199,7 +202,7 @@ class Container:
             command = self._box.command[0] if self._box.command else "its command"
             reason = found[1].decode(errors="replace")
             return Exit(f"could not run {command} in its image ({reason})")
-        # The init process reports a signal as a shell does.
+        # The init process reports death by signal N as status 128 + N, as a shell does.
         ended = exit_of(128 - status if 128 < status < 128 + signal.NSIG else status)
         if status and _NO_TASK.search(self._last_words):
             return Exit(f"{ended.reason}, it seems at {self._process_limit()}", over_limit=True)

@@ -40,7 +40,7 @@ class SandboxError(MachineError):
 
 
 def engine() -> Engine:
-    """Raises SandboxError if this machine has no engine, or one that says it lacks a limit."""
+    """The shared client. Raises SandboxError if no engine answers, or it cannot enforce a limit."""
     settings = tuple(map(os.environ.get, _SETTINGS))
     with _lock:
         if settings not in _clients:
@@ -49,7 +49,7 @@ def engine() -> Engine:
 
 
 def engine_address() -> str:
-    """Where the docker command would go: to DOCKER_HOST, or else by its current context."""
+    """The address that the docker command would use: DOCKER_HOST, or else the current context's."""
     address, chooser = os.environ.get("DOCKER_HOST"), "DOCKER_HOST"
     if not address:
         try:
@@ -68,7 +68,7 @@ def engine_address() -> str:
 
 
 def ping_afresh() -> None:
-    """An engine that is shutting down still answers on old connections, but takes no new one."""
+    """Pings over a new connection, as an engine that is shutting down still answers on old ones."""
     with Client(engine_address(), engine().api_version, timeout=10) as api:
         api.ping()
 
@@ -81,8 +81,8 @@ def is_podman(api: Engine) -> bool:
 def _connect(address: str) -> Engine:
     try:
         api = _client(address)
-        # Podman's claims are wrong on control groups version 2, where it always claims to limit
-        # memory, and never CPU. The probe's container shows which limits either engine really sets.
+        # On control groups version 2, Podman always reports that it can limit memory and cannot
+        # limit CPU, so its report is ignored. The image probe tests the limits in a real container.
         abilities = dict.fromkeys(_NEEDED, True) if is_podman(api) else api.info()
     except (DockerException, OSError, HTTPError) as error:
         raise SandboxError(

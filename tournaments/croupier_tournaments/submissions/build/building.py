@@ -20,7 +20,7 @@ class Frozen(NamedTuple):
     manifest: Manifest
     content: Callable[[], Content]
     origin: str
-    """Where it came from. It is the same for an author's successive edits."""
+    """Where the bot came from. An author's successive edits share it, and so can reuse a build."""
 
 
 class Built(NamedTuple):
@@ -45,7 +45,8 @@ def built(
     slot = slot_for(player_of(bot.digest), image_id or "host")
     folder, log = slot / "bot", slot / "log"
     with locked(slot):
-        if not (log.exists() and folder.is_dir()):  # The log is written last of all.
+        # The log is written last, so it marks a complete build.
+        if not (log.exists() and folder.is_dir()):
             evict_unused()
             remove(slot)
             slot.mkdir()

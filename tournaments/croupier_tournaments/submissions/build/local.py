@@ -15,7 +15,7 @@ from croupier_tournaments.submissions.unpack.content import Content, write_file
 
 BUILD_SECONDS = 1800.0
 
-# These languages keep compiled dependencies in the bot's folder, so the next build reuses it.
+# These languages keep compiled dependencies in the bot's folder, so builds reuse that folder.
 _INCREMENTAL = ("rust", "cpp")
 INTERMEDIATES = (
     "target/*/deps",
@@ -48,7 +48,7 @@ def build_on_host(content: Content, into: Path, origin: str, seconds: float | No
 
 
 def _brought_up_to_date(bench: Path, content: Content) -> Path:
-    """Writes only the files that changed, as build tools go by their times."""
+    """Copies in only the files that changed, since build tools compare modification times."""
     folder, record = bench / "bot", bench / "log"
     try:
         before = json.loads(record.read_bytes())
@@ -58,7 +58,8 @@ def _brought_up_to_date(bench: Path, content: Content) -> Path:
         for name, data in content.files.items():
             if not ((folder / name).is_file() and (folder / name).read_bytes() == data):
                 write_file(folder, name, data)
-    except (OSError, ValueError):  # The bench is new or half written, or a folder became a file.
+    except (OSError, ValueError):
+        # The build folder is new or half written, or a subfolder has become a file.
         remove(bench)
         bench.mkdir()
         content.write(folder)
@@ -67,7 +68,7 @@ def _brought_up_to_date(bench: Path, content: Content) -> Path:
 
 
 def _run(command: tuple[str, ...], folder: Path, seconds: float) -> str:
-    # Launched like a stdio bot, so it ends with all its children even if this process is killed.
+    # The build runs like a stdio bot, so it and its children end even if this process is killed.
     log = Log()
     program = Program("build", "", command, folder, "stdio")
     launch = Launch(program, Limits(), folder, "", log.write, log.write)

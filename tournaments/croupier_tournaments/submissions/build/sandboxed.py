@@ -1,7 +1,7 @@
 """Builds a stranger's code in a container.
 
-The build happens in memory, in the place where the bot will later run. What it made comes back as
-a tar stream, so the container can write to no folder of the machine.
+The build runs in a tmpfs, at the path where the bot will later run. Its output comes back as a tar
+stream, so the container needs no writable folder on the machine.
 """
 
 import tempfile

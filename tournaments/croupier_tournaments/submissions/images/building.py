@@ -1,8 +1,9 @@
 """Builds a language's image from its recipe.
 
-A recipe is a Dockerfile and, if the kit needs more than Debian has, a script that puts the
-toolchain on its PATH and the kit's dependencies into $OUT. The script runs in an image that has
-the toolchain, or on this machine where builds reach nothing but apt.
+A recipe is a Dockerfile and, if the kit needs more than Debian has, a fetch script that puts the
+toolchain on its PATH and the kit's dependencies into $OUT. The script runs in an image that has the
+toolchain. With `fetch_on_host` it runs on this machine, for networks where an image build can reach
+only apt.
 """
 
 import os
@@ -31,13 +32,14 @@ from croupier_tournaments.submissions.unpack.content import Content
 from croupier_tournaments.submissions.unpack.reading import read_bot
 
 _RECIPES = Path(__file__).with_name("recipes")
-# Where each script runs. docs/sandbox.md says until when each of these is maintained.
+# The image in which each fetch script runs. docs/sandbox.md gives each image's end of support.
 _TOOLS = {
     "python": "python:3.11-slim-bookworm",
     "typescript": "node:24-bookworm-slim",
     "go": "golang:1-bookworm",
     "rust": "rust:1-slim-bookworm",
-    "java": "system",  # The recipe's own first stage. Another Maven would fetch other files.
+    # The recipe's own first stage, since another version of Maven would fetch other files.
+    "java": "system",
 }
 _PYTHON_PACKAGES = ("grpcio", "h2", "protobuf", "numpy")
 _SDK = ("croupier", "croupier_bot", "croupier_solver")
@@ -76,7 +78,7 @@ class ImageOptions:
     apt: tuple[str, ...] = ()
     pip: tuple[str, ...] = ()
     kit: Path | None = None
-    """A trusted bot whose dependencies go in, in place of the starter kit's."""
+    """A trusted bot whose dependencies are put in the image, in place of the starter kit's."""
     fetch_on_host: bool = False
     """Take the toolchain and dependencies from this machine, and give apt its network."""
     refresh: bool = False
@@ -158,7 +160,7 @@ def _dockerfile(language: str, choices: ImageOptions) -> str:
         if not re.fullmatch(r"[a-z0-9][\w.+:=~-]*", package, re.ASCII):
             problem = f'"{package[:100]}" is not the name of a Debian package'
             raise InputError(f"{option('apt')}: {problem}")
-    if choices.apt:  # They go in before the kit is built, since it may need them.
+    if choices.apt:  # Install these packages before the kit is built, since it may need them.
         before, copy, after = text.partition("COPY kit/ warm")
         text = before + _MORE_PACKAGES.format(" ".join(choices.apt)) + copy + after
     return text

@@ -1,4 +1,4 @@
-"""What a competition's sandbox has for a bot to use, asked of its images themselves."""
+"""Lists the tools and libraries in a competition's sandbox, by running a script in each image."""
 
 from functools import cache
 from pathlib import Path

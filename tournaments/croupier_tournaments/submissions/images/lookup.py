@@ -72,7 +72,7 @@ def language_image(language: str) -> Image:
 
 @contextmanager
 def sandbox_by_choice() -> Iterator[None]:
-    """Adds to a SandboxError that the user can go without a sandbox. A competition cannot."""
+    """Adds advice on running without a sandbox to a SandboxError. Not for use in a competition."""
     try:
         yield
     except SandboxError as error:

@@ -27,8 +27,8 @@ from croupier_server.transport.listen import socket_folder
 
 _SECONDS = 120
 _PLACE = "/run/croupier"
-# Each command prints whether it reached the socket, and then waits for its input to end. Every
-# Debian image can run the first.
+# Each command prints whether it reached the socket, and then waits for its input to end. Perl comes
+# first, because every Debian image has it.
 _DIALERS = (
     (
         *("perl", "-MIO::Socket::UNIX", "-e"),
@@ -46,9 +46,9 @@ _DIALERS = (
 class Ran(NamedTuple):
     output: str
     metered: bool
-    """Whether its CPU time could be read when it first wrote something."""
+    """Whether the container's CPU time could be read when it first wrote something."""
     unlimited: list[str]
-    """The limits that its control group lacked at that time."""
+    """The limits that the container's control group lacked at that moment."""
 
 
 def run_briefly(box: Box) -> Ran:

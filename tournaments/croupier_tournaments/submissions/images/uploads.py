@@ -26,7 +26,7 @@ _lock = threading.Lock()
 
 
 def uploads_image(language: str) -> Image:
-    """It is made again whenever the language's image has changed. That needs no network."""
+    """The image for uploads, which is rebuilt, offline, when the language's image has changed."""
     whole, tag = language_image(language), f"{PREFIX}{language}:uploads"
     with _lock:
         if not (image := _made_from(whole, tag)) and (folders := _house_folders(whole.id)):

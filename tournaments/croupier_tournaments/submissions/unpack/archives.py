@@ -1,4 +1,4 @@
-"""Lists a zip or tar archive from a stranger. Nothing is ever unpacked by a name from it."""
+"""Lists an untrusted zip or tar archive. No name from the archive is used here to write a file."""
 
 import gzip
 import io
@@ -110,7 +110,8 @@ def _path(name: str) -> Parts:
 
 
 def _zip_members(data: bytes) -> Iterator[ListedFile]:
-    check_entries(data.count(b"PK\1\2"))  # This does not rely on the count that the archive claims.
+    # Counts the entries' signatures, because the count that the archive states may be false.
+    check_entries(data.count(b"PK\1\2"))
     archive = zipfile.ZipFile(io.BytesIO(data))
     check_unpacked(sum(info.file_size for info in archive.infolist()), len(data))
     if sum(info.compress_size for info in archive.infolist()) > len(data):
@@ -133,7 +134,7 @@ def _zip_members(data: bytes) -> Iterator[ListedFile]:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """Many tools write UTF-8 without saying so, or put it in an extra field."""
+    """An entry's name. Many tools write UTF-8 without setting the flag, or use an extra field."""
     extra = info.extra[:1024]
     while len(extra) >= 4:
         kind, length = struct.unpack_from("<HH", extra)

@@ -22,7 +22,7 @@ from croupier_tournaments.submissions.unpack.manifest import (
 from croupier_tournaments.submissions.unpack.members import MAX_SIZE, check_files, split_path
 
 VERSION_DIGITS = 12
-"""A version is this much of a digest. Caches use more, which nobody can make collide."""
+"""A version is this many digits of a digest. Caches use more digits, to rule out collisions."""
 _PLAYER_DIGITS = 32
 
 _SOURCE_SUFFIXES = """
@@ -48,7 +48,7 @@ def mended(name: str, data: bytes) -> bytes:
 @dataclass(frozen=True)
 class Content:
     files: Mapping[str, bytes]
-    """By relative POSIX path. Times and modes are no part of it."""
+    """Each file's bytes, by relative POSIX path. Modification times and modes are not kept."""
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -56,15 +56,18 @@ class Content:
 
     @cached_property
     def player(self) -> "Content":
-        """The files that are built and run. They lack the [game] of bot.toml, which only tells its
-        author's commands what to play, so that changing it cannot change how the bot plays."""
+        """The files that are built and run: these files, without the [game] table of bot.toml.
+
+        That table only tells the author's commands which game to play. Leaving it out ensures that
+        editing it cannot change how the bot plays.
+        """
         manifest = self.files.get(MANIFEST, b"")
         rest = without_game(manifest)
         return self if rest == manifest else Content({**self.files, MANIFEST: rest})
 
     @cached_property
     def digest(self) -> str:
-        """Names these exact files. Its first half, and so the version, is that of `player`."""
+        """A hash of the exact files. The first half, and so the version, is that of `player`."""
         return player_of(self.player._hash) + self._hash[_PLAYER_DIGITS:]
 
     @cached_property
@@ -106,8 +109,8 @@ def player_of(digest: str | None) -> str:
 
 
 def write_file(folder: Path, name: str, data: bytes) -> None:
-    """Lets anyone read and run it, since archives lose run bits and a container has its own
-    user."""
+    """Writes a file that anyone may read and run, because archives lose execute bits and a
+    container runs as another user."""
     for parent in reversed(PurePosixPath(name).parents):
         if not (folder / parent).is_dir():
             (folder / parent).mkdir()

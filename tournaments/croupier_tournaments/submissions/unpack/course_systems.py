@@ -19,18 +19,21 @@ class Owner(NamedTuple):
 
     name: str
     id: str = ""
-    """Tells namesakes apart."""
+    """Distinguishes students who have the same name."""
     attempt: str = ""
-    """The same for all that was handed in together."""
+    """The same for all the items that were handed in together."""
     order: tuple[int, ...] = ()
-    """Higher for what was handed in later. Empty if that is not known."""
+    """A sort key that is higher for later attempts. Empty if the order is not known."""
     file: str = ""
-    """What the student called the file, if the item is one."""
+    """The student's own name for the file. Empty if the item is not a file."""
 
 
 def owners_of(items: Sequence[str]) -> dict[str, Owner]:
-    """Uses only the system that explains the most items. A student therefore cannot name a file so
-    that another system's pattern gives it to someone else."""
+    """Each item's owner, by the naming pattern of the course system that matches the most items.
+
+    Only one pattern is used, so a student cannot name a file to make another system's pattern
+    assign it to someone else.
+    """
     return max((system(items) for system in _SYSTEMS), key=len)
 
 
@@ -88,7 +91,7 @@ def _canvas(items: Sequence[str]) -> dict[str, Owner]:
     upload = r"_(?P<upload>\d{3,})_(?P<file>.+\.[a-z]\w*)"
     named = _matches(rf"(?P<name>.+?(?:_\d\d?)?)_(?:late_)?(?P<id>\d+){upload}", items)
     anonymous = _matches(rf"(?:late_)?(?P<name>anon_(?P<id>[a-z\d]{{5}})){upload}", items)
-    again = re.compile(r"-\d+(?=\.\w+$)")  # Canvas makes bot-1.py of a second bot.py
+    again = re.compile(r"-\d+(?=\.\w+$)")  # Canvas renames a second bot.py to bot-1.py.
     return {
         item: Owner(m["name"], m["id"], order=(int(m["upload"]),), file=again.sub("", m["file"]))
         for item, m in {**named, **anonymous}.items()

@@ -39,7 +39,8 @@ from croupier_tournaments.submissions.unpack.reading import (
 def hand_ins(path: Path) -> list[tuple[str | None, HandIn]]:
     """Each student's name and files. Empty if the path is no download, or cannot be read as one.
 
-    A name is None where the download does not say. Raises InputError if it is past a limit.
+    A name is None if the download does not give one. Raises InputError if the download exceeds a
+    limit.
     """
     with ExitStack() as stack:
         try:
@@ -97,7 +98,7 @@ def _by_place(paths: Iterable[Parts]) -> dict[str, Owner]:
 
 
 def _is_a_class(paths: list[Parts], packed: bool) -> bool:
-    """Whether this is a class's work, and not one bot among other files or an author's drafts."""
+    """Whether the paths are a class's work, and not one bot with other files or drafts."""
     owners = _by_place(paths)
     manifests = sum(path[-1].lower() == MANIFEST for path in paths)
     if len({path[0] for path in paths if is_archive(path[-1])}) > 1:
@@ -108,7 +109,7 @@ def _is_a_class(paths: list[Parts], packed: bool) -> bool:
 
 
 def _prefixes(files: list[str]) -> list[str]:
-    """Gives ada and bob for ada_bot.zip and bob_bot.py. It is empty unless all share an ending."""
+    """Gives ada and bob for ada_bot.zip and bob_bot.py. Empty unless all end in the same word."""
     split = [re.fullmatch(r"(.+?)[ _-]+([^ _-]+)", stem(file)) for file in files]
     shared = len(files) > 1 and all(split) and len({each[2].lower() for each in split if each}) == 1
     return [each[1] for each in split if each] if shared else []
@@ -120,7 +121,7 @@ def _in_memory(member: ListedFile) -> ListedFile:
 
 
 def _check_whole(members: list[ListedFile], packed: int) -> None:
-    """Checks the limits with the archives inside counted. An unreadable one is refused later."""
+    """Checks the download's limits, counting nested archives. A damaged one is refused later."""
     size, count = sum(member.size for member in members), len(members)
     deadline = time.thread_time() + MAX_INDEX_SECONDS
     for member in members:
@@ -166,7 +167,11 @@ def _grouped(
 
 
 def _named(students: dict[Owner, HandIn]) -> list[tuple[str | None, HandIn]]:
-    """A loose file is named by its bot.toml or, if that does not tell it apart, by its prefix."""
+    """Names each student's entry.
+
+    A loose file keeps the name in its bot.toml. If those names do not tell the loose files apart,
+    each is named by the prefix of its file name.
+    """
     loose = [owner for owner in students if not owner.name]
     names = {owner: owner.name for owner in students}
     if prefixes := _prefixes([owner.id for owner in loose]):

@@ -15,8 +15,8 @@ _LITTER = """
 _LITTER_NAME = re.compile("|".join(map(fnmatch.translate, re.findall(r"[^ \n]+", _LITTER))), re.I)
 
 ALWAYS_BUILT = ("node_modules", "target")
-# These could also be sources, so they are left out only if .gitignore lists them. Its other lines
-# are ignored, since they may name a bot's data.
+# These names could also be sources, so they are left out only if .gitignore lists them. The other
+# lines of .gitignore have no effect, since they may name a bot's data.
 _OFTEN_BUILT = ("build", "dist", "out", "bot", "wire", "src/generated")
 
 
@@ -25,7 +25,7 @@ def is_litter(name: str) -> bool:
 
 
 def build_outputs(gitignore: bytes) -> set[Parts]:
-    """What a bot's build command would make again, from the top of its folder."""
+    """The paths that a bot's build would create again, relative to the bot's folder."""
     ignored = {line.strip().strip("/") for line in gitignore.decode("latin-1").splitlines()}
     names = [*ALWAYS_BUILT, *ignored.intersection(_OFTEN_BUILT)]
     return {tuple(name.split("/")) for name in names}

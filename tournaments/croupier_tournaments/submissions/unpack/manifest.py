@@ -54,7 +54,7 @@ class Manifest(Settings):
     protocol: Protocol = "grpc"
     params: Params = Field(default={})
     tune: dict[str, Any] = Field(default={})
-    """It is not checked here, since only `croupier tune` reads it."""
+    """The [tune] table is not validated here, since only `croupier tune` reads it."""
     game: GameSection | None = None
 
 
@@ -69,10 +69,10 @@ def parse_manifest(data: bytes) -> Manifest:
 
 
 def without_game(data: bytes) -> bytes:
-    """A bot.toml as it was before its game was named in it.
+    """The bytes of a bot.toml without its [game] table, as if the table had never been added.
 
-    The game's lines go, with the comments and then the empty lines just above them. If that would
-    change any other key, the file is returned as it is.
+    The comments just above the table, and the empty lines above those, are removed too. If the
+    removal would change any other key, the file is returned as it is.
     """
     kept: list[bytes] = []
     above: list[bytes] = []  # the comments and empty lines since the last header or key

@@ -10,12 +10,12 @@ from croupier.errors import InputError
 MAX_ARCHIVE = 64 << 20
 MAX_SIZE = 128 << 20
 MAX_FILES = 5_000
-"""This and MAX_SIZE count what is kept. MAX_ENTRIES and MAX_UNPACKED count litter too."""
+"""MAX_FILES and MAX_SIZE count only kept files. MAX_ENTRIES and MAX_UNPACKED count litter too."""
 MAX_ENTRIES = 50_000
 MAX_UNPACKED = 512 << 20
 MAX_EXPANSION = 100
 EXPANSION_FROM = 32 << 20
-"""An archive may unpack to this much, however small it is."""
+"""MAX_EXPANSION applies only to an archive that unpacks to more than this many bytes."""
 MAX_PATH = 512
 MAX_DEPTH = 32
 
@@ -29,13 +29,13 @@ class ListedFile(NamedTuple):
     size: int = 0
     read: Callable[[], bytes] = bytes
     link: str | None = None
-    """Where it points, from the folder that it is in."""
+    """A link's target, relative to the folder that holds the link. None for a file."""
     special: bool = False
     """A device, pipe or socket."""
 
 
 Listing = Callable[[Callable[[Parts], bool]], Iterable[ListedFile]]
-"""Gives the members, less the files and folders for which the argument is true."""
+"""Lists a folder or archive, skipping the paths for which the given function returns true."""
 
 
 def shown(path: Parts) -> str:

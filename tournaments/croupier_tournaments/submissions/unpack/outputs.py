@@ -15,12 +15,12 @@ _ENTRY = re.compile(rb"^\[\[bots\]\]", re.MULTILINE | re.IGNORECASE)
 
 
 def is_database(path: Path) -> bool:
-    """Whether it is a Croupier database, which holds the dice's secret, or a side file of one."""
+    """Whether `path` is a Croupier database, which holds the dice's secret, or its side file."""
     if not (found := _DATABASE.fullmatch(path.name)):
         return False
     if not (file := path.absolute().with_name(found[1])).is_file():
         return False
-    # Opening it as immutable leaves no side files behind, but is safe only while it is not in use.
+    # Immutable mode leaves no side files behind, but is safe only if the database is not in use.
     mode = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
     query = "SELECT 1 FROM sqlite_master WHERE name = 'croupier_version'"
     with (
@@ -32,8 +32,11 @@ def is_database(path: Path) -> bool:
 
 
 def is_croupiers(path: Path, folder: Path) -> bool:
-    """Whether it is a report or a database. Directly in `folder`, so are a tournament file, an
-    export and saved standings; any that lie deeper may have been put there for the bot to read."""
+    """Whether `path` is one of Croupier's own files, and so no part of the bot in `folder`.
+
+    Reports and databases count anywhere. Tournament files, exports and saved standings count only
+    directly in `folder`, since deeper ones may have been put there for the bot to read.
+    """
     with suppress(OSError):
         if path.is_dir():
             return (path / REPORT_MARK).exists()

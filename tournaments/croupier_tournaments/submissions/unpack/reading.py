@@ -33,7 +33,7 @@ from croupier_tournaments.submissions.unpack.outputs import REPORT_MARK
 
 MAX_WRAPPERS = 4
 _ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
-_FOLDER_MARKS = ("pyvenv.cfg", REPORT_MARK)  # a folder that has either is no part of the bot
+_FOLDER_MARKS = ("pyvenv.cfg", REPORT_MARK)  # A folder with either file is no part of the bot.
 
 
 class Upload(NamedTuple):
@@ -44,21 +44,21 @@ class Upload(NamedTuple):
 
 
 class HandIn(NamedTuple):
-    """One student's files, out of a whole class's."""
+    """One student's files from a class's download."""
 
     filename: str
     members: list[ListedFile]
     origin: str
-    """The full path of the download, and of the file in it if that does not say whose it is."""
+    """The download's full path, plus the file's name if the download does not name its student."""
     problem: str = ""
-    """Why it is not clear which of the student's files to take."""
+    """Set if it is unclear which of the student's files to take, and says why."""
 
 
 BotFiles = Path | Upload | HandIn
 
 
 def read_bot(source: BotFiles) -> Content:
-    """Raises InputError, whose message goes after the name of the source."""
+    """Raises InputError, with a message that is worded to follow the name of the source."""
     try:
         if isinstance(source, HandIn):
             if source.problem:
@@ -84,7 +84,7 @@ def read_bot(source: BotFiles) -> Content:
 
 
 def own_name(source: BotFiles) -> str | None:
-    """What the bot calls itself, if it can be read."""
+    """The name in the bot's manifest, or None if the bot cannot be read."""
     try:
         return read_bot(source).manifest.name
     except InputError:
@@ -100,7 +100,7 @@ def label_of(source: BotFiles) -> str:
 
 
 def origin_of(source: BotFiles) -> str:
-    """The full path that it came from, or nothing for an upload."""
+    """The full path that the bot's files came from, or "" for an upload."""
     if isinstance(source, Path):
         return printable(os.path.realpath(source.parent if is_manifest(source) else source))
     return printable(source.origin) if isinstance(source, HandIn) else ""
@@ -115,7 +115,7 @@ def is_manifest(path: Path) -> bool:
 
 
 def manifest_running(script: Path) -> Manifest | None:
-    """The bot.toml beside a script, if that is what it runs."""
+    """The bot.toml beside a script, if its run command names that script."""
     if not is_manifest(file := script.with_name(MANIFEST)):
         return None
     with errors_in(script.parent):
