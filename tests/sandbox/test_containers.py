@@ -15,6 +15,7 @@ from docker.errors import APIError
 from requests import Response
 
 from croupier_server.launchers.base import Exit, MachineError
+from croupier_server.launchers.docker import cleanup
 from croupier_server.launchers.docker.cleanup import sweep
 from croupier_server.launchers.docker.confinement import Box
 from croupier_server.launchers.docker.container import start_container
@@ -209,6 +210,41 @@ def test_a_fork_that_dies_takes_only_its_own_containers(python_image, tmp_path):
         finally:
             os.killpg(parent.pid, signal.SIGKILL)
     wait_until(lambda: not mounting(tmp_path / "second"))
+
+
+def ending_with(last_lines, image, folder):
+    """An owner that runs those lines once its container has started."""
+    code = OWNER.replace("await start_container", "container = await start_container")
+    code = code.replace("await asyncio.sleep(600)", last_lines)
+    command = [sys.executable, "-c", f"import os\n{code}", image, folder]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+@pytest.mark.parametrize("removed", [True, False])
+def test_the_reaper_asks_the_engine_only_if_containers_are_left(python_image, tmp_path, removed):
+    """A worker ends without its exit handlers. The reaper would remove anything with its label."""
+    last_lines = "input(); " + "await container.kill(); " * removed + "os._exit(0)"
+    with ending_with(last_lines, python_image, tmp_path) as process:
+        assert process.stdout.readline() == b"started\n"
+        (reaper,), (its,) = psutil.Process(process.pid).children(), mounting(tmp_path)
+        mounts = {"Binds": [f"{tmp_path}:/x"], "NetworkMode": "none"}
+        labels = {cleanup.OWNER: its["Labels"][cleanup.OWNER]}
+        decoy = engine().create_container(python_image, "true", labels=labels, host_config=mounts)
+        process.communicate(b"\n")
+    reaper.wait(120)
+    assert [each["Id"] for each in mounting(tmp_path)] == [decoy["Id"]] * removed
+    if removed:
+        engine().remove_container(decoy)
+
+
+def test_a_fork_that_exits_leaves_the_containers_from_before_it(python_image, tmp_path):
+    fork = "os.wait() if os.fork() else (__import__('atexit')._run_exitfuncs(), os._exit(0))"
+    last_lines = f"{fork}; print('exited', flush=True); input()"
+    with ending_with(last_lines, python_image, tmp_path) as process:
+        assert [process.stdout.readline() for _ in range(2)] == [b"started\n", b"exited\n"]
+        assert [each["State"] for each in mounting(tmp_path)] == ["running"]
+        process.communicate(b"\n")
+    assert not mounting(tmp_path)  # An ordinary exit does not leave this to the reaper.
 
 
 @contextmanager

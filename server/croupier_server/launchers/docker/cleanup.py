@@ -26,10 +26,11 @@ OWNER, PID, HOST, BOOT, PID_SPACE = (
     f"croupier.{key}" for key in ("owner", "pid", "host", "boot", "pid-space")
 )
 
-# The reaper's input ends when its owner dies, even by SIGKILL. It imports nothing until then.
+# The reaper's input ends when its owner dies, even by SIGKILL. The last character says whether the
+# owner then had containers. Only in that case does the reaper load anything or ask the engine.
 _REAPER = f"""
 import sys
-if not sys.stdin.read():
+if sys.stdin.read().endswith("+"):
     from {__name__} import reap
     reap(sys.argv[1])
 """
@@ -61,23 +62,25 @@ class _Owner:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
+                    bufsize=0,
                     start_new_session=True,
                 )
-                atexit.register(self._dismiss, self._reaper)
             self.containers.add(name)
+            self._tell_reaper()
         return self.labels
 
     def remove(self, name: str) -> None:
         """Blocks until the container is gone."""
         if name in self.containers:
             _remove(name)
-            self.containers.discard(name)
+            with self._lock:
+                self.containers.discard(name)
+                self._tell_reaper()
 
-    def _dismiss(self, reaper: "subprocess.Popen[bytes]") -> None:
-        with suppress(OSError, subprocess.TimeoutExpired):
-            for name in list(self.containers):
-                self.remove(name)
-            reaper.communicate(b"all removed", timeout=10)
+    def _tell_reaper(self) -> None:
+        assert self._reaper and self._reaper.stdin
+        with suppress(BrokenPipeError):  # If the reaper was killed, `sweep` does its work.
+            self._reaper.stdin.write(b"+" if self.containers else b"-")
 
 
 _owner_of = cache(_Owner)
@@ -86,6 +89,14 @@ _owner_of = cache(_Owner)
 def owner() -> _Owner:
     """This process. A fork has its own, or its death would remove its parent's containers too."""
     return _owner_of(os.getpid())
+
+
+@atexit.register
+def _remove_leftovers() -> None:
+    """A service manager may kill the reaper together with its owner, so do not leave it these."""
+    with suppress(OSError):
+        for name in list(owner().containers):
+            owner().remove(name)
 
 
 def _remove(container: str) -> None:
