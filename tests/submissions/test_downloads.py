@@ -163,6 +163,15 @@ def test_each_student_gets_an_entry(tmp_path, kind, wrapper, write):
     assert entries(write(tmp_path / "download", under(wrapper, files))) == expected
 
 
+@pytest.mark.parametrize("write", [write_folder, write_zip, write_tar])
+@pytest.mark.parametrize("stray", [".old/", "target/", "node_modules/"])
+def test_a_folder_beside_the_wrapper_adds_nothing_to_an_entry(tmp_path, stray, write):
+    files = {"ada_bot.py": script("ada"), "bob_bot.py": script("bob")}
+    earlier = under(stray, {"ada_bot.py": script("early")})
+    download = write(tmp_path / "download", under("-week 1/", files) | earlier)
+    assert entries(download) == {"ada": "ada", "bob": "bob"}
+
+
 def test_a_student_whose_files_are_no_bot_is_refused_alone(tmp_path):
     files = {
         "Ada_1_assignsubmission_file/bot.zip": zipped(bot("ada")),

@@ -145,7 +145,7 @@ def _grouped(
     inside: defaultdict[str, list[ListedFile]] = defaultdict(list)
     for member in sorted(members, key=lambda member: member.path):
         item, *rest = member.path[len(top) :] or [""]
-        if item in owners:
+        if item in owners and member.path[: len(top)] == top:
             inside[item].append(member._replace(path=tuple(rest) or (owners[item].file or item,)))
 
     def hand_in(student: Owner) -> HandIn:
