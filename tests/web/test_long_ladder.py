@@ -168,6 +168,24 @@ def test_dropping_old_versions_replays_keeps_every_total(still_open):
             verify_store(cup.store, cup.ladder)
 
 
+@pytest.mark.parametrize(
+    ("change", "still_counts"), [({}, True), ({"evaluator": 0}, False), ({"deals": 0}, False)]
+)
+def test_dropped_games_count_again_only_if_their_luck_is_usable(still_open, change, still_counts):
+    """Luck from an older evaluator, or for only some deals, cannot be computed again."""
+    with opened(still_open, luck=True) as cup:
+        play_ladder(cup)
+        list(cup.store.drop_old_games(cup.ladder))
+        for match in cup.store.matches(cup.ladder):
+            if match.dropped:
+                cup.store.set_luck(match, match.tally.luck._replace(**change))
+        owls = cup.teams.all()[1]
+        cup.choose(owls, cup.uploads.of(owls)[-1], by_staff=False)
+        play_ladder(cup)
+        assert standings(cup.store, cup.ladder).adjusted
+        assert any(m.counts and m.dropped for m in cup.store.matches(cup.ladder)) == still_counts
+
+
 def add_results(cup, strengths, first_deal=0, deals=400):
     """Stores the totals that these ratings lead one to expect, with no games."""
     versions = {name: str(rating) for name, rating in strengths.items()}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sqlalchemy import delete, select, update
 
 from croupier_tournaments.store.faults import FaultStore, set_aside
-from croupier_tournaments.store.matches import SET_ASIDE, Dropped
-from croupier_tournaments.store.schema.results import games, matches
+from croupier_tournaments.store.matches import Dropped, read_matches
+from croupier_tournaments.store.schema.results import entries, games, match_entries, matches
 from croupier_tournaments.store.tournaments import Tournament, read_entries
 
 _GAMES_AT_ONCE = 5000  # per transaction, roughly, so that other writers hardly wait
@@ -49,14 +49,21 @@ class DroppingStore(FaultStore):
             yield dropped
 
     def set_aside_unadjustable(self, tournament: Tournament) -> None:
-        """Sets aside matches whose games were dropped before their luck was computed, but which now
-        count again. One such match would leave every bot without adjusted results."""
-        some = select(matches.c.id).filter_by(tournament_id=tournament.id)
-        some = some.where(matches.c.dropped.is_not(None), ~matches.c.stage.contains(SET_ASIDE))
+        """Sets aside the matches that count again, but have neither their games nor usable luck.
+        One such match would leave every bot without adjusted results."""
+        old_versions = select(match_entries.c.match_id).join(entries)
+        old_versions = old_versions.where(
+            entries.c.tournament_id == tournament.id, ~entries.c.current
+        )
         with self.reading() as connection:
-            if not connection.scalar(some.where(~matches.c.scores.contains("luck")).limit(1)):
-                return
-        stored = self.matches(tournament)
-        lost = [m for m in stored if m.dropped and m.counts and not m.tally.luck_of(m.deals)]
-        with self.writing() as connection:
-            set_aside(connection, lost)
+            restored = read_matches(
+                connection,
+                tournament,
+                read_entries(connection, tournament),
+                matches.c.tournament_id == tournament.id,
+                matches.c.dropped.is_not(None),
+                matches.c.id.not_in(old_versions),
+            )
+        if lost := [m for m in restored if m.counts and not m.tally.luck_of(m.deals)]:
+            with self.writing() as connection:
+                set_aside(connection, lost)

@@ -198,9 +198,9 @@ def read_matches(
     connection: Connection,
     tournament: Tournament,
     entries: Sequence[Entry],
-    *seatings: ColumnElement[bool],
+    *conditions: ColumnElement[bool],
 ) -> list[StoredMatch]:
-    """The matches that meet every condition in `seatings`, or all matches, in no order.
+    """The matches that meet all the `conditions`, or else all the tournament's, in no order.
 
     `entries` must be all of the tournament's entries. A match with a newer entry is left out.
     """
@@ -209,7 +209,7 @@ def read_matches(
         stage.name: {str(entry.id) for entry in counted_in(stage, entries)}
         for stage in read_stages(connection, tournament)
     }
-    query = select(matches).where(*seatings or [matches.c.tournament_id == tournament.id])
+    query = select(matches).where(*conditions or [matches.c.tournament_id == tournament.id])
     found = []
     for row in connection.execute(query).all():
         id, _, place, written, played, deals, scores, outcomes, detail, dropped = row
