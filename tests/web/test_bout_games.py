@@ -67,7 +67,7 @@ def test_a_bout_goes_on_from_its_stored_games_unless_its_baseline_was_edited(cou
     assert store.tournament().name == "Cup ladder"
     with pytest.raises(InputError, match="has no games that match"):
         find_game(store, game_id(next(store.find_games(begun)).record), None)
-    with pytest.raises(InputError, match="is a trial or a milestone"):
+    with pytest.raises(InputError, match="is a trial, a milestone or a challenge"):
         reveal(store, begun, unfinished=True)
 
 

@@ -37,7 +37,7 @@ class ComparisonResult:
     deals_spoiled: int
     """The deals in which the old bot or the field faulted. The Elo and verdict leave them out."""
     reason: str
-    """Why the verdict is "no verdict". Otherwise it is empty."""
+    """Why there is no verdict, or why the new bot was put out. Otherwise it is empty."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

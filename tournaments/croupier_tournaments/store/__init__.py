@@ -9,4 +9,4 @@ __all__ = ["Entry", "Stage", "Store", "StoredGame", "Tournament"]
 
 
 class Store(DroppingStore, LogStore):
-    """Use as `with Store.open(db) as store`. Any thread may use it."""
+    """Use as `with Store.open(db) as store`. Thread-safe."""

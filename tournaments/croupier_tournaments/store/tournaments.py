@@ -157,8 +157,8 @@ class TournamentStore(Database):
         """Raises InputError for a private tournament, or for one of an unfinished season."""
         if tournament.private:
             raise InputError(
-                f'"{tournament.name}" is a trial or a milestone, whose dice other teams may still '
-                "have to play. Its page on the site gives the secret once that is safe."
+                f'"{tournament.name}" is a trial, a milestone or a challenge, whose dice may still '
+                "be needed. Its page on the site gives the secret once that is safe."
             )
         name, finished = self.competition_of(tournament) or ("", True)
         if not finished:
