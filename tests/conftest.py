@@ -21,6 +21,7 @@ def _own_surroundings(tmp_path_factory):
     os.environ["CROUPIER_CACHE"] = str(shared / "cache")
     os.environ["MAVEN_OPTS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # halves a short build
     os.environ["GOFLAGS"] = "'-gcflags=all=-N -l -dwarf=false'"  # so does not optimising
+    os.environ["NPM_CONFIG_PREFER_OFFLINE"] = "true"  # saves a third of an `npm ci`
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's is ignored
 
 

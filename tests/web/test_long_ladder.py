@@ -275,6 +275,8 @@ def test_a_season_ends_with_its_graphs_and_its_storage_in_either_database(tmp_pa
             add_points(store, cup.ladder, cup.file, rating)
         cup.rename(owls, "Ants")
         list(store.drop_old_games(ladder := cup.ladder))
+        store.set_aside_unadjustable(ladder)
+        assert not any(match.set_aside for match in store.matches(ladder))  # None counts again.
         close(cup)
         cup.end_final(cup.field_changes)
         cup.publish()
