@@ -101,10 +101,10 @@ def _options(
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    # NumPy's other threads spin after each small product, on cores that the bots could use.
+    # OpenBLAS's extra threads spin after each NumPy matrix product, on cores that bots could use.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Searching the loaded modules for garbage, as they load and again at the exit, would take a
-    # quarter of a short command's time.
+    # Garbage collection during imports and at exit would take a quarter of a short command's time,
+    # so collect less often, and skip the collection at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     _mend_streams()
@@ -116,7 +116,7 @@ def main() -> None:
     except CroupierError as error:
         _fail(str(error), 2 if isinstance(error, InputError) else 1)
     except OSError as error:
-        # Python would otherwise try the write again at exit.
+        # Discard stdout's buffer, or Python would retry a failed write when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             sys.exit(1)
@@ -124,8 +124,8 @@ def main() -> None:
 
 
 def _mend_streams() -> None:
-    """Opens each standard stream that the caller closed on the null device, so that no file or
-    socket takes its number. Output that cannot be encoded is escaped."""
+    """Points each closed standard stream at the null device, so that no file or socket takes its
+    descriptor. Also makes stdout and stderr escape characters that they cannot encode."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, stream := Path(os.devnull).open(mode))  # noqa: SIM115

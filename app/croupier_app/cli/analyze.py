@@ -73,7 +73,7 @@ def chosen_games(
     def tracked() -> Iterable["GameRecord"]:
         stderr = console(stderr=True)
         hidden = not stderr.is_terminal
-        # Rich would otherwise take over stdout, to which `moves` writes meanwhile.
+        # Rich must not redirect stdout: `croupier moves` writes there while the bar is shown.
         with Progress(console=stderr, transient=True, redirect_stdout=False, disable=hidden) as bar:
             yield from bar.track(chosen.records, description="Reviewing")
 

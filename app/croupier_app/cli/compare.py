@@ -106,7 +106,7 @@ def compare(
 
 
 def _values(written: list[str] | None) -> dict[str, object]:
-    """A value that is not JSON is text."""
+    """Parses NAME=VALUE pairs. A value is read as JSON if possible, and otherwise as a string."""
     values: dict[str, object] = {}
     for pair in written or ():
         name, equals, value = (part.strip() for part in pair.partition("="))

@@ -32,7 +32,7 @@ Seed = Annotated[
 
 @dataclass(frozen=True)
 class GameFlags:
-    """A flag that is not given is None, so that a file or a bot.toml can set its value."""
+    """The flags that choose a game. An omitted flag is None, so --for or bot.toml can set it."""
 
     file: Annotated[
         Path | None,
@@ -73,7 +73,7 @@ class GameFlags:
     ] = None
 
     def settings(self) -> dict[str, Any]:
-        """The flags other than --for, as the library's keywords."""
+        """Every flag except --for, as keyword arguments for `choose_game` or `compare_bots`."""
         try:
             deck = self.deck and tuple(map(int, self.deck.split(",")))
         except ValueError:

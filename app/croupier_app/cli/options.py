@@ -31,7 +31,7 @@ class Format(StrEnum):
 
 
 def one_of(*choices: str, help: str | None = None) -> Any:
-    """An option that takes one of these keywords, spelled as freely as in a file."""
+    """An option that takes one of `choices`, in any spelling that a tournament file accepts."""
     known = {keyword(choice): choice for choice in choices}
 
     def parse(word: str) -> str:
@@ -43,7 +43,7 @@ def one_of(*choices: str, help: str | None = None) -> Any:
 
 
 def in_seconds(help: str, least: float = -inf, most: float = inf) -> Any:
-    """An option that takes a number of seconds, and says so to someone who types 100ms."""
+    """An option that takes a number of seconds. The error for "100ms" says to use seconds."""
 
     def parse(written: str) -> float:
         try:
@@ -85,10 +85,10 @@ Insecure = Annotated[bool, typer.Option("--insecure", help="Allow plain text bey
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command one option for each field of its parameters that are dataclasses.
+    """Expands each dataclass parameter of a command into one command-line option per field.
 
-    Typer reads a command's options from its signature, so the wrapper shows it those fields. The
-    command itself is called with the dataclasses.
+    Typer reads options from a function's signature, so the wrapper's signature lists the fields.
+    The wrapper then builds the dataclasses, and passes them to the command.
     """
     declared = signature(command).parameters
     groups: dict[str, Any] = {
@@ -117,7 +117,7 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def stoppable(advice: str) -> Iterator[None]:
-    """After Ctrl-C or SIGTERM, prints the advice on how to go on, and exits with 130."""
+    """On Ctrl-C or SIGTERM, prints `advice` on how to resume, and exits with status 130."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield

@@ -83,7 +83,7 @@ def run(
 
 
 def _shown(word: str) -> str:
-    """The word as it may be printed, without a URL's password."""
+    """A command-line argument for printing, with the password of ://USER:PASSWORD@ hidden."""
     return printable(re.sub(r"(://[^:/@]*:).*@", r"\1PASSWORD@", word))
 
 

@@ -1,4 +1,4 @@
-"""`croupier submit`: take bots in, and register those that pass."""
+"""`croupier submit`: build and check bots, and register the bots that pass."""
 
 import os
 import sys

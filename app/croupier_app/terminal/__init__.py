@@ -1,1 +1,1 @@
-"""Drawing games in a terminal, and reading a person's moves."""
+"""Showing games and results in a terminal, and reading a person's moves."""

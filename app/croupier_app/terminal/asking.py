@@ -29,7 +29,7 @@ def instructions(rules: Rules) -> str:
 
 
 def ask_move(turn: Turn) -> Move:
-    """Asks until the move is legal."""
+    """Prompts the person until they type a legal move."""
     while True:
         typed = read_line("Your move: ")
         if typed in ("?", "h", "help"):
@@ -42,7 +42,7 @@ def ask_move(turn: Turn) -> Move:
 
 
 def read_line(prompt: str) -> str:
-    """Returns the line in lower case. Raises LeftError for "q"."""
+    """Returns the typed line in lower case. Raises LeftError for "q" or the end of input."""
     try:
         typed = input(prompt).strip().lower()
     except UnicodeDecodeError:
@@ -68,5 +68,5 @@ def _parsed(typed: str, turn: Turn) -> Move:
     if count not in counts:
         allowed = f"{counts[0]} to {shown}" if len(counts) > 1 else f"exactly {shown}"
         raise ValueError(f"You can place {allowed} on casino {face}.")
-    # Where stop is not legal, the turn ends with this move anyway.
+    # Ignore "stop" where it is not legal, because the turn ends with this move anyway.
     return Move(face, count, stop and Move(face, count, True) in turn.legal)

@@ -24,7 +24,7 @@ _TUNING_VERDICTS = {
 
 
 def show_result(result: ComparisonResult, new: str, old: str) -> None:
-    """`new` and `old` are as the user wrote them: two versions of a bot share its name."""
+    """`new` and `old` are the bots as the user typed them, since two versions share one name."""
     _show_terms(result, result.seed)
     copies = 1 if result.field else result.options["seats"] - 1
     each = f", in each of {copies} seats" * (copies > 1)

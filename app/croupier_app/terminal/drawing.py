@@ -1,4 +1,4 @@
-"""Draws a game as one line a move, or one position in full."""
+"""Draws a game with one line for each move, or draws a single position in full."""
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
@@ -19,7 +19,7 @@ from croupier.wire import fault_name
 from croupier_app.terminal.words import money, noted, placing, throw, who_won
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "red")
-_NAME_WIDTH = 14  # in a line; the names are given in full at the start and the end
+_NAME_WIDTH = 14  # A move's line cuts longer names. The seat list and the result do not.
 
 
 class Drawing:
@@ -38,7 +38,7 @@ class Drawing:
         self._print(Text("Seats: ") + Text(", ").join(map(self._seat, range(self._rules.seats))))
 
     def step(self, step: PlayedMove) -> None:
-        """A line with the board after the move, and whatever begins or ends with it."""
+        """Prints a move and the board after it, with any round heading, forfeit or payout."""
         turn, move = step.turn, step.move
         if turn.round != self._round:
             self._begin_round(turn)
@@ -64,7 +64,7 @@ class Drawing:
             self._by_seat("Total", list(map(add, step.turn.money, step.payouts)))
 
     def position(self, turn: Turn) -> None:
-        """All that the seat to move knows, but for the unseen cards."""
+        """Prints the prizes, the board, each seat's dice and money, and the current throw."""
         rules = self._rules
         rows = [[Text(str(word), "bold") for word in ("Casino", *FACES, "Holds", "Money")]]
         rows += [[Text("" if at else "Prize"), *row] for at, row in enumerate(_prize_rows(turn))]

@@ -1,4 +1,4 @@
-"""What a server says of its matches, as JSON or as a grid."""
+"""Prints the matches and events that `croupier serve` returns, as JSON or as a grid."""
 
 import json
 from collections.abc import Iterable

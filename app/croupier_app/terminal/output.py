@@ -1,4 +1,4 @@
-"""Writing to the terminal: results to stdout, the rest to stderr, and users' text as text."""
+"""Prints results to stdout and notes to stderr. Users' text never acts as markup or escapes."""
 
 import json
 import sys
@@ -36,7 +36,7 @@ def print_json(value: object) -> None:
 
 
 def print_json_list(items: Iterable[object]) -> None:
-    """As `print_json` shows a list, with one item in memory at a time."""
+    """Prints a list in the format of `print_json`, holding only one item in memory at a time."""
     opening = "["
     for item in items:
         sys.stdout.write(opening + json.dumps([item], indent=2, allow_nan=False)[1:-2])
@@ -58,7 +58,7 @@ def print_long_grid(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> N
 
 
 def print_grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that starts with ">" is for a column of numbers, which is set to the right."""
+    """A heading that starts with ">" marks a column of numbers, which is right-aligned."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         numbers = heading.startswith(">")

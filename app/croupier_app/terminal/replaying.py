@@ -46,7 +46,10 @@ class TerminalReplay:
         self._in_full(step)
 
     def choices(self, choices: Iterable["Reasked"], seat: int) -> None:
-        """Draws each position in which the bot differs. Raises CroupierError if it fails."""
+        """Draws each position in which the bot now chooses differently from the stored game.
+
+        Raises CroupierError if the bot faults.
+        """
         self._title()
         asked = differ = 0
         for choice in choices:

@@ -1,4 +1,4 @@
-"""An analysis, for a reader."""
+"""Prints the result of `croupier analyze` as text."""
 
 from textwrap import fill
 
@@ -79,5 +79,5 @@ def _points(chance: float) -> str:
 
 
 def _expected(amount: float) -> str:
-    """Whole dollars, unless that would hide a small loss."""
+    """Formats an expected loss in whole dollars, or to three significant digits below $100."""
     return f"${amount:,.0f}" if amount >= 100 else f"${amount:.3g}"

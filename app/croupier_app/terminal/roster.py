@@ -1,4 +1,4 @@
-"""Prints what a class list would change."""
+"""Prints what importing a class list would change."""
 
 from croupier_app.terminal.output import print_grid, say
 from croupier_app.terminal.words import counted

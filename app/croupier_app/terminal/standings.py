@@ -12,7 +12,7 @@ from croupier_tournaments.results.fault_reports import fault_reports
 from croupier_tournaments.results.standings import Standing, Standings
 from croupier_tournaments.store import Store
 
-_HEAD_TO_HEAD = 12  # bots
+_HEAD_TO_HEAD = 12  # the most bots that the head-to-head grid shows
 
 
 def show_standings(store: Store, standings: Standings) -> None:
@@ -67,7 +67,7 @@ def _basis(standings: Standings) -> str:
 
 
 def _show_rows(standings: Standings, last: bool) -> None:
-    """Only a bot that reached the last stage has a chance of being first."""
+    """The "First" column needs `last`, because only a bot in the last stage can come first."""
     adjusted = [">Adjusted", ">95% range"] * standings.adjusted
     headings = [">#", "Bot", ">Games", ">Wins", *adjusted, ">Money", ">Rating", ">95% range"]
     print_grid(
@@ -111,7 +111,7 @@ def _show_head_to_head(standings: Standings, staged: bool) -> None:
 
 
 def show_faults(store: Store, standings: Standings) -> None:
-    staged = len(standings.stages) > 1  # then a row leaves out the faults of earlier stages
+    staged = len(standings.stages) > 1  # A bot's row omits its faults in earlier stages.
     if not (staged or any(row.faults for row in standings.rows)):
         return
     out = {row.name for row in standings.rows if row.out}

@@ -17,12 +17,12 @@ def counted(number: int, thing: str) -> str:
 
 
 def chance(probability: float) -> str:
-    """No count of games makes anything certain, so this is never 0% or 100%."""
+    """Formats a probability, never as 0% or 100%: no number of games makes a result certain."""
     return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
 
 
 def is_ahead(by: str) -> str:
-    """The verb between the two bots of a step in a cycle."""
+    """The verb for one step of a non-transitive cycle, as in "A beats B"."""
     return "beats" if by == "head_to_head" else "is rated above"
 
 

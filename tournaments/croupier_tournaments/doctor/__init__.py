@@ -1,1 +1,1 @@
-"""What this machine can do, found by trying it. It loads on any system."""
+"""The checks of what this machine can do. This package must be importable on Windows too."""

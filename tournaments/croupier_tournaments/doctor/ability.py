@@ -7,4 +7,4 @@ class Ability(NamedTuple):
     name: str
     ready: bool
     detail: str
-    """What was found. If it is not ready, also how to get the rest."""
+    """What the check found or, if `ready` is false, what is missing and how to get it."""

@@ -1,4 +1,7 @@
-"""Tries playing, the sandbox and hosting for real. Each probe imports what only it needs."""
+"""Checks whether this machine can play games, run the sandbox and host a competition.
+
+Each probe imports its own dependencies when it runs, so that this module loads on any system.
+"""
 
 import platform
 import sys
@@ -15,7 +18,7 @@ _WEB = ("starlette", "uvicorn", "python_multipart", "markdown_it", "copydetect",
 
 
 def abilities() -> Iterator[Ability]:
-    """Playing first, then the sandbox, hosting and each kit. Nothing is installed or built."""
+    """Checks playing first, then the sandbox, hosting and each kit. Installs or builds nothing."""
     yield _tried("play", _play)
     yield (sandbox := _tried("sandbox", _sandbox))
     yield _tried("host", lambda: _host(sandbox.ready))
@@ -52,7 +55,7 @@ def _sandbox() -> str:
     if not (languages := [each.language for each in language_images() if each.id]):
         raise CroupierError(f"{found} has no image to try: run croupier images build python")
     for language in languages:
-        language_image(language)  # This also probes the engine.
+        language_image(language)  # This also tests the container engine with the image.
     return f"{found}, with images for {', '.join(languages)}"
 
 

@@ -1,4 +1,4 @@
-"""Whether each kit builds on this machine, outside the sandbox."""
+"""Checks that this machine has the tools to build each kit outside the sandbox."""
 
 import re
 import shutil
@@ -11,7 +11,7 @@ from croupier_tournaments.doctor.ability import Ability
 class _Tool(NamedTuple):
     name: str
     asking: str
-    """A command that prints its version."""
+    """A command that prints the tool's version."""
     least: str
     where: str
 
@@ -58,7 +58,7 @@ def kit_ability(language: str) -> Ability:
 
 
 def _version(tool: _Tool) -> str | None:
-    """The tool's version. It is None if the tool does not run, and "" if it prints no number."""
+    """The tool's version, or None if the tool does not run, or "" if it prints no number."""
     program, *arguments = tool.asking.split()
     if not (path := shutil.which(program)):
         return None

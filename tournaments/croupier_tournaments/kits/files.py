@@ -35,9 +35,9 @@ LANGUAGES = tuple(_SOURCES)
 
 
 def kit_files(language: str, name: str, game: Terms | None = None) -> dict[str, bytes]:
-    """The kit for a bot of this name, by relative POSIX path. No file needs a run bit.
+    """The files of a kit for a bot called `name`, keyed by relative POSIX path.
 
-    Its bot.toml names the rules and the clock of `game`.
+    No file needs to be executable. If `game` is given, bot.toml names its rules and clock.
     """
     if language.lower() not in LANGUAGES:
         raise InputError(f"language: {not_one_of(language, LANGUAGES)}")
@@ -79,7 +79,7 @@ def _bot_name(folder: Path) -> str:
 
 
 def _data_root() -> Path:
-    """The folder with clients/ and proto/: in this package once built, else the checkout."""
+    """The folder with clients/ and proto/: kit_data in a built package, else the checkout."""
     package = Path(__file__).resolve().parents[1]
     return built if (built := package / "kit_data").is_dir() else package.parents[1]
 

@@ -36,7 +36,7 @@ VARIANTS = (
 
 
 def vectors(games: int, seed: int = 0) -> Iterator[str]:
-    """The text, a few whole lines at a time. Games take the variants in turn."""
+    """Yields the conformance cases as chunks of whole lines. Games cycle through `VARIANTS`."""
     for dice in range(DICE + 1):
         ways = ((*roll, round(chance * len(FACES) ** dice)) for roll, chance in throws(dice))
         yield _line("throws", dice, *chain.from_iterable(ways))
@@ -48,7 +48,7 @@ def vectors(games: int, seed: int = 0) -> Iterator[str]:
 
 def _rules(number: int, rng: Random) -> Rules:
     name, seats, pass_leftovers, neutral_dice = VARIANTS[number % len(VARIANTS)]
-    # Long games test an empty pile, and games of one round test ties.
+    # Long games test running out of cards, and games of one round test ties.
     rounds = rng.randint(1, MAX_ROUNDS if rng.random() < 0.15 else 4)
     deck: tuple[int, ...] = ()
     if name != CLASSIC and rng.random() < 0.4:
@@ -65,8 +65,8 @@ def _game(rules: Rules, rng: Random) -> Iterator[str]:
     state = State(rules, order)
     state.throw_random(rng)
     for moves in count():
-        # A turn resets the model, so turns are rare after the first move, or they would hide its
-        # mistakes with the pile.
+        # A `turn` line resets the model under test, which would hide its mistakes in tracking the
+        # cards. So such lines are rare after the first move.
         if moves == 0 or rng.random() < 0.01:
             yield _turn(state, order)
         yield _legal(state.legal)
