@@ -11,15 +11,15 @@ from croupier.v1.match_pb2 import GameRecord
 from croupier_app.web.frames import Frame
 from croupier_solver.evaluator.review import LUCKY, Moment, moments
 
-_one_at_a_time = threading.Lock()  # This keeps a site's visitors from using more than one core.
+_one_at_a_time = threading.Lock()  # Limits evaluation to one core, however many visitors ask.
 
 
 def add_chances(frames: list[Frame], record: GameRecord, advice: bool) -> None:
-    """Gives each frame `chances`: each seat's chance of winning after it, in whole percent.
+    """Adds `chances` to each frame: each seat's chance of winning after it, in whole percent.
 
-    A move with a `lucky` (or unlucky) throw, or with a `better` move, also gets the chances between
-    its throw and its move, as `thrown`. The viewer's graph and its captions both read only these.
-    Better moves are given only with `advice`.
+    A move's frame also gets `lucky` (true or false) if the throw changed the mover's chance a lot,
+    and, with `advice`, `better` if there was a better move. Either comes with `thrown`: the chances
+    after the throw and before the move. The viewer's graph and captions read only these fields.
     """
     with _one_at_a_time:
         found = _moments(record.SerializeToString(deterministic=True), advice)
@@ -43,7 +43,7 @@ class Costly(NamedTuple):
 
 
 def costliest(frames: list[Frame], seat: int) -> list[Costly]:
-    """The seat's moves to which `add_chances` gave a better one, the costliest first."""
+    """The seat's moves for which `add_chances` found a better move, the costliest first."""
     found = [
         Costly(
             frame,

@@ -13,7 +13,7 @@ def installing(site: str) -> list[str]:
 
 
 def flags_for(rules: Rules, clock: Clock) -> str:
-    """What makes `croupier new` name this game in the kit's bot.toml."""
+    """The flags that make `croupier new` write these rules and this clock into bot.toml."""
     flags = [f"--rules {rules.name} --seats {rules.seats}"]
     flags += [f"--rounds {rules.rounds}"] * (rules.rounds != Rules().rounds)
     flags += [f"--deck {','.join(map(str, rules.deck))}"] * rules.custom_deck

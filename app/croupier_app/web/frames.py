@@ -1,4 +1,4 @@
-"""A game as the pictures that the viewer steps through. The viewer itself knows no rules."""
+"""Turns a game into the frames that the browser's viewer shows. The viewer knows no rules."""
 
 from collections.abc import Collection, Sequence
 from operator import add
@@ -17,7 +17,7 @@ Frame = dict[str, Any]
 
 
 def replay_of(record: GameRecord, noted_seats: Collection[int] = ()) -> dict[str, Any]:
-    """A finished game. Only `noted_seats` have their notes and the causes of their faults shown."""
+    """The viewer's data for a finished game. Only `noted_seats` show notes and causes of faults."""
     steps = list(narrate(record))
     frames = frames_of([step for _, step in steps], None, noted_seats)
     end, last = steps[-1]
@@ -35,16 +35,16 @@ def replay_of(record: GameRecord, noted_seats: Collection[int] = ()) -> dict[str
 
 
 def table_of(rules: Rules, names: Sequence[str]) -> dict[str, Any]:
-    """What the board needs to know besides its frames."""
+    """The data that board.js needs to draw a game, besides the frames."""
     return {"seats": list(names), "rounds": rules.rounds, "classic": rules.classic}
 
 
 def frames_of(
     steps: Sequence[PlayedMove], due: Turn | None, noted_seats: Collection[int] = ()
 ) -> list[Frame]:
-    """A game so far. `due` is the turn that follows the steps, or None if the game is over.
+    """The frames of a game so far. `due` is the turn after `steps`, or None if the game is over.
 
-    Later moves only add frames. A frame's `id` is the fragment of a link to it.
+    Later moves only append frames. A frame's `id` is the URL fragment that links to the frame.
     """
     turns = [*(step.turn for step in steps), due]
     frames = [_round(turns[0])] if turns[0] else []
@@ -65,7 +65,7 @@ def frames_of(
 
 
 def turn_frame(turn: Turn, number: int) -> Frame:
-    """A throw that waits for a person to make the game's move `number`."""
+    """The frame of a turn that waits for a person's move. `number` counts moves from 1."""
     return {"id": "turn", "number": number, **_position(turn), **_throw(turn), "legal": turn.legal}
 
 
@@ -79,7 +79,7 @@ def _position(turn: Turn) -> Frame:
 
 
 def _hands(rules: Rules, turn: Turn | None) -> Frame:
-    """By seat, the dice that are left to place at that turn: its own, and neutral ones."""
+    """Each seat's dice left to place at `turn`, as (own, neutral). All zero without a turn."""
     if turn is None:
         return {"hands": [(0, 0)] * rules.seats}
     pairs = zip(turn.held, turn.neutral_held, strict=True)
@@ -92,7 +92,7 @@ def _throw(turn: Turn) -> Frame:
 
 
 def _tie_break(record: GameRecord, end: State) -> dict[str, Any] | None:
-    """If several seats that could win have the most money: what is counted, and their counts."""
+    """What breaks a tie for the most money, and each tied seat's count. None if there is no tie."""
     forfeited, most = {fault.seat for fault in record.faults}, max(record.money)
     level = [s for s, money in enumerate(record.money) if money == most and s not in forfeited]
     if len(level) < 2:

@@ -1,6 +1,6 @@
 """Lays out a graph of ratings over time.
 
-Places are percentages of the plot's width and height. The lines stretch with the page, while the
+Positions are percentages of the plot's width and height. The lines stretch with the page, while the
 labels and marks keep their size, so one graph serves a phone and a desktop.
 """
 
@@ -19,13 +19,13 @@ _LONG_SECONDS, _SHORT_SECONDS = 3 * 86_400, 180
 
 
 class Mark(NamedTuple):
-    """Where a version began."""
+    """The point on a curve at which a version of the bot began."""
 
     x: float
     y: float
     version: str
     label: str
-    """Empty if there is no room for it."""
+    """Empty if the version has no label, or there is no room for the label."""
 
 
 class Curve(NamedTuple):
@@ -39,7 +39,8 @@ class Curve(NamedTuple):
 
 
 class Graph:
-    """With one line it shows the interval and the versions. `labels` names those, by version."""
+    """A graph of a single bot also shows the rating's interval, and marks where each version
+    began. `labels` maps a version to the text of its mark."""
 
     def __init__(
         self, history: History, zone: tzinfo, labels: Mapping[str, str] | None = None
@@ -93,7 +94,7 @@ class Graph:
         return Curve(name, points[-1], _listed(middle), _listed(upper + lower), marks, middle[-1])
 
     def _marks(self, points: Sequence[Point]) -> list[Mark]:
-        """Where labels would overlap, the later version has one."""
+        """Where two labels would overlap, only the later version is labelled."""
         firsts = [next(run) for _, run in groupby(points, lambda point: point.version)]
         marks, free_before = [], 100.0
         for point in reversed(firsts):

@@ -1,4 +1,4 @@
-"""Where the pages are. No address is made from a user's text."""
+"""The pages' URLs. A bot's name appears in them only as a hash, since users choose the names."""
 
 import hashlib
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Links:
         return self.page(f"games/{id}")
 
     def games(self, bot: str, opponent: str | None = None, **filters: str) -> str:
-        """A search of a bot's games, which only a live site has."""
+        """The URL of a search of a bot's games. Only a live site has that page."""
         against = f"&opponent={slug(opponent)}" if opponent else ""
         more = f"&{urlencode(filters)}" if filters else ""
         return self.file(f"games?bot={slug(bot)}{against}{more}")

@@ -1,4 +1,4 @@
-"""From a template to a page, in which users' text stays text."""
+"""Renders pages from templates, escaping all text that users wrote."""
 
 import re
 import secrets
@@ -29,18 +29,19 @@ def render(template: str, **context: object) -> bytes:
 
 
 def for_spreadsheets(csv: str) -> bytes:
-    """Without a byte-order mark, Excel garbles every name that is not ASCII."""
+    """Encodes with a byte-order mark, without which Excel garbles names that are not ASCII."""
     return csv.encode("utf-8-sig")
 
 
 @lru_cache(maxsize=4096)
 def _name(text: str) -> Markup:
-    """Isolated, so that a right-to-left name does not pull its neighbours along."""
+    """Wraps a name in <bdi>, so that a right-to-left name does not reorder the text around it."""
     return Markup('<bdi class="name">{}</bdi>').format(text)
 
 
 def _bar(share: float, mark: float | None = None) -> Markup:
-    """A bot's page has one for each opponent, and a macro would take five times as long."""
+    """A bar that shows `share`, with a line at `mark`. A Jinja macro would take five times as
+    long, and a bot's page has a bar for each opponent."""
     line = "" if mark is None else f'<line x1="{mark:.1%}" x2="{mark:.1%}" y2="16"/>'
     return Markup(
         '<svg class="bar" aria-hidden="true">'
@@ -57,9 +58,9 @@ def _when(moment: float | datetime, zone: tzinfo | None, seconds: bool = False) 
 
 @lru_cache(maxsize=256)
 def _markdown(text: str) -> Markup:
-    """Raw HTML stays text. An image would be a request to another site, so it becomes a link."""
+    """Escapes raw HTML, and turns images into links, so that nothing loads from another site."""
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    aligned = re.compile(r'(<t[hd]) style="text-align:(\w+)"')  # the policy allows no inline style
+    aligned = re.compile(r'(<t[hd]) style="text-align:(\w+)"')  # The CSP forbids inline styles.
     return Markup(aligned.sub(r'\1 class="\2"', parser.disable("image").render(text)))
 
 

@@ -20,7 +20,7 @@ _ASSETS = ("site.css", "pages.css", "viewer.css", "board.js", "viewer.js", "icon
 
 
 def write_report(published: PublicResults, folder: Path, replays: int) -> Path:
-    """Returns the first page. It replaces an earlier report's files, and touches no others."""
+    """Returns the path of index.html. Replaces an earlier report's files, and touches no others."""
     try:
         earlier = _earlier_files(folder)
         folder.mkdir(parents=True, exist_ok=True)
@@ -80,6 +80,7 @@ def _files(published: PublicResults, replays: int) -> Iterator[tuple[str, bytes]
 
 
 def _pages(published: PublicResults, links: Links) -> ResultPages:
-    # Browsers differ on whether 'self' covers other files on disk. A web page cannot load file:.
+    # Browsers differ on whether 'self' covers other files on disk, so the policy allows file: too.
+    # That is harmless if the report is put on the web, where a page cannot load file: URLs.
     surroundings = {"links": links, "policy": policy("'self' file:"), "live": None}
     return ResultPages(published, surroundings | {"heading": published.tournament.name})

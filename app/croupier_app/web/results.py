@@ -27,9 +27,9 @@ def as_json(value: object) -> bytes:
 class ResultPages:
     published: PublicResults
     surroundings: Mapping[str, object]
-    """What base.html and results.html need."""
+    """The template variables that base.html and results.html need."""
     podium: Podium | None = None
-    """Of a competition's final."""
+    """None unless the tournament is a competition's final."""
 
     def standings(self) -> bytes:
         podium = self.podium if self.podium and self.podium.places else None
@@ -49,11 +49,11 @@ class ResultPages:
         return self._render("replays", games=games)
 
     def dice(self, site: str = "") -> bytes:
-        """With the address of a live site, the page says how to install Croupier from it."""
+        """Given a live site's URL, the page also says how to install Croupier from that site."""
         return self._render("dice", site=site, installing=installing(site) if site else [])
 
     def rules(self) -> bytes:
-        """For a report. A live site has its own page, which also explains its competition."""
+        """A report's rules page. A live site uses another, which also explains the competition."""
         return self._render("report_rules")
 
     def bot(
@@ -78,7 +78,7 @@ class ResultPages:
         advice: bool = False,
         faults: Sequence[FaultReport] = (),
     ) -> bytes:
-        """A page with any seat's notes or faults is not for the public."""
+        """With `noted_seats` or `faults`, the page is private: do not show it to the public."""
         replay = replay_of(record, noted_seats)
         if self.published.tournament.luck:
             add_chances(replay["frames"], record, advice)

@@ -7,7 +7,7 @@ from croupier_tournaments.results.standings import Standing
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)
 _MOST_TICKS, _MOST_NARROW_TICKS = 5, 3.5  # a column of adjusted shares leaves the axis less room
-_MARGIN = 0.1  # of the span on each side, which leaves room for a tick's label
+_MARGIN = 0.1  # The fraction of the span added on each side, to leave room for a tick's label.
 
 
 class Scale:

@@ -1,4 +1,4 @@
-"""This very installation of Croupier as a wheel, made with no build tool and no network."""
+"""Packs the running installation of Croupier as a wheel, with no build tool and no network."""
 
 import hashlib
 import io
@@ -31,13 +31,14 @@ def wheel() -> bytes:
 
 @cache
 def _versioned() -> tuple[str, bytes]:
-    """The version ends in a hash of the contents, as pip keeps a copy that has the same version."""
+    """The wheel's version and bytes. The version ends in a hash of the contents, because pip does
+    not replace an installed copy that has the same version."""
     installed, text = _metadata()
     before, after = re.split(r"(?m)^Version: .*$", text, maxsplit=1)
     files = dict(_package_files()) | dict(_kit_data())
     listing = [before, after, *(f"{name} {_digest(data)}" for name, data in files.items())]
     contents = hashlib.sha256("\n".join(listing).encode()).hexdigest()
-    # pip would rewrite a hash that has only digits, if the letter did not make it a word.
+    # Without the "h", pip would normalise an all-digit hash as a number, dropping leading zeros.
     version = f"{installed.partition('+')[0]}+h{contents[:12]}"
     info, text = f"croupier-{version}.dist-info", f"{before}Version: {version}{after}"
     for name, content in ("METADATA", text), ("WHEEL", _WHEEL), ("entry_points.txt", _SCRIPTS):
@@ -58,7 +59,7 @@ def zipped(files: dict[str, bytes]) -> bytes:
 
 
 def package_folder(name: str) -> Path:
-    """Without importing the package."""
+    """Finds a package's folder without importing the package."""
     spec = find_spec(name)
     assert spec and spec.origin, f"{name} is not installed"
     return Path(spec.origin).parent
@@ -74,7 +75,7 @@ def _package_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _kit_data() -> Iterator[tuple[str, bytes]]:
-    """Only what the kits name, since in a checkout their folders may hold anything else."""
+    """Only the files that belong to a kit. In a checkout, kits' folders may hold others too."""
     for language in LANGUAGES:
         folder = "clients/python/kit/" if language == "python" else f"clients/{language}/"
         for name, content in kit_files(language, "my-bot").items():
@@ -82,7 +83,8 @@ def _kit_data() -> Iterator[tuple[str, bytes]]:
 
 
 def _metadata() -> tuple[str, str]:
-    """The version, and the METADATA file. What pip noted of a checkout may be out of date."""
+    """Croupier's version and the text of its METADATA file. In a checkout both come from
+    pyproject.toml, because the metadata that pip installed may be out of date."""
     checkout = package_folder("croupier_app").parents[1] / "pyproject.toml"
     if not (package_folder("croupier_tournaments") / "kit_data").is_dir():
         project = tomllib.loads(checkout.read_text(encoding="utf-8"))["project"]

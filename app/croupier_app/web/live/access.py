@@ -1,4 +1,4 @@
-"""Who may use a route. Every route of the site says so, and is checked before its endpoint runs."""
+"""Access control. Every route declares who may use it, which is checked before its endpoint."""
 
 from collections.abc import Callable
 from enum import Enum
@@ -32,7 +32,7 @@ class Who(Enum):
     STAFF = "the organiser and the assistants"
     ORGANISER = "the organiser"
     TEAM_BY_TOKEN = "teams' programs"
-    """As TEAM, but known by a bearer token. Cookies do not count, so no form token is needed."""
+    """Like TEAM, but by a bearer token. Cookies are ignored, so no form token is needed."""
 
     def admits(self, actor: Actor) -> bool:
         match self:
@@ -53,8 +53,8 @@ class SignInFirstError(Exception):
 
 
 class Route(routing.Route):
-    """A route that only `who` may use. Its endpoint learns who is asking from `session_of`, or from
-    `actor_of` if a token is used, and whatever it adds to the audit trail names them."""
+    """A route that only `who` may use. The endpoint gets the actor from `session_of`, or from
+    `actor_of` with a bearer token. Entries that it adds to the audit trail name that actor."""
 
     def __init__(
         self, path: str, endpoint: Callable[..., Any], who: Who, methods: list[str] | None = None
@@ -64,7 +64,7 @@ class Route(routing.Route):
         self.who = who
 
     def shows(self, path: str) -> bool:
-        """Whether a link to the path leads here."""
+        """Whether this route answers a GET of `path`."""
         return "GET" in (self.methods or ()) and bool(self.path_regex.match(path))
 
 
@@ -105,26 +105,26 @@ def _bearer(request: Request) -> Actor:
 
 
 def actor_of(request: Request) -> Actor:
-    """Who is asking, on a route that is not for anyone."""
+    """Who made the request. Not available on a `Who.ANYONE` route."""
     actor: Actor = request.state.actor
     return actor
 
 
 def session_of(request: Request) -> Session:
-    """Who is asking, on a route that needs a session."""
+    """The request's session. Not available on a `Who.ANYONE` or `Who.TEAM_BY_TOKEN` route."""
     session = actor_of(request)
     assert isinstance(session, Session)
     return session
 
 
 def find_session(request: Request) -> Session | None:
-    """For a route that anyone may use. It reads the database, so call it from a thread."""
+    """The visitor's session, if any, on any route. Reads the database, so call it in a thread."""
     token = request.cookies.get(cookie_name(request))
     return _competition(request).sessions.find(token) if token else None
 
 
 def address(request: Request) -> str:
-    """The visitor's address, also behind a trusted proxy."""
+    """The visitor's IP address. Behind a trusted proxy, this is the forwarded address."""
     return request.client.host if request.client else ""
 
 
@@ -135,7 +135,7 @@ def set_cookie(
     name: str = "croupier",
     seconds: int = SESSION_SECONDS,
 ) -> Response:
-    """An empty value removes the cookie. By default it is the session's."""
+    """Sets the session cookie, unless `name` names another. An empty value removes the cookie."""
     secure = request.scope["scheme"] == "https"
     response.set_cookie(
         cookie_name(request, name), value, seconds if value else 0, secure=secure, httponly=True
@@ -144,7 +144,7 @@ def set_cookie(
 
 
 def cookie_name(request: Request, name: str = "croupier") -> str:
-    """With the prefix, a browser lets no other site of the domain set it."""
+    """Over HTTPS, the __Host- prefix stops other sites of the domain from setting the cookie."""
     return f"__Host-{name}" if request.scope["scheme"] == "https" else name
 
 

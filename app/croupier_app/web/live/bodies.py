@@ -1,4 +1,4 @@
-"""Reads what a request sends, and no more of it than is allowed."""
+"""Reads requests' bodies and forms, within limits of size and time."""
 
 import asyncio
 import hashlib
@@ -15,7 +15,7 @@ from croupier_tournaments.competition.errors import TooLargeError
 from croupier_tournaments.submissions.unpack.reading import Upload
 
 FIELDS_SIZE = 8 << 10
-"""For a form, apart from its file."""
+"""The most bytes that a form may have, not counting its file."""
 BODY_SECONDS = 600
 _MAX_FIELDS = 32  # The largest form has a field for each milestone.
 
@@ -30,7 +30,8 @@ class Form:
 
     @property
     def key(self) -> str:
-        """The same for a form that is sent again, and another for one that is filled in anew."""
+        """A hash that detects a form that is sent twice. A form from a newly loaded page has a new
+        token, and so a different key."""
         file = (self.file.filename, hashlib.sha256(self.file.data).digest()) if self.file else ()
         return hashlib.sha256(ascii([sorted(self.fields.items()), file]).encode()).hexdigest()
 
@@ -41,7 +42,7 @@ class Form:
 
 
 def declared_size(request: Request) -> int:
-    return int(request.headers.get("Content-Length", 0))  # the server has checked its syntax
+    return int(request.headers.get("Content-Length", 0))  # Uvicorn has checked the header's syntax.
 
 
 async def read_body(request: Request, size: int) -> bytes:

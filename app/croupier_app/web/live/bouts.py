@@ -92,7 +92,7 @@ class BoutPages:
         return self._page("game", bout, replay=replay, staged=False, ranked=(), **shown)
 
     def _download(self, request: Request) -> Response:
-        """Its lines have the secret, so that they can be verified, once the dice are not hidden."""
+        """Once the dice are no longer hidden, each line has the secret that verifies its game."""
         bout, tournament = self._find_games(request)
         self._downloads.count(address(request))
         tournament = replace(tournament, revealed=not dice_hidden(self._competition, bout))

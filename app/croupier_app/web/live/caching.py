@@ -1,4 +1,4 @@
-"""Keeps a tournament's pages for a moment, so that readers cost the store nothing."""
+"""Caches a tournament's pages briefly, so that most requests do not touch the database."""
 
 import asyncio
 import gzip

@@ -38,10 +38,10 @@ class Context:
         self.exports = {
             part: Throttle(10, 60, "downloads of all games") for part in ("ladder", "final")
         }
-        """Each limit counts the downloads of all seasons together."""
+        """The rate limits on games.jsonl. Each counts the downloads of all seasons together."""
 
     def surroundings(self, board: str = "") -> dict[str, object]:
-        """The same for every visitor, so that public pages can be cached."""
+        """Every page's template variables. No visitor affects them, so pages can be cached."""
         links = Links(board=f"{board}/" if board else "")
         return {"links": links, "live": self.competition, "policy": None}
 
@@ -62,7 +62,8 @@ class Context:
         return set_cookie(request, response, self.competition.sessions.begin(actor).token)
 
     async def form_of(self, session: Session, request: Request, file_size: int = 0) -> Form:
-        """A form's token is the session's, followed by a number that is new in each page served."""
+        """Reads a form and checks its CSRF token, which is the session's form token followed by a
+        nonce that is new in each page served."""
         form = await read_form(request, file_size)
         wanted = session.form_token.encode()
         if not hmac.compare_digest(form["token"].encode(errors="replace")[: len(wanted)], wanted):
@@ -89,7 +90,7 @@ class Context:
 
     @asynccontextmanager
     async def noticing(self, session: Session) -> AsyncIterator[None]:
-        """Keeps a refusal for the next page that the session is shown."""
+        """Catches an InputError, and keeps its message as a notice for the session's next page."""
         try:
             yield
         except InputError as error:
@@ -101,7 +102,7 @@ class Context:
         raise HTTPException(404, "There is no such team.")
 
     def own_team_in(self, request: Request) -> Team:
-        """The route's team, for its members and the staff. To others it does not exist."""
+        """The team in the path, if the actor belongs to it or to the staff. Others get a 404."""
         session, team = session_of(request), self.team_in(request)
         if session.staff or session.team_id == team.id:
             return team
@@ -143,6 +144,6 @@ def saved_as(filename: str) -> dict[str, str]:
 
 
 def streamed_lines(lines: Iterator[str], filename: str) -> Response:
-    """A download of JSON Lines. Each piece costs a switch of threads, so it holds many lines."""
+    """A download of JSON Lines. Lines are sent in chunks, as each chunk costs a thread switch."""
     pieces = iter(lambda: "".join(islice(lines, 20)), "")
     return StreamingResponse(pieces, 200, saved_as(filename), "application/jsonl")

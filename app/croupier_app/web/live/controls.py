@@ -95,6 +95,6 @@ class Controls:
 
 
 def deadline_in(form: Form, competition: Competition) -> datetime | None:
-    """None if the field is left empty."""
+    """The form's deadline, or None if the field is empty."""
     with errors_in("The deadline"):
         return placed(moment(form["deadline"]), competition.file.zone) if form["deadline"] else None

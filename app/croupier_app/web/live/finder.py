@@ -33,7 +33,7 @@ def finder_page(
     query: Mapping[str, str],
     titles_of: Callable[[str], Mapping[str, str]],
 ) -> Response:
-    """`titles_of` gives what the reader calls each version of a bot."""
+    """`titles_of(bot)` maps each version of the bot to the title that this visitor may see."""
     entries = store.entries(tournament)
     names = {slug(entry.name): entry.name for entry in entries}
     names = {slug(old): entry.name for entry in entries for old in entry.former_names} | names

@@ -13,7 +13,7 @@ from croupier_tournaments.competition.forecast import FEWEST_GAMES, forecast
 
 
 async def forecast_card(competition: Competition, ladder: Board) -> Markup:
-    """Empty once the final has begun."""
+    """The forecast's HTML for the organiser's page. It is empty once the final has begun."""
 
     def make(pages: ResultPages) -> bytes:
         table, adjusted = pages.published.standings, competition.final.rank_by == "adjusted"

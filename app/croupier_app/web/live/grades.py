@@ -28,7 +28,7 @@ from croupier_tournaments.competition.grading.sheet import GradeRow, GradeSheet
 from croupier_tournaments.results.standings import Standings, standings
 
 _PAGE = "/organiser/grades"
-_RULE_SIZE = 1 << 20  # Its fields have the milestones' names, which may be long once encoded.
+_RULE_SIZE = 1 << 20  # The form's field names include milestones' names, which may be long.
 
 
 class GradePages:
@@ -59,7 +59,7 @@ class GradePages:
         return f"{name} season {season}" if season > 1 else name
 
     async def _own(self, request: Request) -> Response:
-        """The session alone says whose row it is, so nobody can ask for another's."""
+        """Only the session decides whose grade is shown, so nobody can ask for someone else's."""
         if (session := session_of(request)).staff:
             return go_to(_PAGE)
         over = self._competition.phase is Phase.FINISHED

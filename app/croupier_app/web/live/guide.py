@@ -1,4 +1,4 @@
-"""The routes that take a newcomer from an empty laptop to an upload."""
+"""The routes that get a newcomer started: the guide to entering, the kits and the wheel."""
 
 import json
 
@@ -28,7 +28,7 @@ _KIT = "my-bot"
 class GuidePages:
     def __init__(self, context: Context) -> None:
         self._context = context
-        wheel()  # now, since a checkout may change under a running host
+        wheel()  # Build and cache the wheel now, since a checkout may change while the host runs.
 
     def routes(self) -> list[Route]:
         return [
@@ -70,7 +70,7 @@ class GuidePages:
 
 
 def _example(rules: Rules, clock: Clock) -> dict[str, str]:
-    """The fields, as JSON, of a turn in the middle of a game on dice that no tournament has."""
+    """The fields of an example turn from mid-game, each as JSON. No tournament uses its dice."""
     game, turns = Game(rules, Deal(bytes(32))), []
     while not game.state.over:
         turns.append(turn := game.state.turn(clock.move + clock.bank))
@@ -81,7 +81,7 @@ def _example(rules: Rules, clock: Clock) -> dict[str, str]:
 
 
 def _requirements(request: Request) -> Response:
-    """The wheel's name changes with the code, so the command that installs it names this file."""
+    """install.txt is a fixed URL that points to the wheel, whose name changes with the code."""
     line = f"{site_url(request)}/install/{wheel_name()}\n"
     return PlainTextResponse(line, headers={"Cache-Control": "no-store"})
 

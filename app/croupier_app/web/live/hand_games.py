@@ -43,7 +43,7 @@ class HandGamePages:
     def __init__(self, context: Context) -> None:
         self._context, self._competition = context, context.competition
         self._games = context.competition.hand_games
-        # Games wait here for their bots' turn, in order of arrival, and hold no thread meanwhile.
+        # One game's bots move at a time. Other games wait on this lock in order, holding no thread.
         self._queue = asyncio.Lock()
         self._queued: set[str] = set()
 
@@ -82,7 +82,7 @@ class HandGamePages:
         return set_cookie(request, go_to(f"/play/{id}"), "-".join(ids), _COOKIE)
 
     def _begin(self, request: Request, session: Session | None, form: Form) -> str:
-        """The id comes from the form's random token, so a form sent twice starts one game."""
+        """Returns the game's id, a hash of the form, so that a form sent twice starts one game."""
         if not re.search(f"{_ID}$", form["token"]):
             raise InputError("That form is out of date. Choose again.")
         offered = self._rivals(session)
@@ -99,7 +99,7 @@ class HandGamePages:
         return id
 
     def _rivals(self, session: Session | None) -> dict[str, SeatedBot]:
-        """Those that the visitor may choose, by their values in the form."""
+        """The bots that the visitor may play against, keyed by their values in the form."""
         rivals = {name: SeatedBot(name, house=name) for name in HOUSE_BOTS}
         if session and session.team:
             for upload in versions_of(self._competition, session.team).values():
@@ -166,7 +166,7 @@ class HandGamePages:
 
 
 def _view(hand: HandGame) -> dict[str, Any]:
-    """What the page may know: nothing of the throws or the cards to come."""
+    """The game's data for the browser. It must reveal nothing of future throws or cards."""
     game = hand.game
     if game.state.over:
         view = replay_of(game.record(), hand.teams_seats)
@@ -183,14 +183,15 @@ def _may_see(session: Session | None, hand: HandGame) -> bool:
 
 
 def _visitor(request: Request, session: Session | None) -> str:
-    """Those who have signed in have shares of their own, since a class may have one address."""
+    """The key under which a visitor's games count towards the limits. A member or a team that has
+    signed in gets its own key, because a whole class may share one IP address."""
     if session and session.member:
         return f"member {session.member.id}"
     return f"team {session.team.id}" if session and session.team else network(address(request))
 
 
 def _remembered(request: Request) -> list[str]:
-    """The latest games of this browser."""
+    """The ids of the latest games that this browser started, from its cookie."""
     return re.findall(_ID, request.cookies.get(cookie_name(request, _COOKIE), ""))[:_REMEMBERED]
 
 

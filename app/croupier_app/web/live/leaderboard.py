@@ -40,7 +40,7 @@ _LEADERS = 10
 
 
 class _Results(ABC):
-    """The pages of one tournament. `endpoints` has each by its path within their folder."""
+    """The pages of one tournament. `endpoints` is keyed by path within the tournament's folder."""
 
     cache: Cache[RenderedPages]
 
@@ -73,7 +73,7 @@ class _Results(ABC):
     def _surroundings(self) -> dict[str, object]: ...
 
     def _moved_bot(self, file: str) -> str | None:
-        """The address of a bot's page that was here once."""
+        """The URL to redirect to, if the bot was renamed or played only in a past season."""
         return None
 
     def _moved_game(self, file: str) -> str | None:
@@ -124,7 +124,8 @@ class _Results(ABC):
         return finder_page(*where, request.query_params, titles_of)
 
     def _titles(self, session: Session | None, bot: str) -> dict[str, str]:
-        """A version's number is public, but its label is not."""
+        """The title of each of the bot's versions. A version's number is public, but its label is
+        shown only to its team and the staff."""
         competition = self._context.competition
         for team in competition.teams.known_as(bot):
             return competition.uploads.titles(team, labelled=_may_read(session, bot))
@@ -279,7 +280,7 @@ class Board(_Results):
         rendered = RenderedPages(ResultPages(published, surroundings, places))
         rendered.make("index", ResultPages.standings)
         rendered.make("replays", _replays)  # This loads the matches for the bots' pages too.
-        # These are slow to render, and whoever has just asked for one will ask for it again.
+        # Slow pages that were requested lately are likely to be again, so render them in advance.
         slow = {"head-to-head": ResultPages.head_to_head, "json": ResultPages.standings_json}
         for key in self._asked.intersection(slow):
             rendered.make(key, slow[key])
@@ -287,7 +288,8 @@ class Board(_Results):
         return rendered
 
     def _earlier(self) -> list[tuple[Links, Tournament]]:
-        """This part of each past season, the latest first. A link from then leads there now."""
+        """Each past season's ladder or final, whichever this board is, the latest first. Links
+        that were made during a past season are redirected to that season's pages."""
         return [
             (Links(board=f"seasons/{season.number}/{self._part}/"), getattr(season, self._part))
             for season in reversed(self._context.competition.past_seasons)
@@ -309,7 +311,7 @@ class Board(_Results):
 
 
 def _may_read(session: Session | None, bot: str) -> bool:
-    """Whether the bot's labels and faults may be shown. A baseline's are shown to nobody."""
+    """Whether the session may see the bot's labels and faults. Nobody may see a baseline's."""
     if session and session.staff:
         return is_team(bot)
     return bool(session and session.team and bot in session.team.names)

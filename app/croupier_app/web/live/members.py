@@ -1,4 +1,4 @@
-"""The staff's pages about the class's students, and the forms that change one of them."""
+"""The staff's pages about the class's students, and the forms that add or change a student."""
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request

@@ -1,4 +1,4 @@
-"""What every request and every answer must pass."""
+"""Middleware for every route: security headers, and the refusal of cross-site forms."""
 
 import asyncio
 from contextlib import suppress
@@ -19,7 +19,7 @@ _DRAIN_BYTES, _DRAIN_SECONDS = 256 << 20, 120
 
 
 def guarded(app: ASGIApp) -> ASGIApp:
-    """Adds the headers that an answer has not set, and refuses what other sites' pages post."""
+    """Adds default security and cache headers to responses, and refuses cross-site posts."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         body = _Body(scope, receive)
@@ -58,7 +58,7 @@ class _Body:
         return message
 
     async def drain(self) -> None:
-        """Reads and drops the rest, within limits."""
+        """Reads and discards the rest of the body, up to a limit of size and of time."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_SECONDS):
                 while self._coming and self._room > 0:
@@ -66,7 +66,8 @@ class _Body:
 
 
 def _from_elsewhere(headers: Headers) -> bool:
-    """Browsers send at least one of these headers with a POST, and other clients neither."""
+    """Whether another site's page made the request. With a POST, browsers send Sec-Fetch-Site or
+    Origin. Other clients send neither, and are let through."""
     if site := headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
     try:

@@ -10,9 +10,9 @@ _FILE = Path("organiser-secret")
 
 
 def hand_over(secret: str) -> None:
-    """Prints it, unless that would leave it in systemd's journal, which others may read.
+    """Prints the secret, unless standard output is systemd's journal, which others may read.
 
-    It then goes to a file in the current folder that only this user can read.
+    In that case the secret goes to a file in the current folder that only this user can read.
     """
     output = os.fstat(sys.stdout.fileno())
     if os.environ.get("JOURNAL_STREAM") != f"{output.st_dev}:{output.st_ino}":

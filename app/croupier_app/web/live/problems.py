@@ -36,7 +36,7 @@ def handlers(context: Context) -> dict[type[Exception], Handler]:
             headers = (
                 {"Retry-After": str(error.seconds)} if isinstance(error, TooOftenError) else {}
             )
-        elif isinstance(error, CroupierError):  # its message names the host's own files
+        elif isinstance(error, CroupierError):  # Only logged, as it may name the host's files.
             logging.getLogger(__name__).warning("%s", printable(str(error)))
             status = 503
         path = request.scope["path"]

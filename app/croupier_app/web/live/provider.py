@@ -28,8 +28,11 @@ class _Client(OAuth2Mixin[Any], OpenIDMixin, BaseApp[Any]):
 
 
 class Provider:
-    """Its methods block. The host keeps nothing between them: an `attempt` is a random secret in
-    the browser's cookie, and the state, the nonce and the PKCE verifier all follow from it."""
+    """A client of the provider. Its methods block on the network.
+
+    The host stores nothing during a sign-in: an `attempt` is a random secret in the browser's
+    cookie, and the state, the nonce and the PKCE verifier are all derived from it.
+    """
 
     def __init__(self, settings: ProviderSection) -> None:
         self._settings = settings
@@ -46,8 +49,8 @@ class Provider:
         )
 
     def address(self, attempt: str, back: str, choose: bool) -> str:
-        """Where to send the browser, which then returns to `back`. With `choose`, the provider
-        does not take the account that is signed in there already."""
+        """The provider's sign-in URL, from which the browser returns to `back`. With `choose`, the
+        provider asks which account to use, even if the user is signed in there already."""
         proofs = {name: _proof(attempt, name) for name in ("state", "nonce", "code_verifier")}
         with self._asking():
             if choose:
@@ -55,7 +58,7 @@ class Provider:
             return str(self._client.create_authorization_url(back, **proofs)["url"])
 
     def account(self, attempt: str, back: str, answer: Mapping[str, str]) -> Account:
-        """Who the provider's answer proves the browser's user to be."""
+        """Checks `answer`, the query of the provider's callback, and returns the user's account."""
         state = answer.get("state", "").encode(errors="replace")
         if not (attempt and hmac.compare_digest(state, _proof(attempt, "state").encode())):
             raise NotAllowedError("That sign-in was begun elsewhere, or too long ago. Try again.")
@@ -78,14 +81,15 @@ class Provider:
             if not claims:
                 raise ValueError("it sent no ID token")
             subject, token["userinfo"] = str(claims["sub"]), claims
-            # A provider may keep the address out of the ID token, and give it only on request.
+            # A provider may keep the claim out of the ID token, and give it only on request.
             if settings.claim not in claims and "userinfo_endpoint" in client.server_metadata:
                 claims = client.userinfo(token=token)
         return Account(issuer, subject, vouched_for(issuer, claims, settings.claim))
 
     @contextmanager
     def _asking(self) -> Iterator[None]:
-        """The host's log gets the whole reason for a failure, since the organiser must mend it."""
+        """Turns a failed exchange with the provider into an error for the visitor, and logs the
+        full reason for the organiser, who must fix it."""
         try:
             yield
         except (AuthlibBaseError, OSError, ValueError, KeyError, RuntimeError) as error:
@@ -105,10 +109,10 @@ def vouched_for(issuer: str, claims: Mapping[str, Any], claim: str) -> str:
     if isinstance(value := claims.get(claim), bool) or not isinstance(value, str | int):
         return ""
     if claim == "email":
-        # Microsoft Entra has no email_verified. Its xms_edov says that the domain's owner agrees.
+        # Microsoft Entra has no email_verified. Its xms_edov means a verified email domain.
         if claims.get("email_verified", claims.get("xms_edov")) not in (True, "true", "1"):
             return ""
-        # A private Google account can keep any address that it once verified. Google answers only
+        # A private Google account can keep any address that it once verified. Google vouches only
         # for Gmail, and for the domain of the school that manages the account, which is in hd.
         domains = "gmail.com", str(claims.get("hd", "gmail.com")).lower()
         if issuer == _GOOGLE and str(value).rpartition("@")[2].lower() not in domains:

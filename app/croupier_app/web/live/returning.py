@@ -14,7 +14,8 @@ _WANTED, _WANTED_SECONDS = "croupier-wanted", 900
 
 
 def to_sign_in(request: Request) -> Response:
-    """A cookie keeps the page that was asked for, or the page of the form that was sent."""
+    """Redirects to the sign-in page. A cookie remembers where to return: the page that was
+    requested, or the page from which a form was sent."""
     unsent = request.method == "POST" and request.scope["path"] != "/sign-out"
     response = go_to("/sign-in?unsent" if unsent else "/sign-in")
     wanted = form_page(request) if unsent else request.scope["path"]
@@ -25,7 +26,8 @@ def to_sign_in(request: Request) -> Response:
 
 
 def from_sign_in(request: Request, actor: Actor) -> Response:
-    """To the page that was kept, if it is one of this site's that the actor may see."""
+    """Redirects to the page that `to_sign_in` remembered, if it is a page of this site that the
+    actor may see, and otherwise to the actor's home page."""
     wanted = unquote(request.cookies.get(_WANTED, ""))
     route = _page_at(request, wanted)
     theirs = route and route.who.admits(actor) and wanted != "/team"

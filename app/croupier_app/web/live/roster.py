@@ -96,6 +96,6 @@ def _table(file: Upload, form: Form) -> Table:
 
 
 def _choices(form: Form) -> Choices:
-    """A group's name has no comma, since commas separate the groups in a cell."""
+    """Splitting at commas is safe: they separate the groups in a cell, so no name has a comma."""
     groups = f"{form['teams']},{form['team']}".split(",")
     return Choices(form["column"], form["identity"], form["sections"], list(filter(None, groups)))

@@ -1,4 +1,4 @@
-"""The routes to every season's results, and those by which the organiser starts the next."""
+"""The routes to every season's results, and the organiser's routes that start a new season."""
 
 import time
 from functools import lru_cache, partial
@@ -59,14 +59,14 @@ class SeasonPages:
         return PastBoard(self._context, part, self._competition.past_seasons[number - 1])
 
     def _past_season(self, request: Request) -> PastSeason | None:
-        """None for the current season."""
+        """The season that the path names, or None if that is the current season."""
         number, past = id_in(request), self._competition.past_seasons
         if not 1 <= number <= len(past) + 1:
             raise HTTPException(404, "There is no such season.")
         return past[number - 1] if number <= len(past) else None
 
     async def _board(self, part: str, path: str, request: Request) -> Response:
-        """The current season answers here too, so that its lasting addresses work already."""
+        """Serves the current season too, so that its permanent URLs work before it has ended."""
         season = self._past_season(request)
         board = self._past(part, season.number) if season else self._current[part]
         return await board.endpoints[path](request)

@@ -17,7 +17,7 @@ _SWITCH_SECONDS = 0.0001
 
 
 class Listener:
-    """Bound at once, so that a bad address is reported before anything is stored."""
+    """Binds its socket at once, so that a bad address is reported before anything is stored."""
 
     def __init__(self, address: str, insecure: bool, proxies: str) -> None:
         machine, _, port = address.rpartition(":")
@@ -39,12 +39,12 @@ class Listener:
         except OSError as error:
             cause = os.strerror(error.errno or 0)
             raise CroupierError(f"cannot listen on {address}: {cause}") from None
-        # Else a page's body waits 40 ms for the acknowledgement of its headers.
+        # Without TCP_NODELAY, a page's body waits 40 ms for the acknowledgement of its headers.
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://{machine}:{self.socket.getsockname()[1]}"
 
     def serve(self, app: ASGIApp) -> None:
-        """Until a signal, which is then raised again."""
+        """Serves until SIGINT or SIGTERM. Uvicorn raises the signal again after it has stopped."""
         config = uvicorn.Config(
             app,
             log_level="warning",
@@ -55,9 +55,11 @@ class Listener:
             forwarded_allow_ips=self._proxies,
             timeout_graceful_shutdown=_STOP_SECONDS,
         )
-        # After each query, a request waits this long for a thread that is working out standings.
+        # While another thread computes standings, a request waits one switch interval for the GIL
+        # after each database query, so keep the interval short.
         sys.setswitchinterval(_SWITCH_SECONDS)
-        # And all requests wait for the collector, so it skips the libraries and comes less often.
+        # Garbage collection pauses every request, so skip the objects loaded so far, and collect
+        # less often.
         gc.freeze()
         gc.set_threshold(20_000, 20, 20)
         uvicorn.Server(config).run([self.socket])

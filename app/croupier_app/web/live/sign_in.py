@@ -1,4 +1,4 @@
-"""The routes for those who are not signed in yet."""
+"""The routes for signing in, up and out, and the page of rules."""
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -109,7 +109,7 @@ class Entrance:
         team = self._competition.teams.whose(secret)
         page = self._context.page("secret", team=team, secret=secret, back="/team")
         if (session := find_session(request)) and session.team_id == team.id:
-            return page  # A student who named themselves stays signed in as themselves.
+            return page  # A student who is a member of the new team keeps their own session.
         return self._context.sign_in(request, Actor(Role.STUDENT, team), page)
 
     async def _sign_out(self, request: Request) -> Response:

@@ -1,4 +1,4 @@
-"""What a host says while it starts, which can take minutes if it must build its baselines."""
+"""Shows a host's progress while it starts, which can take minutes if it must build baselines."""
 
 import socket
 import threading
@@ -17,8 +17,8 @@ _RETRY = {"Retry-After": "3"}
 
 
 class Starting:
-    """Use as `with`, and name each step before it begins. Once the start has taken a moment, the
-    steps are told to `note`, and to every visitor, who would otherwise wait with no answer."""
+    """A context manager around the host's start. Call `step` before each step. If the start is
+    slow, the steps are passed to `note` and shown to visitors, whose requests would just hang."""
 
     def __init__(self, listening: socket.socket, note: Callable[[str], None]) -> None:
         self._socket, self._note, self._step = listening, note, "starting"
@@ -44,7 +44,7 @@ class Starting:
         if not self._over.wait(_QUIET_SECONDS):
             self._slow = True
             self.step(self._step)
-            self._server.run([self._socket.dup()])  # It closes the socket that it is given.
+            self._server.run([self._socket.dup()])  # Uvicorn closes the socket that it is given.
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         problem, sent = f"The host is {self._step}.", scope["method"] == "POST"

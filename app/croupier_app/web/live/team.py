@@ -1,4 +1,4 @@
-"""The routes to what is a team's own."""
+"""The routes to a team's page and its uploads, for the team and the staff."""
 
 from collections.abc import Callable, Mapping
 from math import inf
@@ -31,7 +31,7 @@ from croupier_tournaments.competition.versions import Career, careers
 from croupier_tournaments.results.public import PublicResults
 
 _BASELINE = "baseline:"
-"""The form's `against` is this and a baseline's name, or else means the playing version."""
+"""Precedes a baseline's name in the form's `against`. Other values mean the playing version."""
 
 
 class TeamPages:
