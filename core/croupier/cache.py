@@ -1,4 +1,4 @@
-"""Where Croupier keeps what it can make again."""
+"""The folder for cached files, all of which Croupier can rebuild."""
 
 import os
 from pathlib import Path

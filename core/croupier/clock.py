@@ -9,7 +9,7 @@ _RANGES = {"startup": (0.1, 3600), "move": (0.001, 3600), "bank": (0, 3600)}
 
 @dataclass(frozen=True)
 class Clock:
-    """Seconds: to start, for each decision, and in each game's reserve for overruns."""
+    """Time limits in seconds: to start, for each move, and each game's reserve for overruns."""
 
     startup: float = 10.0
     move: float = 0.1
@@ -22,5 +22,5 @@ class Clock:
 
     @property
     def silence(self) -> float:
-        """The most that one decision can take. Silence for longer is a hang."""
+        """The longest that one move can take. A bot that is silent for longer has hung."""
         return self.move + self.bank

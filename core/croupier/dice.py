@@ -1,4 +1,4 @@
-"""Keyed chance: every card and throw follows from a secret, as docs/fairness.md specifies."""
+"""Derives every card and throw from a tournament's secret, as docs/fairness.md specifies."""
 
 import secrets
 import struct
@@ -11,7 +11,7 @@ from operator import itemgetter
 from croupier.rules import DICE
 from croupier.throws import FACES, Roll
 
-SPARE = 9  # stands for the seat in the throw of the spare neutral dice
+SPARE = 9  # used as the seat number when deriving the throw of the spare neutral dice
 UNBIASED = 252  # Only a byte below this makes a die, so that all faces are equally likely.
 
 _FACE_OF_BYTE = bytes(byte % 6 + 1 for byte in range(256))
@@ -51,7 +51,10 @@ def keyed(secret: bytes, text: str) -> bytes:
 
 
 def deal_label(stage: str, versions: Mapping[str, str], number: int, once: str = "") -> str:
-    """Names a deal. `versions` is by bot name; `once` sets apart a deal that has one game only."""
+    """The text from which a deal's key is derived.
+
+    `versions` maps bot names to versions. `once` distinguishes a deal that is played only once.
+    """
     bots = (line for name in sorted(versions) for line in (name, versions[name]))
     return "\n".join(["deal", stage, str(number), once, *bots])
 
@@ -69,14 +72,14 @@ def throw_text(round: int, seat: int, number: int) -> bytes:
 
 
 def faces_of(digest: bytes) -> bytes:
-    """A throw's dice, in order."""
+    """The faces of a throw's dice, in order, from the throw's hash."""
     return digest.translate(_FACE_OF_BYTE, _BIASED_BYTES)
 
 
 class Deal:
     """The deck order, throws and bots' seeds that follow from a deal's key.
 
-    It keeps what it has derived, since its rotations need much the same.
+    Results are cached, because the games of one deal need mostly the same throws.
     """
 
     __slots__ = ("_deck", "_faces", "_hmac", "_seeds", "_shuffled", "id", "key", "pads")
@@ -92,7 +95,7 @@ class Deal:
         self._shuffled = self._deck
 
     def lots(self, cards: int) -> bytes:
-        """Eight bytes for each card of the sorted deck. The lowest, big-endian, is on top."""
+        """An 8-byte big-endian sort key for each card of the sorted deck. The lowest is on top."""
         blocks = [self._hmac(b"deck %d" % block) for block in range((cards + 3) // 4)]
         return b"".join(blocks)[: 8 * cards]
 

@@ -7,7 +7,7 @@ _as_flags = False
 
 
 def option(name: str) -> str:
-    """An option for a message, as the caller writes it: `max_deals`, or --max-deals."""
+    """Spells an option's name for a message: `max_deals` in Python, --max-deals in a command."""
     return f"--{name.replace('_', '-')}" if _as_flags else f"`{name}`"
 
 
@@ -52,7 +52,7 @@ def errors_in(place: object) -> Iterator[None]:
 
 
 class BotStartError(CroupierError):
-    """A bot without which there is nothing to play did not start."""
+    """A bot failed to start, and no game can be played without that bot."""
 
 
 class InvalidMoveError(ValueError):

@@ -8,9 +8,9 @@ from croupier.throws import NO_DICE
 
 
 class Game:
-    """Throws the dice itself, so until `state.over` a move is always due.
+    """Throws the dice automatically, so a move is always due until `state.over`.
 
-    Its history is kept in flat lists, much as a record has it.
+    The history is kept in flat lists, much as in a `GameRecord`.
     """
 
     def __init__(self, rules: Rules, deal: Deal) -> None:
@@ -18,7 +18,7 @@ class Game:
         self.state = State(rules, deal.shuffled(rules.deck))
         self.movers: list[int] = []
         self.moves: list[int] = []
-        """Face, count and stop, move after move."""
+        """Three items for each move: face, count and stop."""
         self.rolls: list[int] = []
         self.neutral_rolls: list[int] = []
         self.round_starts: list[int] = []
@@ -28,7 +28,7 @@ class Game:
         self.purses: list[int] = []
         """Each seat's money as a round starts, round after round."""
         self.forfeits: dict[int, int] = {}
-        """By seat: the index of the first move that was made for it."""
+        """Maps a seat that forfeited to the index of the first move that was made on its behalf."""
         self._round = 0
         self._thrown: list[int] = []
         self._throw()
@@ -44,7 +44,7 @@ class Game:
             self._throw()
 
     def forfeit(self) -> None:
-        """The seat to move forfeits. Its moves are left to `play_forfeited`."""
+        """Marks the seat to move as forfeited. `play_forfeited` then makes that seat's moves."""
         self.forfeits[self.state.seat] = len(self.movers)
 
     def play_forfeited(self) -> None:

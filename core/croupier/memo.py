@@ -8,9 +8,9 @@ V = TypeVar("V")
 
 
 class Memo(dict[K, V]):
-    """Makes each value when it is first looked up. A hit costs less than a `functools.cache` call.
+    """A dict that computes a missing value on look-up. A hit is cheaper than `functools.cache`.
 
-    It forgets nothing, so use it only where the keys are few.
+    Nothing is evicted, so use a Memo only where the keys are few.
     """
 
     def __init__(self, make: Callable[[K], V]) -> None:

@@ -42,7 +42,7 @@ def _moves_on(face: int, shown: int, rule_set: str, all_alike: bool) -> Legal:
 
 
 def _thrown(rule_set: str, counts: bytes) -> tuple[Roll, Legal]:
-    """A roll as it is on the wire, unpacked, with its legal moves beside it."""
+    """Unpacks a roll from its bytes on the wire, and pairs it with its legal moves."""
     return tuple(counts), LEGAL_MOVES[rule_set][tuple(counts)]
 
 

@@ -19,4 +19,4 @@ def paid_colours(dice: tuple[int, ...], classic: bool) -> tuple[int, ...]:
 
 
 PAID = {classic: Memo(partial(paid_colours, classic=classic)) for classic in (False, True)}
-"""`paid_colours`, as `PAID[classic][dice]`."""
+"""Cached results of `paid_colours`, looked up as `PAID[classic][dice]`."""

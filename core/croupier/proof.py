@@ -19,7 +19,10 @@ class MismatchError(Exception):
 
 
 def prove(line: Line, secret: bytes | None) -> None:
-    """Without the secret, the game's key is taken on trust."""
+    """Raises MismatchError unless an exported game agrees with its replay.
+
+    Without the secret, the game's key, seating order and seal cannot be checked.
+    """
     try:
         game = _replayed(line)
         _check_summary(line, game, secret)

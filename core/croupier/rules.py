@@ -26,7 +26,7 @@ _CLASSIC_DECK = _cards({10: 6, 20: 8, 30: 8, 40: 6, 50: 6, 60: 5, 70: 5, 80: 5, 
 
 
 class _Derived:
-    """What follows from the options. Every move reads these, and slots are the quickest to read."""
+    """Values derived from the rules' options. Every move reads them, so they are in fast slots."""
 
     __slots__ = (
         *("classic", "colours", "first_hands"),
@@ -35,14 +35,14 @@ class _Derived:
 
     classic: bool
     shared_pool: bool
-    """Whether a seat gets only the dice that the one before it left."""
+    """Whether a seat gets only the dice that the previous seat did not place."""
     colours: int
     """How many colours of dice there are: one a seat, and the neutral one last."""
     neutral_per_seat: int
     neutral_spare: int
     """Neutral dice that no seat holds: they are thrown and placed as a round starts."""
     first_hands: tuple[tuple[int, ...], ...]
-    """By the seat that starts a round: the dice that each seat then holds."""
+    """`[starter][seat]`: the dice that each seat holds at the start of a round."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +110,7 @@ class Rules(_Derived):
 
     @property
     def in_words(self) -> str:
-        """Such as "classic, 3 seats, 4 rounds, neutral dice"."""
+        """The rules as a phrase, such as "classic, 3 seats, 4 rounds, neutral dice"."""
         options = ["custom deck"] * self.custom_deck
         options += ["leftover dice passed on"] * self.pass_leftovers
         options += ["neutral dice"] * self.neutral_dice

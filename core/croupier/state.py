@@ -103,7 +103,7 @@ class State:
         return self.held[self.seat] - neutral, neutral
 
     def turn(self, time_left: float = FULL_TIME) -> Turn:
-        """What the seat to move is shown. Later moves do not change it."""
+        """What the seat to move is shown. Later moves do not change the returned Turn."""
         if self.roll is None:
             raise ValueError("there is no turn until the dice are thrown")
         fields = SimpleNamespace(
@@ -145,7 +145,7 @@ class State:
     def throw_random(self, rng: Random) -> None:
         """Throw with `rng`, so that a move is due."""
         rules = self.rules
-        if self.roll is None and not (self.over or rules.neutral_dice):  # there is nothing to check
+        if self.roll is None and not (self.over or rules.neutral_dice):  # this roll needs no checks
             choices, thresholds = CHOICES[rules.name][self.held[self.seat]]
             self.roll, self.legal = choices[bisect(thresholds, rng.random())]
             return
@@ -154,7 +154,7 @@ class State:
             self.throw_random(rng)
 
     def apply(self, move: Move) -> None:
-        """Make a move. The round's last one also pays out and deals the next round."""
+        """Make a move. The last move of a round also pays out and deals the next round."""
         try:
             face, count, stop = self.legal[self.legal.index(move)]  # in plain integers
         except ValueError:
@@ -192,7 +192,7 @@ class State:
     def _end_turn(self) -> None:
         rules, held, seat = self.rules, self.held, self.seat
         following = (seat + 1) % rules.seats
-        if not rules.classic:  # one turn a round
+        if not rules.classic:  # Each seat has one turn in a round.
             if rules.shared_pool and following != (self.round - 1) % rules.seats:
                 held[following] = held[seat]
             held[seat] = 0
@@ -211,7 +211,7 @@ class State:
             cards = prizes[casino]
             if classic:
                 for card, taker in zip(cards, chain(takers, repeat(neutral)), strict=False):
-                    if taker == neutral:  # as with a note that nobody claims
+                    if taker == neutral:  # Notes won by neutral dice, or by nobody, go back.
                         self.returned += (card,)
                     else:
                         money[taker] += card
@@ -249,7 +249,7 @@ class State:
         return tuple(prizes)
 
     def _deal_notes(self) -> Prizes:
-        """Deals to each casino until it holds the minimum. The notes under the pile come last."""
+        """Deals to each casino until it holds CLASSIC_MINIMUM. Returned notes are dealt last."""
         pile, dealt, prizes = self._unseen + self.returned, 0, []
         for _ in range(CASINOS):
             first = dealt
@@ -262,6 +262,6 @@ class State:
 
 
 def _shuffled(cards: tuple[int, ...], rng: Random) -> tuple[int, ...]:
-    """Shuffles by drawing lots, which takes a third of the time of `rng.sample`."""
+    """Shuffles by sorting on random keys, which takes a third of the time of `rng.sample`."""
     lots = iter(rng.random, None)
     return tuple(sorted(cards, key=partial(next, lots)))

@@ -1,4 +1,4 @@
-"""Users' text: checking names, suggesting spellings, and keeping it inert on output."""
+"""Users' text: checking names, suggesting spellings, and escaping it for output."""
 
 import difflib
 import re
@@ -15,12 +15,12 @@ MAX_NAME = 64
 
 # Controls, line and paragraph separators, lone surrogates, and the marks that reorder what follows.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-# A user who pastes one of these into a name could not type it again.
+# These look like plain spaces, so a name that kept one could not be typed again.
 _NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")
 
 
 def read_up_to(path: "Path", limit: int) -> bytes:
-    """Reads one byte more than the limit, if there is one, so the caller can refuse the file."""
+    """Reads at most `limit + 1` bytes, so that the caller can detect a file that is too large."""
     try:
         with path.open("rb") as file:
             return file.read(limit + 1)
@@ -29,8 +29,11 @@ def read_up_to(path: "Path", limit: int) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 if a byte-order mark says so. An error's message follows the file's name."""
-    import webencodings  # late, since a bot's image does not have it
+    """Decodes UTF-8, or UTF-16 if a byte-order mark says so.
+
+    An error's message is worded to follow the file's name, which the caller must add.
+    """
+    import webencodings  # imported late, because a bot's image does not have this package
 
     try:
         text: str = webencodings.decode(data, "utf-8", "strict")[0]
@@ -43,7 +46,7 @@ def decode(data: bytes) -> str:
 
 
 def keyword(word: str) -> str:
-    """A word from a fixed list in its one spelling, such as single-throw for Single_Throw."""
+    """Normalises the spelling of a keyword, so that Single_Throw becomes single-throw."""
     return "-".join(word.lower().replace("_", " ").split())
 
 
@@ -58,7 +61,7 @@ def clean_name(name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text with all that a terminal would act on spelled out, except newlines and tabs."""
+    """Escapes every character that a terminal would act on, except newlines and tabs."""
 
     def spell(found: re.Match[str]) -> str:
         return found[0] if found[0] in "\n\t" else ascii(found[0])[1:-1]

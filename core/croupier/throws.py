@@ -24,7 +24,7 @@ def throws(dice: int) -> tuple[tuple[Roll, float], ...]:
 
 @cache
 def distribution(dice: int) -> tuple[list[Roll], list[float]]:
-    """The rolls, and the points between their shares of the line from 0 to 1."""
+    """Every roll of that many dice, and cumulative probabilities for picking one with `bisect`."""
     rolls, chances = zip(*throws(dice), strict=True)
     return list(rolls), list(accumulate(chances[:-1]))
 

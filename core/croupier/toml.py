@@ -31,7 +31,7 @@ _HINTS = (
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """The file's content, with every key in lower case and with underscores."""
+    """The file's content, with keys in snake_case, except those inside `params` and `tune`."""
     with errors_in(path):
         return parse_toml(read_up_to(path, MAX_BYTES))
 

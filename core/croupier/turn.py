@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from croupier.v1 import play_pb2
 
 FULL_TIME = Clock().silence
-"""The `time_left` of a turn that no clock runs for: a move and a full bank, by default."""
+"""`time_left` for an untimed turn: the default clock's `move` plus its full `bank`."""
 
 
 def grouped(items: Sequence[int], sizes: Sequence[int]) -> tuple[tuple[int, ...], ...]:
@@ -62,7 +62,7 @@ class Turn:
 
     @property
     def held(self) -> tuple[int, ...]:
-        """By seat: the dice that it may still place this round, those just thrown included."""
+        """By seat: the dice left to place this round, including those just thrown."""
         return tuple(self._fields.held[:])
 
     @property

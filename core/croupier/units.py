@@ -1,4 +1,4 @@
-"""Words for a number that was written with its unit, such as 100ms."""
+"""Error messages for a setting that was written with its unit, such as 100ms."""
 
 import re
 
@@ -30,7 +30,7 @@ def unit_of(key: str) -> str | None:
 
 
 def not_a_number_of(unit: str, written: str) -> str:
-    """Names the unit and, if the text has a known one, the number to write in its place."""
+    """The error text for a value with a unit or quotes. Suggests the bare number if it can."""
     problem = f"must be a number of {unit}, with no unit after it"
     if re.fullmatch(r"\s*[\d.]+\s*", written) and written.count(".") < 2:
         return f"must be a number of {unit}, without quotes"

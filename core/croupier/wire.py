@@ -52,7 +52,7 @@ def clock_from_proto(message: game_pb2.Clock) -> Clock:
 
 
 def fault_name(kind: FaultKind) -> str:
-    """Such as "illegal_move"."""
+    """A fault kind's name as users see it, such as "illegal_move"."""
     return game_pb2.FaultKind.Name(kind).removeprefix("FAULT_KIND_").lower()
 
 

@@ -30,12 +30,12 @@ def header(field: int, length: int) -> bytes:
 
 @cache
 def headers(field: int) -> Memo[int, bytes]:
-    """`header`, by length, for a field whose lengths are few."""
+    """Cached results of `header`, keyed by length. Use only for a field with few lengths."""
     return Memo(partial(header, field))
 
 
 def roll_piece(rule_set: str, roll: Roll) -> bytes:
-    """The fields of a Turn that follow from its roll alone."""
+    """Serialises the fields of a Turn that depend only on its roll: the roll and legal moves."""
     faces, counts, stops = zip(*LEGAL_MOVES[rule_set][roll], strict=True)
     piece = Turn(roll=roll, legal_faces=faces, legal_counts=counts, legal_stops=stops)
     return piece.SerializeToString()

@@ -1,1 +1,4 @@
-"""The exact solution of a round of two-seat "standard". Internal: `round.Solver` is the way in."""
+"""The exact solver of a round of two-seat "standard", and the evaluator. Both are internal.
+
+Start at `round.Solver`, or at `evaluator.search.evaluator`.
+"""

@@ -1,4 +1,4 @@
-"""The solver's hot path: the mean, over every throw, of the best face that it shows."""
+"""The solver's hot path: the expected value of the best move, over every possible throw."""
 
 from functools import cache
 from itertools import product
@@ -14,18 +14,20 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
 _HALF = CASINOS // 2
-_BLOCK = 1 << 19  # throws times positions worked on at once, so that they stay in the CPU's cache
+_BLOCK = 1 << 19  # throws times positions in one block, sized to fit the CPU's cache
 
 
 def reuse_memory() -> None:
-    """Once glibc has freed a block this large, it keeps smaller ones and stops asking the kernel
-    for fresh pages. That takes a layout from 52 ms to 31.
+    """Makes glibc reuse freed memory, which cuts solving a layout of prizes from 52 ms to 31.
+
+    Once glibc has freed a block this large, it keeps smaller ones instead of asking the kernel
+    for fresh pages.
     """
     np.empty(30 << 20, np.uint8)
 
 
 class _Split(NamedTuple):
-    """The throws in which a given number of dice show 1, 2 or 3: every low half with every high."""
+    """The throws with a given number of dice on faces 1 to 3: each low half with each high half."""
 
     low: slice
     high: slice

@@ -11,7 +11,7 @@ from croupier_solver.chance import Floats, reuse_memory
 from croupier_solver.replies import Replies
 from croupier_solver.strategy import Strategy, placements, with_move
 
-_LAYOUTS_KEPT = 2048  # 50 MB. The usual deck gives 3,253 layouts, many of them rarely.
+_LAYOUTS_KEPT = 2048  # 50 MB of solved prize layouts. The usual deck gives 3,253, many rare.
 
 
 def solvable(rules: Rules) -> bool:
@@ -19,11 +19,11 @@ def solvable(rules: Rules) -> bool:
 
 
 class Solver:
-    """Values are the mover's money less its rival's, in this round, if both play their best.
+    """Solves a round. A value is the mover's takings less its rival's, if both play their best.
 
     `prizes` and a seat's dice have one number for each casino. Best play never needs to stop: a
-    further die cannot lower the payout at its casino, and with `pass_leftovers` it is kept from
-    the rival as well.
+    further die cannot lower the payout at its casino, and with `pass_leftovers` placing a die also
+    keeps it from the rival.
     """
 
     def __init__(self, dice: int = DICE, *, pass_leftovers: bool = False) -> None:
@@ -44,7 +44,7 @@ class Solver:
         return Strategy(dice, (leads @ np.array(prizes)).astype(float))
 
     def strategy(self, turn: Turn) -> Strategy:
-        """The strategy for the seat to move. It serves for the rest of that seat's turn."""
+        """The strategy for the seat to move, valid for the rest of that seat's turn."""
         if _moves_first(turn):
             return self.first(_prizes(turn))
         return self.second(_prizes(turn), dice_of(turn, 1 - turn.seat))
@@ -59,7 +59,7 @@ class Solver:
         return float(np.sign(np.subtract(placed, dice_of(turn, 1 - turn.seat))) @ _prizes(turn))
 
     def loss(self, turn: Turn, move: Move, strategy: Strategy) -> tuple[float, Move]:
-        """How much less the move is worth than the best one, and the best one."""
+        """Returns how much less `move` is worth than the best move, and that best move."""
         best = strategy.best(dice_of(turn, turn.seat), turn.legal)
         loss = self.move_value(turn, best, strategy) - self.move_value(turn, move, strategy)
         return (loss if loss > strategy.tolerance else 0.0), best

@@ -25,9 +25,9 @@ class Placements:
         ]
         self.number = {placed: n for n, placed in enumerate(p for size in by_size for p in size)}
         self.full: Ints = np.array(by_size[dice])
-        """Those with every die placed, as `[placement][casino - 1]`. They have the last numbers."""
+        """The placements of all the dice, as `[placement][casino - 1]`. They are numbered last."""
         self.successors = [self._successors(by_size[dice - n], n) for n in range(1, dice + 1)]
-        """For 1 die held, 2 dice, and so on: `[face - 1][count - 1][placement]`, as numbers."""
+        """`[held - 1][face - 1][count - 1][placement]`: the number of the resulting placement."""
 
     def _successors(self, placements: list[tuple[int, ...]], held: int) -> Ints:
         def after(casino: int, count: int) -> list[int]:
@@ -42,10 +42,10 @@ placements = cache(Placements)
 
 
 class Strategy:
-    """The expected payoff of every placement on the way, with best play until no die is left.
+    """The expected payoff of every partial placement, with best play until no die is left.
 
-    It never stops, so it is exact for a payoff that one more die on the board cannot lower.
-    With 8 dice it holds 24 kB.
+    The strategy never stops, so it is exact only for a payoff that one more die on the board
+    cannot lower. A Strategy for 8 dice takes 24 kB.
     """
 
     __slots__ = ("_number", "_order", "_values", "tolerance")
@@ -75,7 +75,7 @@ class Strategy:
         return float(self._values[self._number[tuple([placed[c] for c in self._order])]])
 
     def best(self, placed: Sequence[int], legal: Sequence[Move]) -> Move:
-        """Of moves that differ only by rounding, the first: so every machine picks the same."""
+        """The best move that does not stop. Near ties go to the first, so all machines agree."""
         values = {move: self.value(with_move(placed, move)) for move in legal if not move.stop}
         enough = max(values.values()) - self.tolerance
         return next(move for move, value in values.items() if value >= enough)

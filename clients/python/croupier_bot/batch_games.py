@@ -1,4 +1,4 @@
-"""Turns a batch into calls of `act_many`. Only a bot that defines that loads this, and NumPy."""
+"""Turns a batch into calls of `act_many`. Other bots never import this module, or NumPy."""
 
 from collections.abc import Iterator
 from random import SystemRandom
@@ -26,8 +26,8 @@ _GROWTH = 4
 class BatchGames:
     """The games that a process has open, with one bot object for them all.
 
-    A batch is cut into calls that the bot has shown that it can answer in good time. With a
-    `concurrency` it is not cut, since the clocks of all its turns run at once.
+    A batch is split into calls of a size that the bot has been seen to answer in time. A bot with
+    a `concurrency` gets up to that many turns in a call, since all their clocks run at once.
     """
 
     def __init__(
@@ -47,7 +47,7 @@ class BatchGames:
         self._most, self._concurrency = 1, concurrency
 
     def answer(self, batch: play_pb2.Batch) -> Iterator[bytes]:
-        """The replies to a batch: one for each call."""
+        """Yields one reply for each call of `act_many` that the batch needs."""
         for result in batch.results if self._open else ():
             if result.game in self._open:
                 self._open.remove(result.game)
@@ -70,7 +70,7 @@ class BatchGames:
         )
 
     def _replies(self, turns: Turns) -> Iterator[bytes]:
-        """After an exception it tries each half, so that only the games that raise one forfeit."""
+        """If `act_many` raises, retries each half, so that only the games that raise forfeit."""
         reply, games, started = self._reply, turns.game.copy(), perf_counter()
         rows = b""
         try:

@@ -1,4 +1,4 @@
-"""The class that an author fills in."""
+"""`Bot`, the class that an author subclasses, and the `Result` that it is told."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -20,7 +20,7 @@ class Result(_Ending):
     """How a game ended. `fault` is the reason if this bot forfeited, and otherwise empty."""
 
     game = 0
-    """Which of `Turns.game` it was. It is not one of the tuple's three items."""
+    """The game's id, as in `Turns.game`. This attribute is not one of the tuple's three items."""
 
 
 class Bot(ABC):
@@ -33,14 +33,14 @@ class Bot(ABC):
     seed: int
     """This game's seed for the bot's own choices. It is set before `__init__` runs."""
 
-    params: dict[str, Any] = {}  # noqa: RUF012  (a bot may give itself its own)
-    """The `params` of the bot's entry, shared by all its games. `setup` has them too."""
+    params: dict[str, Any] = {}  # noqa: RUF012  (a subclass may override this default)
+    """The `params` of the bot's entry, shared by all its games. They are set before `setup`."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if hasattr(cls, "act_many") and cls.act is Bot.act:
             cls.act = _act_as_one_of_many  # type: ignore[method-assign]
-        # A base class that is listed after Bot keeps its own meaning of these names.
+        # These names must not hide attributes of a base class that is listed after Bot.
         for name in ("params", "note", "elapsed"):
             owners = [base for base in cls.__mro__ if name in vars(base)]
             if owners[0] is Bot and len(owners) > 1:
@@ -48,7 +48,7 @@ class Bot(ABC):
 
     @cached_property
     def rng(self) -> Random:
-        """Random numbers from `seed`. A bot that uses no others plays repeatably."""
+        """A generator seeded with `seed`. A bot with no other randomness plays repeatably."""
         return Random(self.seed)
 
     @classmethod  # noqa: B027
@@ -57,13 +57,13 @@ class Bot(ABC):
 
     @abstractmethod
     def act(self, turn: Turn) -> Move:
-        """Choose one of `turn.legal`. An exception forfeits this game only. It may be `async`."""
+        """Choose one of `turn.legal`. May be `async`. An exception forfeits this game only."""
 
     def end(self, result: Result) -> None:  # noqa: B027
         """Runs when this object's game is over."""
 
     def note(self, text: object) -> None:
-        """Keep `text` with this move, in place of an earlier note. Only its author sees it.
+        """Attach `text` to this move, replacing any earlier note. Only the bot's author sees it.
 
         In `act_many`, give one text for all the moves, or a list with a text or None for each.
         """

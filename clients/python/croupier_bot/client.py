@@ -49,7 +49,7 @@ def run(bot_class: type[Bot]) -> None:
 
 
 def dial(address: str) -> Stream:
-    """Loads only the stream that is needed, since every process of a bot pays for its imports."""
+    """Opens the play stream. Imports only the kind needed, as every bot process pays for that."""
     if address.startswith("unix:") and sys.platform != "win32":  # Python has no AF_UNIX there
         from croupier_bot.streams.local import LocalStream
 
@@ -97,7 +97,7 @@ class _Player:
                 self._set_up(response.welcome)
                 stream.send(PlayRequest(ready=Ready()).SerializeToString())
             elif self._answer:
-                if current.by_wall:  # The wait for a batch is not charged.
+                if current.by_wall:  # Time spent waiting for a batch is not charged.
                     current.restart()
                 for reply in self._answer(response.batch):
                     stream.send(reply)
@@ -121,5 +121,5 @@ class _Player:
                 self._answer = SingleGames(*terms).answer
             if welcome.resume:
                 self._answer = Repeats(self._answer).answer
-            gc.freeze()  # No move then pays for a garbage collection of all that was loaded.
+            gc.freeze()  # Keeps garbage collections during moves from scanning what setup loaded.
             current.restart()

@@ -15,8 +15,8 @@ from croupier_bot.replies import ReplyDraft, note_of, report
 
 
 class ConcurrentGames(SingleGames):
-    """An `async def act` runs as a task, and a plain one in a thread. Each game has at most one
-    turn open, so no two of them use the same bot object."""
+    """Runs an `async def act` as a task, and a plain `act` in a thread. A game has at most one
+    turn open, so no bot object is ever called twice at once."""
 
     def __init__(
         self, bot_class: type[Bot], rules: Rules, clock: Clock, reply: ReplyDraft, concurrency: int

@@ -1,6 +1,6 @@
 """The move that this process is working on: its note, and the time charged to it.
 
-None of this is kept in the bots, since authors may copy those.
+None of this is stored on a `Bot` object, because authors may copy their bots.
 """
 
 import os
@@ -27,7 +27,7 @@ class _Current(Noted):
     def __init__(self) -> None:
         self.note = None
         self.timed = False
-        """Whether the bot has asked for the time. If not, the count restarts only at each reply."""
+        """Whether the bot has called `elapsed`. Until then, timing restarts only at replies."""
         self.start(by_wall=False)
 
     def start(self, by_wall: bool) -> None:
@@ -50,12 +50,12 @@ class _Current(Noted):
 
 current = _Current()
 own_move: ContextVar[Noted] = ContextVar("own_move", default=current)
-"""Where `Bot.note` writes. Moves that are made at the same time each have their own."""
+"""Where `Bot.note` writes. Concurrent moves each get a `Noted` of their own."""
 
 
 @cache
 def event_loop() -> "asyncio.AbstractEventLoop":
-    """One for the whole process, so that a client opened in `setup` still works in `act`."""
+    """The process's only event loop, so that a client opened in `setup` still works in `act`."""
     import asyncio
 
     asyncio.set_event_loop(loop := asyncio.new_event_loop())

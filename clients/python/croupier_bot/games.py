@@ -76,7 +76,7 @@ def row_of(game: int, move: object) -> bytes:
 
 
 def _as_move(value: object) -> Move:
-    """Accepts a plain tuple or list. Whether it is legal is the referee's to say."""
+    """Converts a plain tuple or list to a Move. Only the referee checks that a move is legal."""
     if isinstance(value, tuple | list) and len(value) in (2, 3):
         return Move(*value)
     raise _not_a_move(value)

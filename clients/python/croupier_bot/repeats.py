@@ -24,7 +24,7 @@ class Repeats:
         if again := {game for game in known if self._last[game][0] == asked[game]}:
             yield ReplyDraft().take(b"".join(self._last[game][1] for game in again))
             new = [turn for turn in batch.turns if turn.game not in again]
-            batch = type(batch)(turns=new, results=batch.results)  # `unpacking` has its own Batch
+            batch = type(batch)(turns=new, results=batch.results)  # `unpacking` redefines Batch
         for reply in self._answer(batch):
             for row in struct.iter_unpack(ROW_FORMAT, PlayRequest.FromString(reply).moves.rows):
                 self._last[row[0]] = asked[row[0]], struct.pack(ROW_FORMAT, *row)

@@ -10,7 +10,7 @@ from croupier_bot.bot import Bot, Result
 from croupier_bot.current import finished
 
 ROW_FORMAT = "<I3i"
-"""A move of `Moves.rows`: game, face, count and stop."""
+"""The `struct` format of one move in `Moves.rows`: game, face, count and stop."""
 
 
 class ReplyDraft:
@@ -30,7 +30,7 @@ class ReplyDraft:
 
 
 def report() -> str:
-    """Prints the exception that is being handled, and gives the message of its Failure."""
+    """Prints the exception being handled, and returns the traceback's end for a `Failure`."""
     trace = _sendable(traceback.format_exc())
     print(trace, file=sys.stderr, end="", flush=True)
     return trace[-2000:]
@@ -51,5 +51,5 @@ def tell_result(bot: Bot, message: play_pb2.Result) -> None:
 
 
 def _sendable(text: str) -> str:
-    """Spells out lone surrogates, which UTF-8 cannot hold."""
+    """Escapes lone surrogates, which UTF-8 cannot encode."""
     return text.encode(errors="backslashreplace").decode()

@@ -1,7 +1,7 @@
 """Reads a PlayResponse with a turn's lists of small numbers as `bytes`.
 
-A packed list of numbers under 128 is, on the wire, a `bytes` field with the same values. Reading it
-as one saves a quarter of what the SDK spends on a turn.
+A packed list of numbers under 128 is, on the wire, a `bytes` field with the same values. Reading
+such lists as `bytes` saves a quarter of the time that the SDK spends on a turn.
 """
 
 from collections.abc import Callable

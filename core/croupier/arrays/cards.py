@@ -1,4 +1,4 @@
-"""Piles of cards, and who is paid with them."""
+"""Piles of cards for many games, and which colours win a casino's cards."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -36,7 +36,7 @@ def kinds_of(rules: Rules) -> Kinds:
 
 
 class Piles(BySlot):
-    """A row has the deck from the top down, then each card that has gone under it, then zeros."""
+    """The draw piles. A row holds the deck from the top down, then returned cards, then zeros."""
 
     def __init__(self, rules: Rules, size: int, kinds: Kinds) -> None:
         self.kinds = kinds
@@ -49,7 +49,7 @@ class Piles(BySlot):
         self._bottom = np.zeros(size, np.int64)
 
     def stack(self, slots: Ints, unseen: Ints, returned: Sequence[int] = ()) -> None:
-        """`unseen` has a row of kinds for each slot. `returned` has amounts, for them all."""
+        """Sets up piles from a row of `unseen` kinds each, with the same `returned` amounts."""
         top, bottom = self._deck - unseen.shape[1], self._deck + len(returned)
         rows = np.zeros((len(slots), self._cards.shape[1]), np.int16)
         rows[:, top : self._deck] = unseen
@@ -65,7 +65,7 @@ class Piles(BySlot):
         return kinds
 
     def deal_cards(self, slots: Ints, prizes: Ints) -> None:
-        """Deals a card to each empty casino, while they last. `prizes` is `[casino, game]`."""
+        """Deals to each empty casino while cards last, updating `prizes[casino, game]` in place."""
         top, empty = self._top[slots], prizes == 0
         wanted = empty.cumsum(axis=0)
         kinds = self._cards.take(wanted + (slots * self._cards.shape[1] + top - 1)) * empty
@@ -74,7 +74,7 @@ class Piles(BySlot):
         self._mark_seen(slots, kinds.T)
 
     def deal_notes(self, slots: Ints) -> Ints:
-        """Deals to each casino until it holds the minimum. Returns `[game, casino, rank]`."""
+        """Deals each casino up to CLASSIC_MINIMUM. Returns amounts as `[game, casino, rank]`."""
         start, top = slots * self._cards.shape[1], self._top[slots]
         place, ranks = start + top, np.arange(self._depth)[:, None]
         prizes = np.empty((len(slots), CASINOS, self._depth), np.int64)
@@ -110,6 +110,6 @@ def sole_leaders(dice: Ints) -> Bools:
 
 
 def classic_claims(dice: Ints) -> tuple[Bools, Ints]:
-    """Which colours have a claim, and how many better claims there are. The axes are as above."""
+    """Which colours have a claim, and how many claims beat each. The first axis is the colour."""
     claims = ((dice[:, None] == dice).sum(axis=0, dtype=np.int8) == 1) & (dice > 0)
     return claims, ((dice * claims)[:, None] > dice).sum(axis=0, dtype=np.int8)

@@ -23,7 +23,7 @@ _AXES: dict[str, tuple[int, ...]] = {
 
 
 def pack_columns(turns: Turns) -> bytes:
-    """A `Batch` that has only `columns`."""
+    """Serialises a `Batch` in which only `columns` is set."""
     pieces: list[bytes] = []
     for name, kind in _TYPES.items():
         column = getattr(turns, name).astype(kind, copy=False).tobytes()

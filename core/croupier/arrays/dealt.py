@@ -1,4 +1,4 @@
-"""Many games, each on a deal's dice and with its history: what `Game` is for one."""
+"""The array form of `Game`: many games, each played on a deal's dice and with its history."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -23,10 +23,10 @@ from croupier.wire import fault_name
 
 
 class DealtGames(BySlot):
-    """Throws the dice itself, so a move is due in every game that is not over.
+    """Throws the dice automatically, so a move is due in every game that is not over.
 
-    A game keeps its slot from `start` until `release`. `slots` is never empty and has no slot
-    twice. Arrays are replaced as they grow, so keep none across a `start`.
+    A game keeps its slot from `start` until `release`. A `slots` argument must not be empty or
+    repeat a slot. `start` may reallocate the arrays, so keep no reference to one across that call.
     """
 
     def __init__(self, rules: Rules) -> None:
@@ -102,13 +102,13 @@ class DealtGames(BySlot):
         return self._packer.entries(slots, ids, self.seeds(slots), time_left)
 
     def columns(self, slots: Ints, ids: Ints, time_left: Floats) -> bytes:
-        """The same turns as `Batch.columns`, with its header."""
+        """The turns that `entries` would give, serialised as the field `Batch.columns`."""
         turns = turns_of(self.states, slots)
         turns.game, turns.seed, turns.time_left = ids, self.seeds(slots), time_left
         return pack_columns(turns)
 
     def results(self, slots: Ints, ids: Ints) -> list[bytes]:
-        """An element of `Batch.results` for each game, as it is if no seat has forfeited."""
+        """An element of `Batch.results` for each game, assuming that no seat has forfeited."""
         return self._packer.results(slots, ids, self._history.amount_width)
 
     def records(
@@ -122,7 +122,7 @@ class DealtGames(BySlot):
         faults: Sequence[Sequence[Fault]],
         seconds: Floats,
     ) -> list[GameRecord]:
-        """As `make_record`, for games that are over. Each argument has an element for each."""
+        """`make_record` for many finished games. Each argument has one element for each slot."""
         forfeited = np.zeros((len(slots), self.rules.seats), np.bool_)
         for row, its_faults in enumerate(faults):
             for fault in its_faults:

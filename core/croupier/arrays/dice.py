@@ -1,4 +1,4 @@
-"""Keyed chance for many deals at once: the throws and deck orders that `Deal` gives."""
+"""The array form of `Deal`: the same throws and deck orders, for many deals at once."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -16,12 +16,13 @@ _WEIGHTS = 1 << FACE_BITS * np.arange(2 * DICE)
 class KeyedDice(BySlot):
     """Has a row for each deal in play, so that a throw is hashed once for all its rotations.
 
-    A throw is known by its place. A seat's throws in a round have consecutive places.
+    A throw's *place* is its index in the flattened `_dice`. A seat's throws in a round have
+    consecutive places.
     """
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._hand = DICE + rules.neutral_per_seat  # also the most throws, as each places a die
+        self._hand = DICE + rules.neutral_per_seat  # also a seat's most throws in a round
         throwers = [*range(rules.seats), *[SPARE] * bool(rules.neutral_spare)]
         self._round_length = len(throwers) * self._hand
         self._texts = [
@@ -31,14 +32,14 @@ class KeyedDice(BySlot):
         self._vacancies = Vacancies(self)
         self._rows: dict[Deal, int] = {}
         self._users = np.zeros(0, np.int64)
-        self._dice = np.zeros((0, len(self._texts)), np.int64)  # 0 until they are needed
+        self._dice = np.zeros((0, len(self._texts)), np.int64)  # 0 until a throw is derived
         self._pads = np.zeros((0, 2), "V64")
         self.deals = np.zeros(0, object)
         self.orders = np.zeros((0, len(rules.deck)), np.int16)
         self.seeds = np.zeros((0, rules.seats), np.int64)
 
     def hold(self, deals: Sequence[Deal]) -> Ints:
-        """Each deal's row. It is kept until it has been released as often as it was given."""
+        """Returns each deal's row, which stays reserved until every hold on it is released."""
         if new := [deal for deal in dict.fromkeys(deals) if deal not in self._rows]:
             rows, cards = self._vacancies.fill(len(new)), len(self._rules.deck)
             self._rows.update(zip(new, rows.tolist(), strict=True))
@@ -65,11 +66,11 @@ class KeyedDice(BySlot):
         return first[:, None] + np.arange(0, self._round_length, self._hand)
 
     def at(self, places: Ints) -> Ints:
-        """The dice of those throws."""
+        """The packed dice of the throws at `places`. A throw is derived when first needed."""
         dice = self._dice.take(places)
         if len(unknown := places[dice == 0]):
             marks = np.arange(len(unknown))
-            self._dice.put(unknown, marks)  # Of a place that is listed twice, only one mark stays.
+            self._dice.put(unknown, marks)  # Deduplicates: a repeated place keeps one mark.
             self._derive(unknown[self._dice.take(unknown) == marks])
             dice = self._dice.take(places)
         return dice

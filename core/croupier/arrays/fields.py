@@ -11,7 +11,7 @@ from croupier.wire_format import header, varint
 
 
 def varints(numbers: Ints, width: int) -> NDArray[np.uint8]:
-    """Adds an axis of `width` bytes. A varint may be longer than it needs to be."""
+    """Encodes numbers as varints, each padded to `width` bytes, along a new last axis."""
     each = (numbers[..., None] >> np.arange(0, 7 * width, 7)).astype(np.uint8) | np.uint8(0x80)
     each[..., -1] &= 0x7F
     return each
@@ -25,7 +25,7 @@ def row_bytes(array: NDArray[Any]) -> list[bytes]:
 
 
 def winners_field(number: int, won: bytes) -> bytes:
-    """Packs field `number` with the seats whose byte is not 0. With no such seat, it is empty."""
+    """Serialises field `number` as the seats whose byte in `won` is not 0, or b"" if none is."""
     seats = bytes(compress(range(len(won)), won))
     return seats and header(number, len(seats)) + seats
 

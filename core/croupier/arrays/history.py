@@ -26,7 +26,7 @@ _WINNERS = Memo(partial(winners_field, GameRecord.WINNERS_FIELD_NUMBER))
 
 
 class MoveLog(BySlot):
-    """Follows one `States`. Call `start`, then `note_round` and `note_moves` as play goes on."""
+    """The history of a `States`. Call `start`, then `note_round` and `note_moves` during play."""
 
     def __init__(self, states: States) -> None:
         rules = states.rules
@@ -40,7 +40,7 @@ class MoveLog(BySlot):
         self._moves = np.zeros((0, self._most_moves), "<i4")  # bytes: seat, face, count, stop
         self._rolls = np.zeros((0, self._most_moves), ROLL)
         self._neutral_rolls = np.zeros((0, self._most_moves * rules.neutral_dice), ROLL)
-        # These are noted as each round starts. The last two are also noted as the game ends.
+        # Written as each round starts. `_first_moves` and `_purses` also get a row at game end.
         self._prizes = np.zeros((0, rules.rounds, *states.prizes.shape[1:]), np.int64)
         self._first_moves = np.zeros((0, rules.rounds + 1), np.int64)
         self._purses = np.zeros((0, rules.rounds + 1, rules.seats), np.int64)
@@ -49,7 +49,7 @@ class MoveLog(BySlot):
         self.moves_made[slots] = 0
 
     def note_round(self, slots: Ints) -> None:
-        """Call it for the slots in which a round has just been dealt."""
+        """Records the prizes and money. Call this just after a round is dealt in `slots`."""
         states = self._states
         index = states.round[slots] - 1
         self._prizes[slots, index] = states.prizes.take(slots, axis=0)
@@ -57,7 +57,7 @@ class MoveLog(BySlot):
         self._first_moves[slots, index] = self.moves_made[slots]
 
     def note_moves(self, slots: Ints, moves: Moves) -> None:
-        """Call it before the moves are applied."""
+        """Records the moves and their rolls. Call this before the moves are applied."""
         states, made = self._states, self.moves_made[slots]
         places = slots * self._most_moves + made
         move = states.seat[slots] + (moves.face << 8) + (moves.count << 16) + moves.stop * (1 << 24)
@@ -73,7 +73,7 @@ class MoveLog(BySlot):
         return list(map(Move, made[1::4], made[2::4], map(bool, made[3::4])))
 
     def packed(self, slots: Ints) -> Iterator[tuple[bytes, bytes]]:
-        """For games that are over: a GameRecord's rounds and moves, and the checksum's moves."""
+        """For each finished game: its serialised rounds and moves, and `checksum`'s `moves`."""
         made, rules = self.moves_made[slots], self._states.rules
         played = np.arange(self._most_moves) < made[:, None]
         moves = self._moves.take(slots, axis=0)[played].tobytes()
@@ -104,7 +104,7 @@ class MoveLog(BySlot):
         self._purses[slots, rounds] = states.money.take(slots, axis=0)
         self._first_moves[slots, rounds] = self.moves_made[slots]
         dealt, purses = self._prizes.take(slots, axis=0), self._purses.take(slots, axis=0)
-        # Clears the rounds of an earlier game.
+        # Rounds that this game did not reach may still hold an earlier game's prizes.
         dealt[np.arange(states.rules.rounds) >= rounds[:, None]] = 0
         firsts = self._first_moves.take(slots, axis=0)
         for played, prizes, counts, payouts, lengths in zip(
@@ -125,7 +125,7 @@ class MoveLog(BySlot):
 
 
 def packed_endings(money: Ints, width: int, won: Bools, seconds: Floats) -> list[bytes]:
-    """Each GameRecord's money, winners and seconds."""
+    """Serialises the `money`, `winners` and `seconds` fields of each game's GameRecord."""
     seats = money.shape[1]
     money_header = header(GameRecord.MONEY_FIELD_NUMBER, seats * width)
     seconds_header = header(GameRecord.SECONDS_FIELD_NUMBER, seats * 4)

@@ -45,7 +45,7 @@ class ArrayPacker(BySlot):
         self._card = dict(zip(states.piles.kinds.amounts.tolist(), self._cards, strict=True))
         self._of_round = np.zeros(0, object)
         self.current = np.zeros(0, np.bool_)
-        """Whether a slot's piece for the round is up to date. Clear it when a round starts."""
+        """Whether a slot's cached once-a-round piece is valid. Clear this when a round starts."""
         numbers = {"game": 5, "seed": 5, "seat": 1, "round": 1}
         lists = {"board": CASINOS * rules.colours, "held": rules.seats, "cards_won": rules.seats}
         lists["prize_counts"] = CASINOS
@@ -72,7 +72,7 @@ class ArrayPacker(BySlot):
         return [_TURN[len(turn)] + turn for turn in map(b"".join, pieces)]
 
     def results(self, slots: Ints, games: Ints, amount_width: int) -> list[bytes]:
-        """An element of `Batch.results` for each slot, as it is if no seat has forfeited."""
+        """An element of `Batch.results` for each slot, assuming that no seat has forfeited."""
         money, won = self._states.outcome(slots)
         game = tag(Result.GAME_FIELD_NUMBER, VARINT)
         purses = header(Result.MONEY_FIELD_NUMBER, money.shape[1] * amount_width)

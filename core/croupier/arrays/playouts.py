@@ -19,11 +19,11 @@ _ENDS = ("game", "round")
 
 
 class Playouts(NamedTuple):
-    """Where each playout ended, as `[move, playout, seat]`."""
+    """The results of the playouts. Both arrays are indexed as `[move, playout, seat]`."""
 
     money: Ints
     win_share: Floats
-    """1 for a win, and a fraction for a shared one. A game that is cut short ends as it stands."""
+    """1 for a win, a fraction for a shared win. A game cut short is scored as it stands."""
 
 
 def playouts(
@@ -70,7 +70,7 @@ def playouts(
 
 
 class _SharedDice:
-    """As in a deal, a seat's nth throw of a round does not depend on the moves before it."""
+    """Gives playout n the same dice after every candidate move, as a deal does for its games."""
 
     def __init__(self, states: States, count: int, rng: np.random.Generator) -> None:
         rules, size = states.rules, len(states.round)

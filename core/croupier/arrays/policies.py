@@ -32,7 +32,7 @@ def as_moves(answer: ArrayLike, count: int) -> Moves:
 
 
 def ask(policy: Policy, states: States, slots: Ints, games: Ints) -> Moves:
-    """Raises what `State.apply` would, for the first move that is not legal."""
+    """Gets the policy's moves. For the first illegal one, raises what `State.apply` would."""
     turns, rolls = widened(turns_of(states, slots)), states.rolls[slots]
     turns.game = games.copy()
     moves = as_moves(policy(turns), len(slots))

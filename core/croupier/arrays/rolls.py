@@ -18,7 +18,7 @@ from croupier.throws import FACES
 ROLL = np.dtype("<i8")
 FACE_BITS = 3
 NEUTRAL_SHIFT = FACE_BITS * DICE
-"""Neutral dice follow a seat's own eight."""
+"""The bit at which a packed throw's neutral dice start, after the seat's own eight."""
 
 _FOUR_DICE = 4 * FACE_BITS
 _FIRST = (1 << FACE_BITS * np.arange(DICE + 1)) - 1
@@ -37,7 +37,7 @@ class Moves(NamedTuple):
 
 
 def by_face(rolls: Ints) -> Ints:
-    """A view of the counts, as `[game, face - 1]`."""
+    """A view of packed rolls as counts, indexed as `[game, face - 1]`."""
     return rolls.astype(ROLL, copy=False).view(np.int8).reshape(-1, ROLL.itemsize)[:, :CASINOS]
 
 
@@ -62,17 +62,17 @@ def random_dice(rules: Rules, size: int, rng: np.random.Generator) -> Ints:
 
 
 def shown(rolls: Ints, faces: Ints) -> Ints:
-    """How many dice show those faces."""
+    """How many dice of each roll show the corresponding face in `faces`."""
     return rolls >> 8 * (faces - 1) & 0xFF
 
 
 def thrown(rolls: Ints) -> Ints:
-    """How many dice there are."""
+    """How many dice each roll has."""
     return _running_totals(rolls) >> 8 * (CASINOS - 1) & 0xFF
 
 
 def are_legal(rules: Rules, rolls: Ints, moves: Moves) -> Bools:
-    """Faces and counts may be any 64-bit integers."""
+    """Whether each move is legal for its roll. Faces and counts may be any 64-bit integers."""
     face, count, stop = moves
     most = shown(rolls, face)
     legal = (face >= 1) & (face <= CASINOS) & (count >= 1)
@@ -81,14 +81,14 @@ def are_legal(rules: Rules, rolls: Ints, moves: Moves) -> Bools:
 
 
 def forfeit_moves(rules: Rules, rolls: Ints) -> Moves:
-    """As `forfeit_move`."""
+    """The array form of `forfeit_move`."""
     face = (by_face(rolls) > 0).argmax(axis=1) + 1
     count = shown(rolls, face)
     return Moves(face, count, (count < thrown(rolls)) & (rules.name == STANDARD))
 
 
 def random_moves(rules: Rules, rolls: Ints, rng: np.random.Generator) -> Moves:
-    """Each legal move is as likely as any other."""
+    """A move for each roll, chosen uniformly from its legal moves."""
     lots, stop = rng.random(len(rolls)), np.zeros(len(rolls), np.bool_)
     if rules.classic:  # a move for each face
         one_each = rolls + 0x7F * _EACH_FACE >> 7 & _EACH_FACE
@@ -97,19 +97,19 @@ def random_moves(rules: Rules, rolls: Ints, rng: np.random.Generator) -> Moves:
     dice = thrown(rolls)
     if rules.name != STANDARD:  # a move for each die
         return Moves(*_nth_die(rolls, (lots * dice).astype(np.int64)), stop)
-    # Two for each die, but one that places them all cannot stop.
+    # Each die gives two moves, with and without a stop, but placing all the dice allows no stop.
     all_alike = shown(rolls, _nth_die(rolls, 0)[0]) == dice
     number = (lots * (2 * dice - all_alike)).astype(np.int64)
     return Moves(*_nth_die(rolls, number >> 1), (number & 1).astype(np.bool_))
 
 
 def _running_totals(rolls: Ints) -> Ints:
-    """A face's byte has the dice that show it or a lower one."""
+    """Cumulative counts: each face's byte holds how many dice show that face or a lower one."""
     return rolls * _EACH_FACE
 
 
 def _nth_die(rolls: Ints, number: Ints | int) -> tuple[Ints, Ints]:
-    """The face of the die at that index in sorted order, and its place in that face from 1."""
+    """The face of die `number` in sorted order, and its rank from 1 among that face's dice."""
     totals = _running_totals(rolls)
     passed = (number + 0x80) * _EACH_FACE - totals >> 7 & _EACH_FACE  # 1 where total <= number
     face = thrown(passed) + 1

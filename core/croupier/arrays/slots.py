@@ -12,7 +12,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 
 
 class BySlot:
-    """Every attribute that is an array has a row for each slot, and is contiguous."""
+    """A base for classes whose array attributes are all contiguous, with a row for each slot."""
 
     def grow(self, size: int) -> None:
         """Add slots, filled with zeros, until there are `size`."""
@@ -22,7 +22,7 @@ class BySlot:
             setattr(self, name, new)
 
     def take(self, slots: Ints) -> Self:
-        """Independent copies of those slots, which may repeat, numbered from 0."""
+        """An independent copy that has only `slots`, renumbered from 0. Slots may repeat."""
         other = copy(self)
         for name, array in self._arrays():
             setattr(other, name, array.take(slots, axis=0))

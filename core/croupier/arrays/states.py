@@ -19,32 +19,33 @@ from croupier.arrays.slots import Bools, BySlot, Ints
 from croupier.rules import CASINOS, STANDARD, Rules
 from croupier.turn import Turn
 
-_TIE_BREAKS = 128  # more than a seat's dice or notes
+_TIE_BREAKS = 128  # exceeds any tie-break (a seat's dice or notes), so money ranks first
 
 
 class States(BySlot):
-    """A `State` in each slot, under one set of rules. Set no array but `money` and `cards_won`.
+    """The array form of `State`, one game to a slot. Callers may set only `money` and `cards_won`
+    among the arrays.
 
-    A call works on `slots`, which must all differ, and its other arrays have a row for each of
-    those. Nothing is checked: `are_legal` says which moves may be applied.
+    A method's `slots` must all differ, and its other array arguments have a row for each slot.
+    Nothing is checked: use `are_legal` before `apply`.
     """
 
     def __init__(self, rules: Rules, size: int, kinds: Kinds | None = None) -> None:
         self.rules = rules
         self.last_round = rules.rounds
-        """Lower it to cut the games short."""
+        """The round after which games end. Lower this to cut the games short."""
         self.piles = Piles(rules, size, kinds or kinds_of(rules))
         self.round = np.zeros(size, np.int64)
         self.seat = np.zeros(size, np.int64)
         self.over = np.zeros(size, np.bool_)
         self.rolls = np.zeros(size, ROLL)
-        """0 when dice are to be thrown. `by_face` unpacks them."""
+        """Packed rolls, which `by_face` unpacks. 0 while a throw is due."""
         self.neutral_rolls = np.zeros(size, ROLL)
         self.spare_due = np.zeros(size, np.bool_)
         """Whether the spare neutral dice have yet to be thrown in this round."""
         self.board = np.zeros((size, CASINOS, rules.colours), np.int8)
         self.prizes = np.zeros((size, CASINOS, most_prizes(rules)), np.int64)
-        """Highest first, padded with 0."""
+        """`[slot, casino, rank]`: the cards' amounts, highest first, padded with 0."""
         self.held = np.zeros((size, rules.seats), np.int8)
         self.neutral_held = np.zeros((size, rules.seats), np.int8)
         self.money = np.zeros((size, rules.seats), np.int64)
@@ -76,7 +77,7 @@ class States(BySlot):
         return other
 
     def start(self, slots: Ints, orders: Ints) -> None:
-        """New games. A row of `orders` has indexes into `rules.deck`, from the top down."""
+        """Starts new games. A row of `orders` has indexes into `rules.deck`, from the top down."""
         self.piles.stack(slots, self.piles.kinds.of(self.rules.deck)[orders])
         for array in (self.round, self.rolls, self.neutral_rolls, self.money, self.cards_won):
             array[slots] = 0
@@ -88,7 +89,7 @@ class States(BySlot):
         self.start(slots, rng.random((len(slots), len(self.rules.deck))).argsort())
 
     def throw(self, slots: Ints, dice: Ints) -> None:
-        """Each seat to move throws as many as it holds of these dice, such as `random_dice`."""
+        """Sets each mover's roll from as many of the packed `dice` as that seat holds."""
         hands = slots * self.rules.seats + self.seat[slots]
         held = self.held.take(hands)
         if not self.rules.neutral_dice:
@@ -99,7 +100,7 @@ class States(BySlot):
             self.rolls[slots] = rolls + first_dice(dice, held - neutral_held)
 
     def throw_spare(self, slots: Ints, dice: Ints) -> None:
-        """Place the spare neutral dice, where `spare_due`."""
+        """Places the spare neutral dice. Call this only for slots in which `spare_due` is set."""
         rolls = first_dice(dice >> NEUTRAL_SHIFT, self.rules.neutral_spare)
         self.board[slots, :, -1] = shown(rolls[:, None], np.arange(1, CASINOS + 1))
         self.spare_due[slots] = False
@@ -111,7 +112,7 @@ class States(BySlot):
         self.throw(slots, random_dice(self.rules, len(slots), rng))
 
     def apply(self, slots: Ints, moves: Moves) -> Ints:
-        """Make legal moves. Gives the slots in which that ended a round, or the game."""
+        """Makes legal moves. Returns the slots whose round or game has just ended."""
         rules, (face, count, stop) = self.rules, moves
         seat, board = self.seat[slots], self.board.ravel()
         hands, casinos = slots * rules.seats + seat, (slots * CASINOS + face - 1) * rules.colours
@@ -144,12 +145,12 @@ class States(BySlot):
         return money, merit == merit.max(axis=1, keepdims=True, initial=0)
 
     def _end_turn(self, slots: Ints, seat: Ints, left: Ints) -> Ints:
-        """Gives the slots in which no seat has dice left."""
+        """Passes the turn on. Returns the slots whose round is over, as no seat has dice left."""
         rules, held = self.rules, self.held.ravel()
         if rules.classic:
             holders = (self.held.take(slots, axis=0) > 0) @ (1 << np.arange(rules.seats))
             following, ended = _next_holders(rules.seats)[holders, seat], holders == 0
-        else:  # one turn a round
+        else:  # Each seat has one turn in a round.
             following = (seat + 1) % rules.seats
             ended = following == (self.round[slots] - 1) % rules.seats
             held[slots * rules.seats + seat] = 0

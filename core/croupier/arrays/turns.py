@@ -25,7 +25,7 @@ class Turns:
 
     rules: Rules
     game: Ints
-    """Tells the bot's games apart."""
+    """An id for each turn's game, which tells the bot's games apart."""
     seed: Ints
     """Each game's seed for the bot's own choices."""
     seat: Ints
@@ -34,13 +34,13 @@ class Turns:
     board: Ints
     held: Ints
     prizes: Ints
-    """Highest first, padded with 0 to one card, or five in "classic"."""
+    """Each casino's cards, highest first, padded with 0 to one card, or five in "classic"."""
     money: Ints
     cards_won: Ints
     unseen_counts: Ints
     """How many cards of each of `amounts` have not been dealt yet."""
     returned: Ints
-    """Padded with 0."""
+    """The cards that went under the pile, in order, padded with 0."""
     neutral_roll: Ints
     neutral_held: Ints
     time_left: Floats
@@ -117,7 +117,7 @@ _AS_IN_TURN = (
 
 
 def turns_of(states: States, slots: Ints) -> Turns:
-    """What the seats to move are shown. Games and seeds are 0, and no clock runs."""
+    """The turns of the seats to move. `game` and `seed` are 0, and `time_left` is FULL_TIME."""
     piles, zeros = states.piles, np.zeros(len(slots), np.int64)
     return Turns(
         states.rules,
@@ -144,7 +144,7 @@ def turns_of(states: States, slots: Ints) -> Turns:
 
 
 def widened(turns: Turns) -> Turns:
-    """A copy for a user's code. Integers have 64 bits, so that arithmetic does not wrap round."""
+    """A copy for a user's code, with 64-bit integers so that arithmetic does not overflow."""
     arrays = [getattr(turns, name) for name in ARRAYS]
     return Turns(turns.rules, *[each.astype(np.result_type(each, np.int64)) for each in arrays])
 

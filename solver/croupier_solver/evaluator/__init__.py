@@ -1,4 +1,4 @@
-"""Each seat's chance of winning, under any rules. `search.evaluator` is the way in."""
+"""Estimates each seat's chance of winning, under any rules. Start at `search.evaluator`."""
 
 VERSION = 1
-"""Goes up when the weights change, or anything else that changes a game's luck."""
+"""Raise this when the weights change, or anything else that alters a game's computed luck."""

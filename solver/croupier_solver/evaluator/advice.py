@@ -1,4 +1,4 @@
-"""What each legal move of a turn is worth, by a deeper search than luck has the time for."""
+"""Values each legal move of a turn, by a deeper search than computing luck can afford."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -16,10 +16,10 @@ from croupier_solver.strategy import Strategy, placements, with_move
 
 
 class Adviser:
-    """For one seat of one game. `worth` turns the evaluator's values into the mover's number.
+    """Advises one seat of one game. `worth` reduces the evaluator's values to the mover's score.
 
     In "standard" the rest of the turn is solved exactly, and the network values only the boards
-    that it can leave. Under other rules the search goes through the next seat's throw and move.
+    at the turn's end. Under other rules the search goes through the next seat's throw and move.
     """
 
     def __init__(self, worth: Callable[[Any], Floats] = merit) -> None:
@@ -27,12 +27,12 @@ class Adviser:
         self._latest: tuple[int, Strategy] | None = None
 
     def best(self, turn: Turn) -> Move:
-        """It never stops: the network would err by more than a stop can gain."""
+        """The best move that does not stop. The network's error exceeds what a stop can gain."""
         worths = zip(self.searched(turn), turn.legal, strict=True)
         return max((worth, move) for worth, move in worths if not move.stop)[1]
 
     def searched(self, turn: Turn) -> Floats:
-        """For each of `turn.legal`."""
+        """The worth of each move in `turn.legal`, by search."""
         before, judge = Positions.of(Turns.gather([turn])), evaluator(turn.rules)
         if turn.rules.name == STANDARD:
             strategy, placed = self._strategy(turn, before), dice_of(turn, turn.seat)
@@ -48,7 +48,7 @@ class Adviser:
         return self._worth(values)
 
     def glanced(self, turn: Turn) -> Floats:
-        """As `searched`, by the network alone."""
+        """The worth of each move in `turn.legal`, by the evaluator's values with no search."""
         after = _after(turn, Positions.of(Turns.gather([turn])), turn.legal)
         return self._worth(evaluator(turn.rules).values(after))
 

@@ -25,19 +25,19 @@ def digits(colours: int) -> Ints:
 
 @lru_cache(maxsize=2)
 def dice(colours: int) -> Ints:
-    """`[code][colour]`."""
+    """`[code][colour]`: how many dice that colour has on the casino."""
     return np.arange(_COUNTS**colours)[:, None] // digits(colours) % _COUNTS
 
 
 def paid(rules: Rules, codes: Ints, cards: NDArray[Any]) -> NDArray[Any]:
-    """`[position][casino - 1][seat]`, from the `codes` and `cards` of `Positions`."""
+    """`[position][casino - 1][seat]`: payouts, from the `codes` and `cards` of `Positions`."""
     places = _places(rules.colours, rules.classic).take(codes, axis=0)[..., : rules.seats]
     return cards.take(places + np.arange(0, cards.size, cards.shape[2]).reshape(*codes.shape, 1))
 
 
 @lru_cache(maxsize=2)
 def _places(colours: int, classic: bool) -> Ints:
-    """`[code][colour]`: which card it takes, 0 for the highest; `colours` if it has no claim."""
+    """`[code][colour]`: the rank of the card that the colour wins, from 0, or `colours` if none."""
     counts = dice(colours)
     alone = (counts > 0) & ((counts[:, :, None] == counts[:, None]).sum(axis=2) == 1)
     ahead = counts[:, None] > counts[:, :, None]

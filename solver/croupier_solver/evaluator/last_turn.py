@@ -13,13 +13,13 @@ from croupier_solver.evaluator.positions import Positions, average_card
 from croupier_solver.evaluator.search import LEAD_BONUS, Evaluator
 from croupier_solver.strategy import placements
 
-_TIE_BREAK = 1e-5  # makes the best play unique, and so the rivals' chances
-_NUDGE = 1e-9  # too small to change that play
+_TIE_BREAK = 1e-5  # makes the best play unique, so that the rivals' chances are well defined
+_NUDGE = 1e-9  # added to the payoff of a rival's win; too small to change the best play
 _PLACES = digits(CASINOS)
 
 
 class Solving(Evaluator):
-    """Values a throw's options in the last turn exactly, where the network errs most."""
+    """An evaluator that solves the game's last turn exactly, since the network errs most there."""
 
     def on_each_face(self, before: Positions, own: Ints, neutral: Ints) -> Singles:
         values = np.empty((len(own), CASINOS, 2, before.rules.seats), np.float32)
@@ -54,8 +54,8 @@ def _solved(before: Positions, own: Ints) -> Floats:
 def _merits(turns: Positions) -> Floats:
     """`[placement][seat][turn]`, from positions with none of the mover's dice placed.
 
-    Seat 0 has the mover's merit under its best play. Each rival has the same with that rival's win
-    worth a nudge more, so that the difference is its chance.
+    Seat 0 has the mover's expected merit under best play. A rival's entry is the same merit with
+    _NUDGE added for that rival's win, so the difference over _NUDGE is the rival's chance.
     """
     graph, rules, count = placements(DICE), turns.rules, len(turns.seat)
     ends = turns.take(np.tile(np.arange(count), len(graph.full)))
@@ -75,7 +75,7 @@ def _merits(turns: Positions) -> Floats:
 
 @cache
 def _numbers() -> Ints:
-    """A placement's number, by its dice as digits."""
+    """Maps a placement, encoded with a digit for each casino, to its `Placements.number`."""
     numbers = np.zeros((DICE + 1) ** CASINOS, np.int16)
     known = placements(DICE).number
     numbers[np.array(list(known)) @ _PLACES] = list(known.values())

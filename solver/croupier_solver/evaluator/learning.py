@@ -1,4 +1,4 @@
-"""The network's gradients, and the steps that follow them."""
+"""The network's gradients, and the optimiser that applies them."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from croupier_solver.evaluator.network import CHANCE, LEAD, Weights
 from croupier_solver.evaluator.positions import Positions
 
 _CASINO_WIDTH, _SUM_WIDTH, _BOARD_WIDTH, _LAST_WIDTH = 56, 48, 112, 56
-_LEAD_WEIGHT = 0.2  # of the leads' squared error, beside the chances' cross-entropy
+_LEAD_WEIGHT = 0.2  # the weight of the leads' squared error; the chances' cross-entropy has 1
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _STEPS_A_BASIS = 20
 
@@ -34,13 +34,13 @@ def random_weights(example: Positions, rng: np.random.Generator) -> Weights:
 
 
 def gradients(weights: Weights, after: Positions, targets: Singles) -> Weights:
-    """Of the mean loss, where `targets` are the values that the positions should have."""
+    """The gradients of the mean loss. `targets` are the values that the positions should have."""
     casinos, setting = network.read_casinos(after, after.codes), network.read_setting(after)
     inner, outer = network.casino_layers(weights, casinos, setting)
     board, paid = (np.einsum("pcx->px", each)[:, None] for each in (outer, casinos.paid))
     up = network.board_layers(weights, board, paid, setting)
 
-    # Each of these is the loss's gradient at the layer whose name it has.
+    # Each variable below is the loss's gradient at the layer that it is named after.
     logits = network.softmax(up.logits) - targets[:, None, CHANCE]
     leads = network.centred(logits * up.gain + _LEAD_WEIGHT * (up.leads - targets[:, None, LEAD]))
     gain = np.einsum("pvs,pvs->pv", logits, up.logits)[..., None]
@@ -72,7 +72,7 @@ def _flat(layer: Singles) -> Singles:
 
 
 class Soap:
-    """Steps one matrix by SOAP: Adam, in the eigenvectors of its gradients' rows and columns."""
+    """The SOAP optimiser for one matrix: Adam, in the eigenbases of its gradients' covariances."""
 
     def __init__(self, matrix: Singles) -> None:
         self._matrix, self._steps = matrix, 0

@@ -1,8 +1,8 @@
 """How much the dice gave each seat.
 
 A throw's luck is the seats' chances after the best move that it allows, less the exact mean of that
-over all the throws that could have come. Nothing that follows the throw enters into it, the move
-that was made included. So its mean is zero whatever the bots do, and however wrong the chances are.
+over all the throws that could have come. Luck depends on nothing after the throw, not even the move
+that was made. So its mean is zero whatever the bots do, and however wrong the chances are.
 """
 
 from collections.abc import Sequence
@@ -22,25 +22,25 @@ from croupier_solver.evaluator.search import evaluator
 _GAMES = 256  # replayed at once
 _THROWS = 2048  # valued at once
 
-# By whether the rules are "classic": waste a move, and the sureness that goes with it. Fitted to
-# how often seats won, in games of `master`, of `expert`, and of `blocker` against `greedy`.
+# Keyed by `rules.classic`: (money wasted per move, the exponent that `_sureness` gives for it).
+# Fitted to win rates in games of `master`, of `expert`, and of `blocker` against `greedy`.
 _SURENESS = {
     False: ((0.005, 0.015, 0.05, 0.1), (1.05, 0.76, 0.56, 0.45)),
     True: ((0.012, 0.04, 0.1), (1.03, 0.85, 0.75)),
 }
-_USUAL_WASTE, _USUAL_MOVES = 0.01, 3  # what is assumed before the first move, and its weight
+_USUAL_WASTE, _USUAL_MOVES = 0.01, 3  # the prior waste per move, and its weight in moves
 
 
 class Throws(NamedTuple):
-    """Each is `[row][real seat]`."""
+    """Winning chances and luck for each throw of a `Replay`, both as `[row][real seat]`."""
 
     chances: Floats
-    """Before the throw."""
+    """Each seat's chance of winning before the throw."""
     luck: Floats
 
 
 def game_luck(records: Sequence[GameRecord]) -> Floats:
-    """`[game][seat]`, in wins, for one or more games with the same rules."""
+    """Each seat's luck in wins, as `[game][seat]`, for one or more games with the same rules."""
     luck = np.zeros((len(records), len(records[0].seats)))
     for first in range(0, len(records), _GAMES):
         replay = Replay.of(records[first : first + _GAMES])
@@ -56,7 +56,7 @@ def throws(replay: Replay) -> Throws:
         rows = slice(first, first + _THROWS)
         before, dice = replay.before.sliced(rows), (replay.own[rows], replay.neutral[rows])
         options, out = judge.options(before), turned(replay.out[rows], before.seat)
-        # The referee plays for a seat that is out: neither its throws nor its moves count.
+        # The referee plays for a seat that forfeited, so that seat's throws and moves do not count.
         playing = ~out[:, :1]
         best, move = options.best(*dice)
         elsewhere = (before.after(*move).codes != after.codes[rows]).any(axis=1)
@@ -73,9 +73,9 @@ def throws(replay: Replay) -> Throws:
 
 
 def _sureness(rules: Rules, game: Ints, waste: Floats) -> Floats:
-    """A lead is less safe among careless seats, so chances are raised to this power.
+    """The power to which each row's chances are raised, as a lead is less safe in careless play.
 
-    It follows from the money that the game's moves before each row have wasted, in average cards.
+    The power depends on the money wasted per move earlier in the game, in average cards.
     """
     earlier, first = waste.cumsum() - waste, np.searchsorted(game, game)
     moves = np.arange(len(game)) - first
@@ -85,7 +85,7 @@ def _sureness(rules: Rules, game: Ints, waste: Floats) -> Floats:
 
 
 def without(chances: Floats, out: Bools) -> Floats:
-    """The chances once the seats that are out cannot win. If all are, nobody does."""
+    """Renormalises the chances so that `out` seats cannot win. If all are out, all get 0."""
     left = (chances + np.float32(1e-9)) * ~out
     shares: Floats = left / np.maximum(np.einsum("...s->...", left)[..., None], 1e-12)
     return shares

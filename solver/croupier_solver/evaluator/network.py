@@ -1,4 +1,4 @@
-"""A small network that values the position after a move, for the seat that made it.
+"""A small network that values the position after a move, for the seat that made the move.
 
 Two layers, shared by the six casinos, read one casino each. Their outputs are weighted by the
 casinos' prizes and summed, and two more layers read the sum. A move changes one casino, so the six
@@ -25,7 +25,7 @@ CHANCE, LEAD = 0, 1
 """A value is `[CHANCE or LEAD][seat]`: the chance of winning the game, and the money expected after
 this round, less the seats' mean."""
 
-_MOST_PRIZE = 3.0  # in average cards; an unusual deck's are held near what training saw
+_MOST_PRIZE = 3.0  # in average cards; clips an unusual deck's prizes to the range seen in training
 _MOST_LEAD = 8.0
 
 
@@ -56,16 +56,16 @@ def weights_file(rules: Rules) -> str:
 
 
 class Casinos(NamedTuple):
-    """What the first two layers read: `[position][casino]`."""
+    """The input of the two casino layers, as `[position][casino]`."""
 
     features: Singles
     prizes: Singles
     paid: Singles
-    """By seat, if the round ended now."""
+    """What the casino would pay each seat if the round ended now."""
 
 
 class Setting(NamedTuple):
-    """All of a position but its casinos."""
+    """The network's input from everything in a position except its casinos."""
 
     features: Singles
     money: Singles
@@ -87,7 +87,7 @@ def read_casinos(positions: Positions, codes: Ints) -> Casinos:
 
 
 def read_setting(positions: Positions) -> Setting:
-    """`positions` count their seats from the mover."""
+    """The seats in `positions` must be counted from the mover."""
     rules, own, left = positions.rules, positions.own, positions.rounds_left[:, None]
     card = average_card(rules)
     money = centred(positions.money / card)
@@ -114,7 +114,7 @@ def read_setting(positions: Positions) -> Setting:
 
 
 class Pass(NamedTuple):
-    """The upper layers' activity, `[position][variant]`, which training needs as well."""
+    """The board layers' activations, as `[position][variant]`. Training needs them all."""
 
     standing: Singles
     first: Singles
@@ -156,7 +156,7 @@ def softmax(logits: Singles) -> Singles:
 
 
 def centred(amounts: Floats) -> Singles:
-    """Less their mean over the seats. NumPy's own reductions are slow along so short an axis."""
+    """Subtracts the mean over the seats. NumPy's `mean` is slow along so short an axis."""
     less: Singles = amounts - np.einsum("...s->...", amounts)[..., None] / amounts.shape[-1]
     return less
 
@@ -171,7 +171,7 @@ def _times(inputs: Singles, matrix: Singles) -> Singles:
 
 
 def _rectified(sums: Singles) -> Singles:
-    """In place. NumPy compares with a whole array three times as fast as with one number."""
+    """ReLU, in place. NumPy compares with an array of zeros three times as fast as with 0."""
     return np.maximum(
         sums, _zeros(sums.size.bit_length())[: sums.size].reshape(sums.shape), out=sums
     )

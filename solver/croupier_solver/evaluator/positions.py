@@ -21,13 +21,13 @@ def average_card(rules: Rules) -> float:
 
 
 class Positions(NamedTuple):
-    """Before a throw, the mover is to make it. After a move, the mover is the seat that made it."""
+    """Seat 0 is the *mover*: before a throw the seat to throw, after a move the seat that moved."""
 
     rules: Rules
     seat: Ints
     """The mover's real seat."""
     codes: Ints
-    """`[position][casino - 1]`, as in `casino`."""
+    """`[position][casino - 1]`: the dice on each casino, as a code of the module `casino`."""
     cards: Ints
     """`[position][casino - 1][place]`: one for each colour, highest first, and then a zero."""
     own: Ints
@@ -37,13 +37,13 @@ class Positions(NamedTuple):
     cards_won: Ints
     starter: Ints
     rounds_left: Ints
-    """After this one, as far as the deck lasts."""
+    """How many rounds follow the current one, limited by the cards that are left."""
     next_card: Floats
     """The mean of the cards that have not been dealt."""
 
     @classmethod
     def of(cls, turns: Turns) -> Self:
-        """As they were before the throw."""
+        """The turns' positions as they were before the throw."""
         rules, round, neutral = turns.rules, turns.round, turns.neutral_held.astype(np.intp)
         cards = np.zeros((len(turns), CASINOS, rules.colours + 1), np.intp)
         prizes = turns.prizes[..., : rules.colours]
@@ -75,7 +75,7 @@ class Positions(NamedTuple):
 
     @property
     def dice_left(self) -> Ints:
-        """To be placed in this round, by all the seats."""
+        """How many dice all the seats together have yet to place in this round."""
         left: Ints = np.einsum("ps->p", self.held)
         return left
 
@@ -89,7 +89,7 @@ class Positions(NamedTuple):
         return type(self)(self.rules, *[column[rows] for column in columns])
 
     def turned(self, steps: Ints) -> Self:
-        """With the seat that is `steps` after the mover as the mover."""
+        """The same positions, with the seat `steps` after the mover as the new mover."""
         seats, digits = self.rules.seats, casino.digits(self.rules.seats + 1)
         neutral, by_seat = np.divmod(self.codes, digits[seats])
         later, earlier = np.divmod(by_seat, digits[steps, None])
@@ -104,7 +104,7 @@ class Positions(NamedTuple):
         )
 
     def spent(self, own: Ints, neutral: Ints, stop: Bools | bool = False) -> Self:
-        """With the hands as a move of so many dice leaves them. The board is as before."""
+        """The positions with the hands as a move of these dice leaves them, and the same board."""
         rules, owns, neutrals = self.rules, self.own.copy(), self.neutral.copy()
         owns[:, 0] -= own
         neutrals[:, 0] -= neutral
@@ -121,7 +121,7 @@ class Positions(NamedTuple):
         return added
 
     def after(self, casinos: Ints, own: Ints, neutral: Ints, stop: Bools | bool = False) -> Self:
-        """After one move in each position. `casinos` are the faces less 1."""
+        """The positions after one move in each. `casinos` are the faces less 1."""
         codes = self.codes.copy()
         codes[np.arange(len(codes)), casinos] += self.added(own, neutral)
         return self.spent(own, neutral, stop)._replace(codes=codes)
@@ -147,7 +147,7 @@ class Positions(NamedTuple):
 
 
 def turned(by_seat: NDArray[Any], steps: Ints) -> NDArray[Any]:
-    """`[position]...[seat]`, with each position's seats counted from `steps` later."""
+    """Rotates the last axis of `[position]...[seat]`, so that seat `steps[position]` is first."""
     seats = by_seat.shape[-1]
     order = (steps[:, None] + np.arange(seats)) % seats
     return np.take_along_axis(by_seat, order.reshape(-1, *[1] * (by_seat.ndim - 2), seats), -1)

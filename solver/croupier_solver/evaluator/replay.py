@@ -17,7 +17,7 @@ from croupier.wire import rules_from_proto
 from croupier_solver.chance import Ints
 from croupier_solver.evaluator.positions import Positions
 
-_FEW_GAMES = 16  # are replayed sooner one by one than side by side
+_FEW_GAMES = 16  # Fewer games than this are quicker to replay one by one than on arrays.
 
 
 class Replay(NamedTuple):
@@ -30,8 +30,8 @@ class Replay(NamedTuple):
     neutral: Ints
     moves: Moves
     out: Bools
-    """`[row][real seat]`: whether it had forfeited before the throw. A seat that fails at a move
-    has seen that move's throw, and is out from the next."""
+    """`[row][real seat]`: whether the seat had forfeited before the throw. A seat that faults at a
+    move has seen that move's throw, so it is out only from the next row."""
 
     @classmethod
     def of(cls, records: Sequence[GameRecord]) -> Self:
@@ -54,7 +54,7 @@ class Replay(NamedTuple):
         return cls(game, _positions(records, firsts, moves), rolls - neutral, neutral, moves, out)
 
     def after(self) -> Positions:
-        """After each move."""
+        """The position after each row's move."""
         face, count, stop = self.moves
         neutral = self.neutral[np.arange(len(face)), face - 1]
         return self.before.after(face - 1, count - neutral, neutral, stop)

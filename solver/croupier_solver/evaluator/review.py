@@ -18,7 +18,7 @@ from croupier_solver.evaluator.replay import Replay
 
 COSTLY = 0.02
 LUCKY = 0.05
-"""A move that loses this much chance, or a throw that moves it this far, is worth pointing out."""
+"""A move that loses COSTLY in winning chance, or a throw that shifts it by LUCKY, is notable."""
 
 
 class Choice(NamedTuple):
@@ -29,7 +29,7 @@ class Choice(NamedTuple):
     best: Move
     loss: float
     doubt: float
-    """How far the network alone, with no search, puts the loss from `loss`."""
+    """The gap between `loss` and the network's estimate of that loss without search."""
 
 
 class Moment(NamedTuple):
@@ -46,8 +46,8 @@ class Moment(NamedTuple):
 
 
 def decisions(record: GameRecord, seat: int) -> Iterator[tuple[int, Turn, Move]]:
-    """The seat's moves with their numbers, less those with no alternative and those made for it
-    after a forfeit.
+    """The seat's real choices, as (move number, turn, move). Skips a move that had no alternative,
+    or that the referee made after a forfeit.
     """
     moves = zip(positions(record), forced_moves(record), strict=True)
     for number, ((turn, move), forced) in enumerate(moves, 1):
@@ -63,7 +63,7 @@ def choices(record: GameRecord, seat: int) -> Iterator[Choice]:
             adviser, out = Adviser(partial(_own_chance, np.isin(range(seats), gone))), gone
         searched, glanced = adviser.searched(turn), adviser.glanced(turn)
         made = turn.legal.index(played)
-        # A stop that only seems best is the network's error more often than not.
+        # Stops are not candidates: one that seems best is usually the network's error.
         rivals = [made, *(at for at, move in enumerate(turn.legal) if not move.stop)]
         best = rivals[int(searched[rivals].argmax())]
         loss, rough = (float(each[rivals].max() - each[made]) for each in (searched, glanced))

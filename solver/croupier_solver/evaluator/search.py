@@ -1,4 +1,4 @@
-"""Values of moves and throws: the network's, with exact means over the dice."""
+"""Values moves with the network, and throws by exact means over the dice."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,15 +15,15 @@ from croupier_solver.evaluator.network import CHANCE, LEAD, Weights
 from croupier_solver.evaluator.positions import Positions, average_card, turned
 from croupier_solver.evaluator.throws import rank_chances
 
-LEAD_BONUS = 0.002  # a card's worth, so that money decides once a game is as good as over
+LEAD_BONUS = 0.002  # the merit of a one-card lead, so that money counts in a decided game
 _MOST_VALUED = {STANDARD: 4, CLASSIC: 5, SINGLE_THROW: DICE}
-"""Of a seat's own dice in one move. More seldom show, and are valued as so many, to save time."""
-_EXACT_DICE = 2  # a third would nearly double the cost of a game's luck
-_ROWS = 192  # worked on at once, so that they stay in the CPU's cache
+"""The most own dice in a move that are valued. Larger moves are rare, and count as this many."""
+_EXACT_DICE = 2  # the game's last dice to search exactly; 3 would nearly double luck's cost
+_ROWS = 192  # positions in one block, sized to fit the CPU's cache
 
 
 def merit(values: Singles) -> Singles:
-    """What the mover makes as large as it can."""
+    """The score that the mover maximises: its chance of winning, plus a little for its lead."""
     return values[..., CHANCE, 0] + np.float32(LEAD_BONUS) * values[..., LEAD, 0]
 
 
@@ -35,7 +35,7 @@ class Options(NamedTuple):
     moves: Ints
     """`[position][rank]`: indices into a position's part of `ranks`."""
     ranks: Ints
-    """`[position][own shown][neutral shown][face - 1]`: that face's best move."""
+    """`[position][own shown][neutral shown][face - 1]`: the rank of that face's best move."""
     chances: Floats
     """`[position][rank]`: how often that move is the best that the throw allows."""
 
@@ -45,7 +45,7 @@ class Options(NamedTuple):
         return means.reshape(-1, *self.values.shape[2:])
 
     def best(self, own: Ints, neutral: Ints) -> tuple[Singles, tuple[Ints, Ints, Ints]]:
-        """For one throw in each position: the best move's value, and the move as for `after`."""
+        """For one throw in each position: the best value, and its move for `Positions.after`."""
         rows = np.arange(len(own))
         rank = self.ranks[rows[:, None], own, neutral, np.arange(CASINOS)].max(axis=1)
         owns, neutrals, casinos = np.unravel_index(self.moves[rows, rank], self.ranks.shape[1:])
@@ -57,7 +57,7 @@ class Evaluator:
         self.weights = weights
 
     def options(self, before: Positions) -> Options:
-        """For positions before a throw."""
+        """Ranks every move that the next throw might allow, for positions before a throw."""
         own, neutral = before.own[:, 0], before.neutral[:, 0]
         owns, neutrals = np.ogrid[: own.max() + 1, : neutral.max() + 1]
         possible = (owns <= own[:, None, None]) & (neutrals <= neutral[:, None, None])
@@ -87,7 +87,7 @@ class Evaluator:
         return Options(values, moves, ranks, chances)
 
     def values(self, after: Positions) -> Singles:
-        """For positions after a move."""
+        """`[position][CHANCE or LEAD][seat]`: the values of positions after a move."""
         casinos, setting = network.read_casinos(after, after.codes), network.read_setting(after)
         board = network.casino_layers(self.weights, casinos, setting)[1].sum(1, keepdims=True)
         paid = casinos.paid.sum(1, keepdims=True)
@@ -115,7 +115,7 @@ class Evaluator:
         return values
 
     def on_each_face(self, before: Positions, own: Ints, neutral: Ints) -> Singles:
-        """`[position][face - 1]`: the value of placing so many dice there."""
+        """`[position][face - 1]`: the value of placing `own` and `neutral` dice on that casino."""
         spent, added = before.spent(own, neutral), before.added(own, neutral)
         values = np.empty((len(own), CASINOS, 2, before.rules.seats), np.float32)
         if (ending := is_ending(spent)).any():
@@ -140,12 +140,12 @@ class Evaluator:
 
 @lru_cache(maxsize=2)
 def evaluator(rules: Rules) -> Evaluator:
-    """With the shipped weights."""
+    """The evaluator for these rules, with the weights that ship with Croupier."""
     return Evaluator(Weights.load(rules))
 
 
 def _each_replaced(old: Singles, new: Singles) -> Singles:
-    """`[position][casino]`: the sum of `old` over the casinos, with that one's from `new`."""
+    """`[position][c]`: the sum of `old` over the casinos, with casino c taken from `new`."""
     new -= old
     new += np.einsum("pcx->px", old)[:, None]
     return new
@@ -156,8 +156,8 @@ def _values(result: network.Pass) -> Singles:
 
 
 def is_ending(after: Positions) -> Bools:
-    """Whether the rest is worked out exactly: a game's last dice decide it in steps that the
-    network would blur.
+    """Whether so few dice are left in the game that the rest is searched exactly. The last dice
+    change the chances in sharp steps, which the network would blur.
     """
     ending: Bools = (after.rounds_left == 0) & (after.dice_left <= _EXACT_DICE)
     return ending

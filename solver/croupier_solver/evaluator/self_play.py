@@ -1,4 +1,4 @@
-"""Games of the evaluator against itself, and the values that they teach."""
+"""Plays the evaluator against itself, to make positions and target values for training."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -32,9 +32,9 @@ class _Step(NamedTuple):
     after: Positions
     expected: Singles
     value: Singles
-    """Of the best move. Like `expected`, by real seat."""
+    """The best move's value. This and `expected` are indexed by real seat."""
     best: NDArray[np.bool_]
-    """Whether that move was made."""
+    """Whether the best move was made, and not a random one."""
 
 
 def whole_games(judge: Evaluator, rules: Rules, games: int, rng: np.random.Generator) -> Lessons:
@@ -42,7 +42,7 @@ def whole_games(judge: Evaluator, rules: Rules, games: int, rng: np.random.Gener
 
 
 def last_rounds(judge: Evaluator, seen: Positions, games: int, rng: np.random.Generator) -> Lessons:
-    """With new cards, and the money of last rounds in `seen`. The network errs most there."""
+    """Plays extra last rounds, where the network errs most, with money sampled from `seen`."""
     some = seen.take(rng.choice(np.flatnonzero(seen.rounds_left == 0), games))
     states = _started(replace(seen.rules, rounds=1), games, rng)
     states.money[:] = turned(some.money, some.starter)
@@ -57,7 +57,7 @@ def _started(rules: Rules, games: int, rng: np.random.Generator) -> States:
 
 
 def _lessons(evaluator: Evaluator, states: States, rng: np.random.Generator) -> Lessons:
-    """A target is the exact mean over the next throw, so it has none of that throw's luck."""
+    """Plays the games out. Targets are exact means over the next throw, so free of its luck."""
     rules, games, steps = states.rules, len(states.over), _play(evaluator, states, rng)
     exact, traced = np.zeros((2, games, 2, rules.seats), np.float32)
     afters, targets, error = [], [], 0.0

@@ -22,7 +22,7 @@ class _Halves(NamedTuple):
 
     own: Ints  # [face][half]
     neutral: Ints
-    splits: Ints  # numbers the halves' totals; a throw's two halves have opposite numbers
+    splits: Ints  # an index for the half's dice totals; a throw's two halves have mirrored indexes
     weights: Floats
 
 

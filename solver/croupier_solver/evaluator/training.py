@@ -1,6 +1,6 @@
 """Trains the weights by self-play: `python -m croupier_solver.evaluator.training [FILE...]`.
 
-Each file has a seed and a number of games of its own, so any of them can be made again alone.
+Each weights file has its own seed and number of games, so any file can be retrained alone.
 """
 
 import argparse
@@ -33,7 +33,7 @@ GENERATIONS = {
     **{Rules(STANDARD, seats, pass_leftovers=True): 40 for seats in range(2, 6)},
     **{Rules(CLASSIC, seats, neutral_dice=True): 10 for seats in range(2, 5)},
 }
-"""How many generations each set of rules is trained for. The most played get the most."""
+"""How many generations each set of rules is trained for. The most played rules get the most."""
 
 _GAMES = 100  # in each generation
 _LAST_ROUNDS = 3  # extra last rounds, played for each whole game
@@ -87,7 +87,7 @@ def main() -> None:
         parser.error(f"no such file: {min(unknown)}. They are {', '.join(by_file)}")
     options.into.mkdir(parents=True, exist_ok=True)
     chosen = [by_file[file] for file in options.files or by_file]
-    chosen.sort(key=GENERATIONS.__getitem__, reverse=True)  # so that the cores finish together
+    chosen.sort(key=GENERATIONS.__getitem__, reverse=True)  # longest first, to balance the cores
     with ProcessPoolExecutor() as pool:
         list(pool.map(partial(_make, options.into), chosen))
 

@@ -1,4 +1,4 @@
-"""`Policy` for many turns at once. It makes exactly the same moves, which a test checks."""
+"""The array form of `Policy`. A test checks that both make exactly the same moves."""
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def choose_many(policy: Policy, turns: Turns) -> Ints:
 
 
 def _worth(rules: Rules, spite: float, dice: Ints, cards: Ints, seat: Ints) -> Floats:
-    """`dice` is `[colour, candidate]`, and `cards` is `[candidate, card]`."""
+    """The array form of `Policy._worth`, for `dice[colour, candidate]`, `cards[candidate, k]`."""
     claims = ((dice == dice[:, None]).sum(axis=0) == 1) & (dice > 0)
     ahead = (dice[:, None] > dice) & (claims[:, None] if rules.classic else True)
     rank, candidates = ahead.sum(axis=0), np.arange(len(seat))

@@ -3,7 +3,7 @@
 import os
 from random import Random
 
-if __name__ == "__main__":  # before NumPy loads: a bot is charged for the time of every thread
+if __name__ == "__main__":  # Set before NumPy loads: a bot is charged for every thread's time.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from croupier import State

@@ -9,7 +9,7 @@ from croupier.throws import FACES
 
 Counts = tuple[int, ...]
 Rated = tuple[float, int, int, Move]
-"""A move's score, two tie-breaks, and the move: the greatest is the best."""
+"""A move's score, two tie-breaks, and the move. The greatest tuple is the best move."""
 
 
 def payouts(dice: Counts, cards: Counts, classic: bool) -> list[int]:
@@ -23,8 +23,8 @@ def payouts(dice: Counts, cards: Counts, classic: bool) -> list[int]:
 class Policy:
     """Scores a move by what it changes at its casino, as if no more dice were to come.
 
-    A dollar taken from a rival counts as `spite` dollars won. It never stops: more dice on the
-    board cannot lose a casino, and they win tied games.
+    A dollar taken from a rival counts as `spite` dollars won. The policy never stops: more dice on
+    the board cannot lose a casino, and they win tied games.
     """
 
     def __init__(self, rules: Rules, spite: float) -> None:
@@ -71,11 +71,11 @@ class Policy:
 
 @lru_cache(maxsize=4)
 def selfish(rules: Rules) -> Policy:
-    """Counts only its own money."""
+    """The policy that counts only the mover's own money."""
     return Policy(rules, spite=0)
 
 
 @lru_cache(maxsize=4)
 def spiteful(rules: Rules) -> Policy:
-    """Counts its lead over the average rival."""
+    """The policy that counts the mover's lead over the average rival."""
     return Policy(rules, spite=1 / (rules.seats - 1))

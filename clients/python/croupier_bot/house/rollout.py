@@ -8,7 +8,7 @@ from croupier_bot.house.policy import spiteful
 
 class Rollout(Bot):
     playouts = 12
-    """For each candidate move."""
+    """How many times the round is played out for each candidate move."""
     candidates = 3
 
     def act(self, turn: Turn) -> Move:

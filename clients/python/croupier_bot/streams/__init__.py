@@ -15,9 +15,9 @@ class Stream(Protocol):
     """Whether the bot was started by its author, and not by Croupier."""
 
     def send(self, message: bytes) -> None:
-        """Does nothing if the stream has ended: `receive` says why."""
+        """Sends a message. Does nothing if the stream has ended: `receive` reports why."""
 
     def receive(self) -> bytes | None:
-        """None once the stream has ended well. Raises StreamError if it has ended badly."""
+        """The next message, or None after a clean end. Raises StreamError if the stream failed."""
 
     def close(self) -> None: ...

@@ -1,7 +1,7 @@
 """The play stream of a bot that Croupier has started, over a unix socket.
 
-It runs on the calling thread. With grpcio, which passes each message between threads of its own,
-a message took the bot about half as much CPU time again.
+The stream runs on the calling thread. grpcio passes each message between threads of its own, which
+cost a bot about 50% more CPU time for each message.
 """
 
 import socket
@@ -17,7 +17,7 @@ from croupier_bot.streams import StreamError
 
 _STREAM = 1  # the id of a connection's first stream
 _PREFIX = 5  # bytes before each message: one for compression, and four for the length
-_WINDOW, _FRAME = 1 << 30, 1 << 20  # wide, so that the referee never waits to send a batch
+_WINDOW, _FRAME = 1 << 30, 1 << 20  # large, so that the referee never waits to send a batch
 _ENDINGS = events.StreamEnded, events.StreamReset, events.ConnectionTerminated
 _REQUEST = [
     (":method", "POST"),
@@ -98,7 +98,7 @@ class LocalStream:
         if (status := self._headers.get(b"grpc-status")) is None:
             raise StreamError("UNAVAILABLE", "the referee has closed the connection")
         if number := int(status):
-            # These are slow to load, and needed only to word a failure.
+            # Imported late: they are slow to load, and needed only for an error's message.
             from urllib.parse import unquote
 
             from grpc import StatusCode

@@ -1,4 +1,4 @@
-"""The play stream of a remote bot. grpcio's threads keep the connection alive while it thinks."""
+"""The play stream of a remote bot. grpcio's threads keep it alive while the bot thinks."""
 
 import os
 import sys

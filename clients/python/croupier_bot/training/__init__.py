@@ -1,7 +1,7 @@
 """Train a policy in PettingZoo or Gymnasium, and play it in tournaments with the same encoding.
 
 The names listed here are the public API; the modules behind them are internal. The two
-environments need the `training` extra: the others need only NumPy.
+environments need the `training` extra. The other functions need only NumPy.
 """
 
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def vector_env(
     opponent: Mix | None = None,
     autoreset_mode: "AutoresetMode | str" = "NextStep",
 ) -> "VectorEnvironment":
-    """A Gymnasium vector environment of that many games, with what `env` shows and pays.
+    """A Gymnasium vector environment of `num_envs` games, with `env`'s observations and rewards.
 
     The agent plays every seat, or only one if `opponent` moves for the others.
     """

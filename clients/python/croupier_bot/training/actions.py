@@ -52,7 +52,7 @@ def action_of(turn: Turn, move: Move) -> int: ...
 @overload
 def action_of(turn: Turns, move: ArrayLike) -> Ints: ...
 def action_of(turn: Turn | Turns, move: Any) -> Any:
-    """The action that makes a legal move, or for `Turns` one for each row of moves."""
+    """The action number of a legal move. For `Turns`, an action for each row of moves."""
     if isinstance(turn, Turns):
         return number(turn.rules, as_moves(move, len(turn)))
     if move not in turn.legal:
@@ -65,9 +65,9 @@ def move_of(turn: Turn, action: SupportsIndex) -> Move: ...
 @overload
 def move_of(turn: Turns, action: ArrayLike) -> Ints: ...
 def move_of(turn: Turn | Turns, action: Any) -> Move | Ints:
-    """The move that an action makes. One that the mask forbids is an `IllegalMoveError`.
+    """The move that an action stands for. An action the mask forbids raises `IllegalMoveError`.
 
-    For `Turns` it gives a row for each action, and whoever plays them finds the illegal ones.
+    For `Turns`, returns a row for each action, and does not check that the moves are legal.
     """
     if isinstance(turn, Turns):
         return np.column_stack(moves_of(turn.rules, rolls_of(turn.roll), action))

@@ -1,4 +1,4 @@
-"""The rules behind PettingZoo's agent-environment cycle."""
+"""Las Vegas as a PettingZoo agent-environment cycle (AEC) environment."""
 
 from collections.abc import Sequence
 from operator import index
@@ -52,7 +52,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         self._game: State | None = None
         self._opponent = None if opponent is None else Opponents(opponent, rules, 1)
         self._paid: tuple[int, ...] = ()  # each seat's money that has been rewarded
-        self._games = 0  # those that have been started since the last seed
+        self._games = 0  # games started since the last seed was given
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -61,12 +61,12 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Starts a game. A seed fixes this game's chance, and that of the games after it."""
+        """Starts a game. A seed fixes the cards and dice of this game and of later ones."""
         if seed is not None:
             self._rng.seed(index(seed))
             self._games = 0
         self._start()
-        while self._state.over:  # opponents can use up a shared pool of dice
+        while self._state.over:  # Opponents can use up a shared pool before the agent ever moves.
             self._start()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -123,7 +123,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         self._move_on()
 
     def _move_on(self) -> None:
-        """Until an agent is to move, or the game is over."""
+        """Throws, and plays the opponents' moves, until an agent is to move or the game is over."""
         state = self._state
         while not state.over:
             state.throw_random(self._rng)
@@ -145,7 +145,7 @@ class Environment(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
             self.render()
 
     def _rewards(self) -> list[float]:
-        """By seat, for what has happened since the last rewards."""
+        """Each seat's reward for what has happened since the previous call."""
         state, seats = self._state, self.rules.seats
         if self._reward == "win":
             winners = state.outcome().winners if state.over else ()

@@ -26,9 +26,9 @@ _TYPES = {
 
 
 def rules_of(game: Game) -> Rules:
-    """With None, those of the bot.toml beside the running script or in the current folder.
+    """Resolves `game` to rules. None means the bot.toml beside the script or in the current folder.
 
-    Unless it is given Rules, it says on stderr which rules it chose, and where it found them.
+    Unless `game` is a Rules, prints on stderr which rules were chosen and where they came from.
     """
     if isinstance(game, Rules):
         return game
@@ -51,7 +51,10 @@ def _is_path(text: str) -> bool:
 
 
 def _rules_in(file: Path) -> Rules | None:
-    """A bot.toml has its game in a table, and a tournament or competition file at the top."""
+    """Reads the rules from a bot.toml's [game] table, or from the top level of any other file.
+
+    Returns None for a bot.toml that names no game.
+    """
     keys = read_toml(file)
     try:
         if not keys:

@@ -47,9 +47,9 @@ class _BotForEachGame:
 
 
 class _SolverWithMemory(Solver):
-    """Keeps what is slow to solve in the user's cache, since every run meets the same layouts.
+    """Caches opening payoffs on disk, since every training run meets the same layouts of prizes.
 
-    Only the usual deck's 3,253 layouts are kept, which take 34 MB.
+    Only layouts of the usual deck's amounts are cached. That deck's 3,253 layouts take 34 MB.
     """
 
     def opening_payoffs(self, prizes: tuple[int, ...]) -> Floats:
@@ -94,7 +94,7 @@ def house_policy(name: str, rules: Rules, size: int) -> Policy:
 def _at_random(turns: Turns) -> Ints:
     """Every legal move is equally likely.
 
-    The chance follows from the games' seeds and from how far they are, which no two calls share.
+    The generator is seeded from the games' seeds and progress, so no two calls share a seed.
     """
     progress = turns.seed, turns.round, turns.board.sum(axis=(1, 2))
     rng = np.random.default_rng(int.from_bytes(sha256(np.stack(progress).tobytes()).digest()))

@@ -36,7 +36,7 @@ def seen_from(seat: int, position: Turn | State) -> Observation:
 
 
 def each_seen_from(seats: Ints, turns: Turns) -> Observation:
-    """As `seen_from`, where each seat is the one to move, or its game is over."""
+    """The array form of `seen_from`. Each seat must be the one to move, unless its game is over."""
     parts = _parts(seats, turns)
     features = np.empty((len(turns), sum(part.shape[1] for part, _ in parts)), np.float32)
     first = 0
@@ -46,7 +46,7 @@ def each_seen_from(seats: Ints, turns: Turns) -> Observation:
 
 
 def _parts(observers: Ints, turns: Turns) -> list[tuple[NDArray[Any], Any]]:
-    """The parts of `_features`, each with what it is divided by."""
+    """The array form of `_features`: its parts in order, each paired with its divisor."""
     rules, size, kinds = turns.rules, len(turns), kinds_of(turns.rules)
     seats = (observers[:, None] + np.arange(rules.seats)) % rules.seats
     colours = np.column_stack([seats, *[np.full(size, rules.seats)] * rules.neutral_dice])
@@ -75,7 +75,7 @@ def _parts(observers: Ints, turns: Turns) -> list[tuple[NDArray[Any], Any]]:
 
 
 def _features(seat: int, position: Turn | State) -> list[float]:
-    """Numbers from 0 to 1, as docs/training.md lists them."""
+    """The observation vector: numbers from 0 to 1, in the order that docs/training.md lists."""
     rules = position.rules
     seats = [(seat + step) % rules.seats for step in range(rules.seats)]
     colours = seats + [rules.seats] * rules.neutral_dice

@@ -27,7 +27,7 @@ class Opponents:
         self._seeds = np.zeros((size, rules.seats), np.int64)
         self._seeded = any(isinstance(each, str) for each in opponents)
         self.seated = np.zeros((size, rules.seats), np.int64)
-        """`[slot, seat]`: which of the mix has that seat, unless the agent does."""
+        """`[slot, seat]`: the index in the mix of the seat's opponent. Unused for the agent."""
 
     @property
     def mixed(self) -> bool:

@@ -1,4 +1,4 @@
-"""What the two environments share."""
+"""The reward names and the observation space, which both training environments share."""
 
 from typing import Any
 

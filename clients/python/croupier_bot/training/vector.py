@@ -1,4 +1,4 @@
-"""The rules behind Gymnasium's vector interface."""
+"""Las Vegas as a Gymnasium vector environment."""
 
 from operator import index
 from typing import Any
@@ -24,9 +24,9 @@ Info = dict[str, Any]
 
 
 class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
-    """A step is one move in each game: of whichever seat is to move, or with an `opponent` of one.
+    """A step is one move by the agent in each game. Without an `opponent` it plays every seat.
 
-    The agent's seat then moves on by one from game to game.
+    With an `opponent` the agent has one seat, which moves on by one from game to game.
     """
 
     def __init__(
@@ -52,7 +52,7 @@ class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self._opponent = None if opponent is None else Opponents(opponent, rules, num_envs)
         self._states = States(rules, num_envs)
         self._every = np.arange(num_envs)
-        self._games = self._every - num_envs  # a number for each, which is never used again
+        self._games = self._every - num_envs  # each slot's game number, which is never reused
         self._paid = np.zeros((num_envs, rules.seats), np.int64)  # money that has been rewarded
 
     def reset(
@@ -60,7 +60,7 @@ class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     ) -> tuple[Observation, Info]:
         """Starts every game afresh, or those of `options["reset_mask"]`.
 
-        A seed fixes their chance, and that of the games after them.
+        A seed fixes the cards and dice of these games and of later ones.
         """
         slots = self._every
         if options and "reset_mask" in options:
@@ -129,10 +129,10 @@ class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
                 self._opponent.start(slots, self.np_random)
             self._states.start_random(slots, self.np_random)
             self._move_on(slots)
-            slots = slots[self._states.over[slots]]  # opponents can use up a shared pool of dice
+            slots = slots[self._states.over[slots]]  # Redeal if the agent never got to move.
 
     def _move_on(self, slots: Ints) -> None:
-        """Until the agent is to move, or the game is over."""
+        """Throws, and plays the opponents' moves, until the agent is to move or the game ends."""
         states = self._states
         while True:
             slots = slots[~states.over[slots]]
@@ -144,7 +144,7 @@ class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             states.apply(slots, ask(self._opponent, states, slots, self._games[slots]))
 
     def _rewards(self, over: Ints) -> Floats:
-        """As `[game, seat]`."""
+        """This step's rewards, as `[game, seat]`. `over` has the slots whose game just ended."""
         states, seats = self._states, self.rules.seats
         if self._reward == "win":
             shares, (_, won) = np.zeros((self.num_envs, seats)), states.outcome(over)
@@ -174,6 +174,6 @@ class VectorEnvironment(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         return self._with_masks({"seat": self._agents()})
 
     def _with_masks(self, info: Info, games: Bools | None = None) -> Info:
-        """Gymnasium says under `_key` which games have a `key`."""
+        """Adds Gymnasium's masks: for each `key`, `_key` says which games have a value for it."""
         games = np.ones(self.num_envs, np.bool_) if games is None else games
         return info | {f"_{key}": games.copy() for key in info}

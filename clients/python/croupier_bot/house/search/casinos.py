@@ -1,4 +1,4 @@
-"""Works out beforehand whom a casino pays, for every way in which its dice can lie."""
+"""Precomputes whom a casino pays, for every combination of dice on it."""
 
 from functools import lru_cache
 from itertools import product
@@ -14,11 +14,11 @@ from croupier_solver.chance import Floats, Ints
 
 _COUNTS = DICE + 1
 _NOBODY = -1
-_CARDS_FORESEEN = 2  # a casino's further cards are rare and small
+_CARDS_FORESEEN = 2  # Prospects ignore a casino's further cards, which are rare and small.
 
 
 class CasinoLookup:
-    """A casino's *code* is a number with one digit for each colour's dice."""
+    """Tables indexed by a casino's *code*: a number with one digit for each colour's dice."""
 
     def __init__(self, rules: Rules) -> None:
         colours = rules.colours
@@ -34,7 +34,7 @@ class CasinoLookup:
         rival's, if every colour has yet to scatter `held` dice over the casinos."""
 
     def _prospects(self, rules: Rules, seat: int) -> NDArray[np.float32]:
-        shares = np.zeros(rules.colours + 1)  # _NOBODY indexes the last
+        shares = np.zeros(rules.colours + 1)  # The extra last item is what _NOBODY (-1) indexes.
         shares[: rules.seats] = -1 / (rules.seats - 1)
         shares[seat] = 1
         now = shares[self.takers[:_CARDS_FORESEEN]]

@@ -14,7 +14,7 @@ from croupier_bot.house.search.outlook import average_card, outlook
 from croupier_solver.chance import Floats, Ints
 
 _MOST_PLAYOUTS = 512  # for each legal move
-_MOST_DICE = 36_000  # that all of a decision's playouts place: this bounds its work
+_MOST_DICE = 36_000  # limits the dice placed by all of a move's playouts, and so the work
 
 # A throw is packed into one number, four bits for each face's count.
 _SHIFTS = 4 * np.arange(CASINOS)[:, None]
@@ -64,7 +64,7 @@ class RoundPlayouts:
         return np.repeat(values[:, None], self._boards.size, axis=1)
 
     def _pass_turn(self) -> bool:
-        """Whether the round goes on, on any board. A seat without dice places none."""
+        """Passes the turn on, even to a seat without dice. Returns whether any dice are left."""
         seat, self._seat = self._seat, (self._seat + 1) % self._rules.seats
         if self._rules.shared_pool:
             self._own[self._seat] = 0 if self._seat == self._starter else self._own[seat]
@@ -82,7 +82,7 @@ class RoundPlayouts:
         if rules.neutral_dice:
             neutral = self._throw(self._neutral[seat], rng)
             shown, after = own + neutral, after + neutral * lookup.digits[-1]
-        # A die that is kept is worth something in "classic". From a shared pool it goes to a rival.
+        # Placing a die has a cost in "classic". With a shared pool it denies a rival that die.
         price = average_card(rules) * (-0.1 if rules.shared_pool else 1 / (rules.seats - 1))
         scores = shown.astype(np.float32) * np.float32(-price)
         for prospects, cards in zip(lookup.prospects[seat], self._cards, strict=False):

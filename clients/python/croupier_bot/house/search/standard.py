@@ -8,17 +8,17 @@ from croupier_bot.house.search.outlook import outlook
 from croupier_solver.chance import Floats, Ints
 from croupier_solver.strategy import Strategy, placements
 
-# The model of a later seat. All but the last were fitted by maximum likelihood to 900 games of
-# `expert`, `blocker` and `greedy` at 3 to 5 seats.
-_PRIZE_POWER = 0.75  # how strongly it prefers a bigger card
-_RESISTANCE = 0.95  # each die on top of a casino divides that casino's appeal by e to this power
-_EFFORT = 11.5  # scales the rates: a rate times the dice that it takes, summed over the casinos
+# The model of a seat that moves later in the round. All but _DOUBT were fitted by maximum
+# likelihood to 900 games of `expert`, `blocker` and `greedy` at 3 to 5 seats.
+_PRIZE_POWER = 0.75  # how strongly a later seat prefers a bigger card
+_RESISTANCE = 0.95  # a casino's appeal is multiplied by exp(-_RESISTANCE * its highest count)
+_EFFORT = 11.5  # the sum over the casinos of the challenge rate times the dice needed to lead
 _TIED = 0.22  # the share of challenged casinos that end in a tie
-_DOUBT = 0.25  # what it leaves uncertain, in rounds
+_DOUBT = 0.25  # the uncertainty that each later seat adds, in rounds
 
 
 def turn_strategy(turn: Turn) -> Strategy:
-    """The strategy for the seat to move. It serves for the rest of that seat's turn."""
+    """The strategy for the seat to move, valid for the rest of that seat's turn."""
     rules, seat = turn.rules, turn.seat
     board = np.array(turn.board)
     dice = turn.held[seat] + int(board[:, seat].sum())
@@ -47,7 +47,8 @@ def turn_strategy(turn: Turn) -> Strategy:
 def _challenges(top: Ints, prizes: Floats) -> Floats:
     """The rate at which one later seat reaches each casino's `top` count: `[ending][casino - 1]`.
 
-    It shares its dice out by appeal, so a casino is safer while others are easier or richer.
+    The seat is assumed to share its dice out by appeal, so a casino is safer while others are
+    easier or richer.
     """
     appeal = (prizes / prizes.max()) ** _PRIZE_POWER * np.exp(-_RESISTANCE * top) + 1e-9
     rates: Floats = appeal * _EFFORT / (appeal * (top + 1)).sum(axis=1, keepdims=True)
