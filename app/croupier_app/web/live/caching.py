@@ -85,15 +85,18 @@ class Cache(Generic[T]):
         self._taking: asyncio.Task[T] | None = None
 
     async def current(self) -> T:
-        latest = self._latest if self._of_state == self._state() else None
+        state = self._state()
+        latest = self._latest if self._of_state == state else None
         late = time.monotonic() - self._fresh_until
         if latest is not None and (late < 0 or self._of_results == self._results()):
             return latest
-        if self._taking is None or self._taking.done():
-            self._taking = asyncio.create_task(self._renew())
+        under_way = self._taking if self._taking and not self._taking.done() else None
+        self._taking = under_way or asyncio.create_task(self._renew())
         if latest is not None and late < max(self._stale_seconds, 10 * self._took):
             return latest
-        return await asyncio.shield(self._taking)
+        made = await asyncio.shield(self._taking)
+        # A renewal that was already under way may have begun before the state changed.
+        return await self.current() if under_way and self._of_state != state else made
 
     async def _renew(self) -> T:
         results, state = self._results(), self._state()
