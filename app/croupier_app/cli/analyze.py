@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from croupier_app.cli.hints import db_flag
 from croupier_app.cli.options import DEFAULT_DB, Db, Format, TournamentName, one_of
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def analyze(
     if format is Format.JSON:
         print_json(chosen.to_json() | found.to_json())
     else:
-        print_review(chosen, found)
+        print_review(chosen, found, db_flag(db))
 
 
 def chosen_games(

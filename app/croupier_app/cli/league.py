@@ -6,6 +6,7 @@ import typer
 
 from croupier.errors import InputError
 from croupier_app.cli import game_options
+from croupier_app.cli.hints import db_flag
 from croupier_app.cli.options import DEFAULT_DB, Cluster, Db, Workers, stoppable, with_flags
 
 
@@ -58,4 +59,4 @@ def league(
         with pool_of(workers, cluster=cluster) as pool, ProgressBar() as bar:
             tournament = run(plan, store, pool, bar, fresh=fresh)
         show_standings(store, found := standings(store, tournament))
-        show_faults(store, found)
+        show_faults(store, found, db_flag(db))

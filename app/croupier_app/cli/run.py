@@ -1,7 +1,5 @@
 """`croupier run`: play a tournament, or go on with one."""
 
-import re
-import shlex
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.text import printable
+from croupier_app.cli.hints import command_line, db_flag
 from croupier_app.cli.options import (
     DEFAULT_DB,
     Cluster,
@@ -52,7 +50,7 @@ def run(
     insecure: Insecure = False,
 ) -> None:
     """Play a tournament, or go on with one, and show the standings."""
-    again = shlex.join(["croupier", *(_shown(w) for w in sys.argv[1:] if w != "--fresh")])
+    again = command_line(["croupier", *(word for word in sys.argv[1:] if word != "--fresh")])
     with stoppable(f"Finished deals are stored. To go on: {again}"):
         from croupier_tournaments.api.running import plan_of, pool_of, run_tournament
 
@@ -79,12 +77,7 @@ def run(
 
         with Store.open(db) as store:
             show_standings(store, standings_of(results))
-            show_faults(store, standings_of(results))
-
-
-def _shown(word: str) -> str:
-    """A command-line argument for printing, with the password of ://USER:PASSWORD@ hidden."""
-    return printable(re.sub(r"(://[^:/@]*:).*@", r"\1PASSWORD@", word))
+            show_faults(store, standings_of(results), db_flag(db))
 
 
 def _show_estimate(plan: "Plan", db: str | None, pool: "Pool") -> None:

@@ -12,7 +12,7 @@ from croupier_tournaments.results.intervals import CONFIDENCE
 HABITS_SHOWN = 4
 
 
-def print_review(chosen: Selection, found: Analysis) -> None:
+def print_review(chosen: Selection, found: Analysis, db_flag: str) -> None:
     games = counted(found.games, "game")
     if found.games < chosen.stored:
         games = f"{found.games:,} of {chosen.stored:,} games (--games 0 takes all)"
@@ -37,14 +37,14 @@ def print_review(chosen: Selection, found: Analysis) -> None:
         game, choice = habit.worst
         cost = f"{habit.loss / found.total_loss:.0%} of the loss, in {counted(habit.moves, 'move')}"
         say(f"{number}. {habit.kind.value}: {amount(habit.loss / found.games)} a game ({cost})")
-        say(f"   Its worst: croupier replay {game} --move {choice.number}")
+        say(f"   Its worst: croupier replay {game} --move {choice.number}{db_flag}")
     if found.worst:
         say("\nThe worst single moves:")
     for mistake in found.worst:
         _print_mistake(mistake, amount(mistake.choice.loss), exact)
     if found.worst:
         game, choice = found.worst[0]
-        say(f"\nTo see one in its game: croupier replay {game} --move {choice.number}")
+        say(f"\nTo see one in its game: croupier replay {game} --move {choice.number}{db_flag}")
     say("\n" + fill(found.not_modelled, 80))
 
 

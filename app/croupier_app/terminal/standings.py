@@ -110,7 +110,7 @@ def _show_head_to_head(standings: Standings, staged: bool) -> None:
     print_grid([">", "Bot", *(f">{number + 1}" for number in range(len(names)))], rows)
 
 
-def show_faults(store: Store, standings: Standings) -> None:
+def show_faults(store: Store, standings: Standings, db_flag: str) -> None:
     staged = len(standings.stages) > 1  # A bot's row omits its faults in earlier stages.
     if not (staged or any(row.faults for row in standings.rows)):
         return
@@ -126,7 +126,8 @@ def show_faults(store: Store, standings: Standings) -> None:
     where = " in all stages" if staged else ""
     for name, counts in sorted(kinds.items()):
         listed = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
-        note(f'Faults of "{name}"{where}: {listed}. See: croupier logs {shlex.quote(name)}')
+        logs = f"croupier logs {shlex.quote(name)}{db_flag}"
+        note(f'Faults of "{name}"{where}: {listed}. See: {logs}')
         for first in islice(fault_reports(store, standings.tournament, entries[name], 1), 1):
             note(f"  {headline(first.message, first.log_tail)}")
             if fix := advice(first.message, first.log_tail):

@@ -35,7 +35,7 @@ _TOOLS = {
         _Tool("c++", "c++ --version", "10", "apt install g++"),
         _Tool("CMake", "cmake --version", "", "apt install cmake make"),
         _Tool("gRPC", "pkg-config --modversion grpc++", "", "apt install pkgconf libgrpc++-dev"),
-        _Tool("its plugin", "which grpc_cpp_plugin", "", "apt install protobuf-compiler-grpc"),
+        _Tool("gRPC's plugin", "which grpc_cpp_plugin", "", "apt install protobuf-compiler-grpc"),
         _PROTOC,
     ),
     "perl": (_Tool("Perl", "perl --version", "5.14", "apt install perl"),),
