@@ -17,7 +17,8 @@ _AUTHORS_OWN = ("params", "tune")  # tables whose keys stay as they are written
 # and false, which are tidied.
 _TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*'''
-    r"|(?P<odd>[^\0-\x19\x1b-~])|\b(?P<truth>(?i:true|false))\b",
+    r"|(?P<odd>[^\0-\x19\x1b-~])"
+    r"|(?<![\w.-])(?P<truth>(?i:true|false))(?![\w-]|\s*[=.])",  # a value, not part of a key
     re.DOTALL,
 )
 _HINTS = (

@@ -4,6 +4,7 @@ import pytest
 
 from croupier import Rules
 from croupier.errors import InputError
+from croupier.toml import parse_toml
 from croupier_tournaments.tournament.plan import load_plan
 
 GOOD = """\
@@ -141,3 +142,18 @@ def test_a_version_follows_the_command_and_the_files_that_it_names(tmp_path):
         versions.append([version(*call) for call in calls])
     assert versions[0] == versions[2]
     assert len({*versions[0], *versions[1]}) == 8
+
+
+def test_true_and_false_are_folded_as_values_and_not_in_an_authors_keys():
+    text = """[params]
+        Use-True = TRUE\u200b
+        FALSE = [True,False]  # a comment
+        True.False-Start = { True = False }
+        [params.Not.True]
+        x=True"""
+    assert parse_toml(text.encode())["params"] == {
+        "Use-True": True,
+        "FALSE": [True, False],
+        "True": {"False-Start": {"True": False}},
+        "Not": {"True": {"x": True}},
+    }
