@@ -97,7 +97,7 @@ def test_head_to_head_and_replays_name_their_stage(site, alone):
 
 def test_the_terminal_names_each_stage(store, alone, capsys):
     show_standings(store, overall := standings(store, store.tournament()))
-    show_faults(store, overall)
+    show_faults(store, overall, db_flag="")
     shown, notes = capsys.readouterr()
     assert re.search(
         r"Stage final: 10 games, ranked by win share\n.*Stage main: \d+ games, ranked by rating\n"
