@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
@@ -40,11 +41,14 @@ def served(request):
     path.parent.rmdir()
 
 
-def test_messages_of_any_size_arrive_whole_and_in_order(served):
+@pytest.mark.parametrize("pause", [0, 0.02])
+def test_messages_of_any_size_arrive_whole_and_in_order(served, pause):
+    """With pauses, the first read has both the server's settings and a large frame."""
     messages = [Random(size).randbytes(size) for size in (0, 1, 16_379, 16_380, 70_000, 3 << 20, 7)]
     with closing(dial(served[1])) as stream:
         for message in [*messages, b"end"]:
             stream.send(message)
+            time.sleep(pause)
         assert list(iter(stream.receive, None)) == messages
         stream.send(b"too late")
 

@@ -41,6 +41,8 @@ class LocalStream:
         self._http.update_settings(
             {SettingCodes.INITIAL_WINDOW_SIZE: _WINDOW, SettingCodes.MAX_FRAME_SIZE: _FRAME}
         )
+        # h2 would allow large frames only from the read after the server's acknowledgement.
+        self._http.max_inbound_frame_size = _FRAME
         self._http.increment_flow_control_window(_WINDOW)
         self._http.send_headers(_STREAM, _REQUEST)
         try:
